@@ -1,0 +1,38 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace assay {
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find_first_of(separators, start), text.size());
+    if (end > start) pieces.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::string printable(std::string_view text) {
+  const std::string escaped = fmt::format("{:?}", text);
+  return escaped.substr(1, escaped.size() - 2);
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t kLongest = 100;
+  return fmt::format("'{}{}'", printable(text.substr(0, kLongest)),
+                     text.size() > kLongest ? "..." : "");
+}
+
+}  // namespace assay

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+/// Changes ASCII letters only.
+std::string lower_case(std::string_view text);
+
+/// The pieces of `text` between any of `separators`, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// A name from a file, fit for a terminal: control characters and invalid UTF-8 are escaped.
+std::string printable(std::string_view text);
+
+/// The same for a message: in quotes, and shortened if it is long.
+std::string quote(std::string_view text);
+
+}  // namespace assay

@@ -1,0 +1,52 @@
+// What the fast engine knows of a kernel. Templates and instruction sets end here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "base/function_ref.h"
+
+namespace assay::kernels {
+
+/// Scratch memory, and every tensor in the arena, starts on a multiple of this.
+inline constexpr size_t kAlignment = 64;
+
+/// The threads of one run. The caller is thread 0.
+class Workers {
+ public:
+  virtual ~Workers() = default;
+
+  virtual int threads() const = 0;
+
+  /// Calls `work(task, thread)` once for each task below `tasks`, and returns when all are done.
+  /// It costs about a microsecond unless `tasks` is 1, which runs inline. `work` must not throw.
+  virtual void for_each(int64_t tasks, FunctionRef<void(int64_t task, int thread)> work) = 0;
+};
+
+/// The operands of one call, dense and in C order, aligned at least for their element type.
+/// A kernel touches no byte outside them.
+struct Arguments {
+  std::span<const void* const> inputs;
+  std::span<void* const> outputs;
+  std::byte* scratch;  // Kernel::scratch_bytes() of it, with arbitrary contents.
+  Workers& workers;
+};
+
+/// One layer, prepared for its shapes, constants, instruction set and thread count. It is
+/// immutable, so sessions share it.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  /// The variant, as `assay bench` shows it.
+  virtual std::string name() const = 0;
+
+  virtual size_t scratch_bytes() const { return 0; }
+
+  /// Never allocates.
+  virtual void run(const Arguments& arguments) const = 0;
+};
+
+}  // namespace assay::kernels

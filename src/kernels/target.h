@@ -1,0 +1,20 @@
+// The instruction sets that kernels are compiled for, by Highway's names.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay::kernels {
+
+/// Those that this build has and this CPU runs, best first.
+std::vector<std::string> runnable_targets();
+
+/// The one that a kernel made now would use.
+std::string active_target();
+
+/// Makes later kernels use `name`, in any letter case, or the best if it is empty. Kernels that
+/// exist keep theirs. Throws InputError unless it is runnable.
+void force_target(std::string_view name);
+
+}  // namespace assay::kernels
