@@ -1,0 +1,84 @@
+#include "kernels/add/quantized_add.h"
+
+#include <algorithm>
+
+#include "kernels/add/linear_estimate.h"
+#include "kernels/range_kernel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/add/quantized_add.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::kernels::HWY_NAMESPACE {
+namespace {
+
+HWY_NOINLINE void add_by_definition(const QuantizedAdd& add, const int8_t* a, const int8_t* b,
+                                    int8_t* y, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    const int32_t sum = add.terms[0][a[i] + 128] + add.terms[1][b[i] + 128];
+    const int64_t result = apply_scale(sum, add.scale, add.rounding) + add.zero_point;
+    y[i] = static_cast<int8_t>(std::clamp<int64_t>(result, add.min, add.max));
+  }
+}
+
+void add_by_estimate(const EstimatedAdd& problem, const Arguments& arguments, int64_t begin,
+                     int64_t end) {
+  const QuantizedAdd& add = problem.add;
+  const LinearEstimate line = problem.line;
+  const int8_t* a = static_cast<const int8_t*>(arguments.inputs[0]) + begin;
+  const int8_t* b = static_cast<const int8_t*>(arguments.inputs[1]) + begin;
+  int8_t* y = static_cast<int8_t*>(arguments.outputs[0]) + begin;
+  const int64_t count = end - begin;
+  const IntTag d;
+  const hn::Repartition<int16_t, IntTag> d16;
+  const hn::Repartition<int8_t, IntTag> d8;
+  const int64_t lanes = hn::Lanes(d);
+  const int64_t block = hn::Lanes(d8);
+  if (count < block) return add_by_definition(add, a, b, y, count);
+
+  const Ints fraction_bits = hn::Set(d, (1 << line.shift) - 1);
+  const Ints shift = hn::Set(d, line.shift);
+  const auto min = hn::Set(d8, add.min);
+  const auto max = hn::Set(d8, add.max);
+  for_each_vector(d8, count, [&](int64_t start, int64_t) HWY_ATTR {
+    Ints least_fraction = fraction_bits;
+    const auto quarter = [&](int index) HWY_ATTR {
+      const int64_t i = start + index * lanes;
+      Ints t = hn::MulAdd(load_wide(a + i), hn::Set(d, line.slopes[0]), hn::Set(d, line.offset));
+      t = hn::MulAdd(load_wide(b + i), hn::Set(d, line.slopes[1]), t);
+      least_fraction = hn::Min(least_fraction, hn::And(t, fraction_bits));
+      return hn::Shr(t, shift);
+    };
+    const auto low = hn::OrderedDemote2To(d16, quarter(0), quarter(1));
+    const auto high = hn::OrderedDemote2To(d16, quarter(2), quarter(3));
+    if (HWY_LIKELY(hn::AllFalse(d, hn::Lt(least_fraction, hn::Set(d, line.doubt))))) {
+      hn::StoreU(hn::Clamp(hn::OrderedDemote2To(d8, low, high), min, max), d8, y + start);
+    } else {
+      add_by_definition(add, a + start, b + start, y + start, block);
+    }
+  });
+}
+
+RangeLoop<EstimatedAdd> add_loop() { return &add_by_estimate; }
+
+}  // namespace
+}  // namespace assay::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::kernels {
+
+HWY_EXPORT(add_loop);
+
+std::unique_ptr<Kernel> make_quantized_add(const QuantizedAdd& add) {
+  const std::optional<LinearEstimate> line = estimate_linearly(add);
+  if (!line) return nullptr;
+  return make_range_kernel("quantized_add", EstimatedAdd{add, *line},
+                           HWY_DYNAMIC_DISPATCH(add_loop)(), add.count, 2);
+}
+
+}  // namespace assay::kernels
+#endif

@@ -1,0 +1,50 @@
+// The loops over one tile of 32-bit values. A tile is followed by room for one more vector, which
+// a loop may read and write.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "kernels/element.h"
+#include "kernels/elementwise/program.h"
+
+namespace assay::kernels {
+
+/// Element i is data[i & index_mask]. A constant has a mask of 0.
+struct TileOperand {
+  const int32_t* data;
+  int64_t index_mask;
+};
+
+struct TileOperation {
+  Opcode opcode;
+  int32_t immediate;
+  std::array<TileOperand, 3> operands;
+  int32_t* result;  // May be an operand.
+  int64_t count;
+};
+
+using ComputeTile = void (*)(const TileOperation&);
+
+ComputeTile choose_compute_tile();
+
+/// An axis of the program's shape, and the distance between an input's elements along it.
+struct BroadcastAxis {
+  int64_t extent;
+  int64_t stride;
+};
+
+struct TileTransfers {
+  void (*load)(Element element, const void* from, int32_t* tile, int64_t count);
+  void (*store)(Element element, const int32_t* tile, void* to, int64_t count);
+
+  /// Fills `tile` with the elements from `start` of a broadcast input, which is a tile itself.
+  /// There are two `axes` or more, innermost first. The first has a stride of 0 or 1.
+  void (*broadcast)(std::span<const BroadcastAxis> axes, const int32_t* from, int64_t start,
+                    int32_t* tile, int64_t count);
+};
+
+TileTransfers choose_tile_transfers();
+
+}  // namespace assay::kernels

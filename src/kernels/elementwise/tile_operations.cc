@@ -1,0 +1,255 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "kernels/elementwise/tile_loops.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/elementwise/tile_operations.cc"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::kernels::HWY_NAMESPACE {
+namespace {
+
+// The vectors of an operation at one place in the tile.
+struct Place {
+  std::array<TileOperand, 3> operands;
+  int64_t index;
+
+  HWY_INLINE Ints at(int operand) const {
+    return hn::LoadU(IntTag(), operands[operand].data + (index & operands[operand].index_mask));
+  }
+  HWY_INLINE Ints a() const { return at(0); }
+  HWY_INLINE Ints b() const { return at(1); }
+  HWY_INLINE Ints c() const { return at(2); }
+  HWY_INLINE Floats x() const { return hn::BitCast(FloatTag(), at(0)); }
+  HWY_INLINE Floats y() const { return hn::BitCast(FloatTag(), at(1)); }
+  HWY_INLINE Ints shift() const { return hn::And(b(), hn::Set(IntTag(), 31)); }
+};
+
+template <class Function>
+HWY_INLINE void map(const TileOperation& operation, const Function& function) {
+  const IntTag d;
+  int32_t* result = operation.result;
+  const int64_t count = operation.count;
+  for (Place place{operation.operands, 0}; place.index < count; place.index += hn::Lanes(d)) {
+    hn::Store(hn::BitCast(d, function(place)), d, result + place.index);
+  }
+}
+
+// For what is too rare to deserve vectors.
+void map_scalars(const TileOperation& operation, int32_t (*function)(int32_t, int32_t, int32_t)) {
+  const auto& [a, b, c] = operation.operands;
+  for (int64_t i = 0; i < operation.count; ++i) {
+    operation.result[i] =
+        function(a.data[i & a.index_mask], b.data[i & b.index_mask], c.data[i & c.index_mask]);
+  }
+}
+
+int32_t divide(int32_t a, int32_t b, int32_t) {
+  return b == 0 ? 0 : static_cast<int32_t>(int64_t{a} / b);
+}
+
+template <Rounding kRounding>
+int32_t scale_each(int32_t a, int32_t b, int32_t c) {
+  return static_cast<int32_t>(apply_scale(a, {b, std::clamp(c, 1, 62)}, kRounding));
+}
+
+int32_t error_function(int32_t a, int32_t, int32_t) {
+  return std::bit_cast<int32_t>(std::erf(std::bit_cast<float>(a)));
+}
+
+int32_t logarithm(int32_t a, int32_t, int32_t) {
+  return std::bit_cast<int32_t>(std::log(std::bit_cast<float>(a)));
+}
+
+// Two roundings in float32 would not be correctly rounded.
+int32_t reciprocal_square_root(int32_t a, int32_t, int32_t) {
+  return std::bit_cast<int32_t>(static_cast<float>(1 / std::sqrt(double{std::bit_cast<float>(a)})));
+}
+
+template <class Mask>
+HWY_INLINE Ints boolean(Mask mask) {
+  return hn::IfThenElseZero(hn::RebindMask(IntTag(), mask), hn::Set(IntTag(), 1));
+}
+
+HWY_INLINE Ints shift_right_logical(Ints a, Ints shift) {
+  const hn::RebindToUnsigned<IntTag> d;
+  return hn::BitCast(IntTag(), hn::Shr(hn::BitCast(d, a), hn::BitCast(d, shift)));
+}
+
+HWY_INLINE Ints interpolate(Ints a, const int32_t* table) {
+  const IntTag d;
+  const Ints index = hn::And(hn::ShiftRight<7>(hn::Add(a, hn::Set(d, 32768))), hn::Set(d, 511));
+  const Ints pair = hn::GatherIndex(d, table, index);
+  const Ints base = hn::ShiftRight<16>(hn::ShiftLeft<16>(pair));
+  const Ints slope = hn::Sub(hn::ShiftRight<16>(pair), base);
+  return hn::MulAdd(slope, hn::And(a, hn::Set(d, 127)), hn::ShiftLeft<7>(base));
+}
+
+// Adding the float just below one half carries exactly the ties and what is above them.
+HWY_INLINE Floats round_ties_away(Floats x) {
+  return hn::Trunc(hn::Add(x, hn::CopySignToAbs(hn::Set(FloatTag(), 0x1.fffffep-2F), x)));
+}
+
+template <class Narrow>
+HWY_INLINE Floats round_to(Floats x) {
+  return widen(hn::DemoteTo(hn::Rebind<Narrow, FloatTag>(), x));
+}
+
+// Highway's functions are defined only on part of the line.
+HWY_INLINE Floats exponential(Floats x) {
+  const FloatTag d;
+  const Floats inside = hn::Clamp(x, hn::Set(d, -105.0F), hn::Set(d, 100.0F));
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, inside));
+}
+
+HWY_INLINE Floats sigmoid(Floats x) {
+  const Floats one = hn::Set(FloatTag(), 1.0F);
+  return hn::Div(one, hn::Add(one, exponential(hn::Neg(x))));
+}
+
+HWY_INLINE Floats hyperbolic_tangent(Floats x) {
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(FloatTag(), x));
+}
+
+void compute(const TileOperation& op) {
+  using enum Opcode;
+  using P = const Place&;
+  const int32_t immediate = op.immediate;
+  const bool ignore_nan = immediate != 0;
+  switch (op.opcode) {
+    case kConstant:
+    case kInput:
+    case kOutput:
+      return;
+
+    case kAdd:
+      return map(op, [](P p) HWY_ATTR { return hn::Add(p.a(), p.b()); });
+    case kSubtract:
+      return map(op, [](P p) HWY_ATTR { return hn::Sub(p.a(), p.b()); });
+    case kMultiply:
+      return map(op, [](P p) HWY_ATTR { return hn::Mul(p.a(), p.b()); });
+    case kDivide:
+      return map_scalars(op, divide);
+    case kMinimum:
+      return map(op, [](P p) HWY_ATTR { return hn::Min(p.a(), p.b()); });
+    case kMaximum:
+      return map(op, [](P p) HWY_ATTR { return hn::Max(p.a(), p.b()); });
+    case kAbsolute:
+      return map(op, [](P p) HWY_ATTR { return hn::Abs(p.a()); });
+    case kAnd:
+      return map(op, [](P p) HWY_ATTR { return hn::And(p.a(), p.b()); });
+    case kOr:
+      return map(op, [](P p) HWY_ATTR { return hn::Or(p.a(), p.b()); });
+    case kXor:
+      return map(op, [](P p) HWY_ATTR { return hn::Xor(p.a(), p.b()); });
+    case kShiftLeft:
+      return map(op, [](P p) HWY_ATTR { return hn::Shl(p.a(), p.shift()); });
+    case kShiftRight:
+      return map(op, [](P p) HWY_ATTR { return hn::Shr(p.a(), p.shift()); });
+    case kCountLeadingZeros:
+      return map(op, [](P p) HWY_ATTR { return hn::LeadingZeroCount(p.a()); });
+    case kShiftRightLogical:
+      return map(op, [](P p) HWY_ATTR { return shift_right_logical(p.a(), p.shift()); });
+    case kShiftRightRounded:
+      return map(op, [](P p) HWY_ATTR { return hn::RoundingShr(p.a(), p.shift()); });
+    case kClamp:
+      return map(op, [](P p) HWY_ATTR { return hn::Clamp(p.a(), p.b(), p.c()); });
+    case kEqual:
+      return map(op, [](P p) HWY_ATTR { return boolean(hn::Eq(p.a(), p.b())); });
+    case kGreater:
+      return map(op, [](P p) HWY_ATTR { return boolean(hn::Gt(p.a(), p.b())); });
+    case kGreaterEqual:
+      return map(op, [](P p) HWY_ATTR { return boolean(hn::Ge(p.a(), p.b())); });
+    case kSelect:
+      return map(op, [](P p) HWY_ATTR {
+        return hn::IfThenElse(hn::Eq(p.a(), hn::Zero(IntTag())), p.c(), p.b());
+      });
+    case kScale:
+      return map(op, [=](P p) HWY_ATTR {
+        return multiply_shift(p.a(), p.b(), immediate, Rounding::kSingle);
+      });
+    case kScaleDoubleRound:
+      return map(op, [=](P p) HWY_ATTR {
+        return multiply_shift(p.a(), p.b(), immediate, Rounding::kDouble);
+      });
+    case kScaleEach:
+      return map_scalars(op, static_cast<Rounding>(immediate) == Rounding::kDouble
+                                 ? scale_each<Rounding::kDouble>
+                                 : scale_each<Rounding::kSingle>);
+    case kInterpolate:
+      return map(op, [](P p) HWY_ATTR { return interpolate(p.a(), p.operands[1].data); });
+
+    case kFloatAdd:
+      return map(op, [](P p) HWY_ATTR { return hn::Add(p.x(), p.y()); });
+    case kFloatSubtract:
+      return map(op, [](P p) HWY_ATTR { return hn::Sub(p.x(), p.y()); });
+    case kFloatMultiply:
+      return map(op, [](P p) HWY_ATTR { return hn::Mul(p.x(), p.y()); });
+    case kFloatDivide:
+      return map(op, [](P p) HWY_ATTR { return hn::Div(p.x(), p.y()); });
+    case kFloatMinimum:
+      return map(op, [=](P p) HWY_ATTR { return minimum(p.x(), p.y(), ignore_nan); });
+    case kFloatMaximum:
+      return map(op, [=](P p) HWY_ATTR { return maximum(p.x(), p.y(), ignore_nan); });
+    case kFloatEqual:
+      return map(op, [](P p) HWY_ATTR { return boolean(hn::Eq(p.x(), p.y())); });
+    case kFloatGreater:
+      return map(op, [](P p) HWY_ATTR { return boolean(hn::Gt(p.x(), p.y())); });
+    case kFloatGreaterEqual:
+      return map(op, [](P p) HWY_ATTR { return boolean(hn::Ge(p.x(), p.y())); });
+    case kFloor:
+      return map(op, [](P p) HWY_ATTR { return hn::Floor(p.x()); });
+    case kCeiling:
+      return map(op, [](P p) HWY_ATTR { return hn::Ceil(p.x()); });
+    case kRoundTiesAway:
+      return map(op, [](P p) HWY_ATTR { return round_ties_away(p.x()); });
+    case kSquareRoot:
+      return map(op, [](P p) HWY_ATTR { return hn::Sqrt(p.x()); });
+    case kReciprocalSquareRoot:
+      return map_scalars(op, reciprocal_square_root);
+    case kIntToFloat:
+      return map(op, [](P p) HWY_ATTR { return hn::ConvertTo(FloatTag(), p.a()); });
+    case kFloatToInt:
+      return map(op, [](P p) HWY_ATTR {
+        return hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(p.x()), p.x()));
+      });
+    case kRoundToFloat16:
+      return map(op, [](P p) HWY_ATTR { return round_to<hwy::float16_t>(p.x()); });
+    case kRoundToBfloat16:
+      return map(op, [](P p) HWY_ATTR { return round_to<hwy::bfloat16_t>(p.x()); });
+
+    case kExp:
+      return map(op, [](P p) HWY_ATTR { return exponential(p.x()); });
+    case kSigmoid:
+      return map(op, [](P p) HWY_ATTR { return sigmoid(p.x()); });
+    case kTanh:
+      return map(op, [](P p) HWY_ATTR { return hyperbolic_tangent(p.x()); });
+    case kErf:
+      return map_scalars(op, error_function);
+    case kLog:
+      return map_scalars(op, logarithm);
+  }
+}
+
+ComputeTile compute_tile() { return &compute; }
+
+}  // namespace
+}  // namespace assay::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::kernels {
+
+HWY_EXPORT(compute_tile);
+
+ComputeTile choose_compute_tile() { return HWY_DYNAMIC_DISPATCH(compute_tile)(); }
+
+}  // namespace assay::kernels
+#endif
