@@ -1,0 +1,135 @@
+#include "kernels/conv/convert.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/conv/convert.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/conv/words-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::kernels::conv::HWY_NAMESPACE {
+namespace {
+
+template <class D, class V>
+HWY_INLINE hn::Vec<D> widen(D d, V v) {
+  if constexpr (hwy::IsSame<hn::TFromD<D>, hn::TFromV<V>>()) {
+    return v;
+  } else {
+    return hn::PromoteTo(d, v);
+  }
+}
+
+template <class From, class To>
+void convert_runs(const Runs& shared, int32_t offset, std::byte* bytes) {
+  const Runs runs = shared;
+  const hn::ScalableTag<To> d;
+  const hn::Rebind<From, decltype(d)> narrow;
+  const int64_t lanes = hn::Lanes(d);
+  To* to = reinterpret_cast<To*>(bytes);
+  for (int64_t run = 0; run < runs.count; ++run, to += runs.length) {
+    const From* from = reinterpret_cast<const From*>(runs.from + run * runs.pitch);
+    const auto put = [&](auto loaded, int64_t at) HWY_ATTR {
+      auto v = widen(d, loaded);
+      if constexpr (hwy::IsInteger<To>()) v = hn::Sub(v, hn::Set(d, static_cast<To>(offset)));
+      hn::StoreU(v, d, to + at);
+    };
+    if (runs.length < lanes) {
+      put(hn::LoadN(narrow, from, runs.length), 0);
+      continue;
+    }
+    const int64_t last = runs.length - lanes;
+    for (int64_t at = 0; at < last; at += lanes) put(hn::LoadU(narrow, from + at), at);
+    put(hn::LoadU(narrow, from + last), last);
+  }
+}
+
+// A vector of words from the vector of channels at each of two pixels.
+template <class From>
+HWY_INLINE Pairs interleave(const std::byte* first, const std::byte* second) {
+  const hn::Rebind<From, IntTag> half;
+  const hn::Twice<decltype(half)> whole;
+  return widen(PairTag(),
+               hn::InterleaveWholeLower(whole, hn::ResizeBitCast(whole, load_as(half, first)),
+                                        hn::ResizeBitCast(whole, load_as(half, second))));
+}
+
+template <class From, int kVectors>
+void convert_lanes(const LanePixels& shared, std::byte* to) {
+  constexpr int kValues = hwy::IsInteger<From>() ? 2 : 1;
+  const LanePixels pixels = shared;
+  const int64_t lanes = hn::Lanes(IntTag());
+  const auto put = [&](const std::byte* first, const std::byte* second) HWY_ATTR {
+    for (int vector = 0; vector < kVectors; ++vector, to += lanes * kWordBytes) {
+      const int64_t at = vector * lanes * sizeof(From);
+      if constexpr (kValues == 2) {
+        store_as(interleave<From>(first + at, second + at), PairTag(), to);
+      } else {
+        store_as(load_wide(reinterpret_cast<const From*>(first + at)), FloatTag(), to);
+      }
+    }
+  };
+  for (const int64_t row : pixels.rows) {
+    const auto pixel = [&](int32_t column) {
+      return (row | column) < 0 ? pixels.padding : pixels.from + row + column;
+    };
+    for (size_t i = 0; i < pixels.columns.size(); i += kValues) {
+      put(pixel(pixels.columns[i]), pixel(pixels.columns[i + kValues - 1]));
+    }
+  }
+}
+
+ConvertRuns find_run_converter(Element input, Form form) {
+  switch (input) {
+    case Element::kInt8:
+      return form == Form::kQuads ? convert_runs<int8_t, int8_t> : convert_runs<int8_t, int16_t>;
+    case Element::kInt16:
+      return convert_runs<int16_t, int16_t>;
+    case Element::kFloat16:
+      return convert_runs<hwy::float16_t, float>;
+    case Element::kBfloat16:
+      return convert_runs<hwy::bfloat16_t, float>;
+    default:
+      return convert_runs<float, float>;
+  }
+}
+
+template <int kVectors>
+ConvertLanes lane_converter_of_width(Element input) {
+  switch (input) {
+    case Element::kInt8:
+      return convert_lanes<int8_t, kVectors>;
+    case Element::kInt16:
+      return convert_lanes<int16_t, kVectors>;
+    case Element::kFloat16:
+      return convert_lanes<hwy::float16_t, kVectors>;
+    case Element::kBfloat16:
+      return convert_lanes<hwy::bfloat16_t, kVectors>;
+    default:
+      return convert_lanes<float, kVectors>;
+  }
+}
+
+ConvertLanes find_lane_converter(Element input, int64_t vectors) {
+  return vectors == 1 ? lane_converter_of_width<1>(input) : lane_converter_of_width<2>(input);
+}
+
+}  // namespace
+}  // namespace assay::kernels::conv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::kernels::conv {
+
+HWY_EXPORT(find_run_converter);
+HWY_EXPORT(find_lane_converter);
+
+ConvertRuns run_converter(Element input, Form form) {
+  return HWY_DYNAMIC_DISPATCH(find_run_converter)(input, form);
+}
+
+ConvertLanes lane_converter(Element input, int64_t vectors) {
+  return HWY_DYNAMIC_DISPATCH(find_lane_converter)(input, vectors);
+}
+
+}  // namespace assay::kernels::conv
+#endif

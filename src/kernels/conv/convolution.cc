@@ -1,0 +1,86 @@
+#include "kernels/conv/convolution.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/conv/variants.h"
+
+namespace assay::kernels {
+namespace conv {
+namespace {
+
+constexpr Variant kVariants[] = {
+    {"direct_float", Form::kFloats, estimate_direct, make_direct},
+    {"direct_pairs", Form::kPairs, estimate_direct, make_direct},
+    {"direct_narrow_pairs", Form::kNarrowPairs, estimate_direct, make_direct},
+    {"direct_crossed_pairs", Form::kCrossedPairs, estimate_direct, make_direct},
+    {"direct_quads", Form::kQuads, estimate_direct, make_direct},
+    {"depthwise_float", Form::kLaneFloats, estimate_depthwise, make_depthwise},
+    {"depthwise_pairs", Form::kLanePairs, estimate_depthwise, make_depthwise},
+    {"winograd2_float", Form::kFloats, estimate_winograd, make_winograd, 2},
+    {"winograd4_float", Form::kFloats, estimate_winograd, make_winograd, 4},
+    {"winograd2_pairs", Form::kPairs, estimate_winograd, make_winograd, 2},
+    {"winograd4_pairs", Form::kPairs, estimate_winograd, make_winograd, 4},
+    {"split_bytes", Form::kPairs, estimate_split_bytes, make_split_bytes},
+};
+
+bool has_supported_types(const Convolution& problem) {
+  if (problem.is_float()) return problem.output >= Element::kFloat16;
+  if (problem.input != Element::kInt8 && problem.input != Element::kInt16) return false;
+  if (problem.requantization) return problem.output == problem.input;
+  return problem.output == (problem.input == Element::kInt8 ? Element::kInt32 : Element::kInt64);
+}
+
+// Offsets within a strip and within one channel's weights have 32 bits. This also keeps a huge
+// padding or dilation from asking for memory out of all proportion to the tensors.
+bool has_moderate_window(const ConvGeometry& geometry) {
+  const double window = static_cast<double>(geometry.depth().kernel) *
+                        static_cast<double>(geometry.height().span(1)) *
+                        static_cast<double>(geometry.width().span(geometry.width().output)) *
+                        static_cast<double>(geometry.input_channels());
+  return window < 1 << 26 && geometry.taps() * geometry.inputs < 1 << 24;
+}
+
+}  // namespace
+
+double weight_traffic(double bytes) {
+  constexpr double kNearBytes = 128 << 10;  // What stays in a core's own caches.
+  constexpr double kSharedBytes = 4 << 20;  // One layer's fair part of the shared cache.
+  return std::max(bytes - kNearBytes, 0.0) / 32 + std::max(bytes - kSharedBytes, 0.0) / 8;
+}
+
+}  // namespace conv
+
+std::unique_ptr<Kernel> make_convolution(Convolution problem, std::string_view variant) {
+  ConvGeometry& geometry = problem.geometry;
+  if (geometry.output_pixels() * geometry.output_channels() == 0 ||
+      geometry.taps() * geometry.inputs == 0 || !conv::has_supported_types(problem)) {
+    return nullptr;
+  }
+  // Work is divided along the height, but depthwise kernels pair their taps along the width.
+  const bool depthwise = geometry.inputs == 1 && geometry.groups > 1 && geometry.taps() > 1;
+  simplify(geometry, problem.layout, depthwise ? 2 : 1);
+  if (!conv::has_moderate_window(geometry)) return nullptr;
+
+  std::vector<std::pair<double, const conv::Variant*>> candidates;
+  for (const conv::Variant& each : conv::kVariants) {
+    if (!variant.empty() && each.name != variant) continue;
+    if (conv::is_float(each.form) != problem.is_float()) continue;
+    if (const conv::Cycles cycles = each.estimate(problem, each)) {
+      candidates.emplace_back(*cycles, &each);
+    }
+  }
+  std::sort(candidates.begin(), candidates.end());
+  for (const auto& [cycles, candidate] : candidates) {
+    if (auto kernel = candidate->make(problem, *candidate)) return kernel;
+  }
+  return nullptr;
+}
+
+std::vector<std::string_view> convolution_variants() {
+  std::vector<std::string_view> names;
+  for (const conv::Variant& variant : conv::kVariants) names.push_back(variant.name);
+  return names;
+}
+
+}  // namespace assay::kernels

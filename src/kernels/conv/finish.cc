@@ -1,0 +1,178 @@
+// The vector loops of the output stage.
+#include "kernels/conv/output_stage.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/conv/finish.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/conv/words-inl.h"
+#include "kernels/requantize-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::kernels::conv::HWY_NAMESPACE {
+namespace {
+
+using ByteTag = hn::ScalableTag<int8_t>;
+using Bytes = hn::Vec<ByteTag>;
+
+// Four vectors plus `zero_point`, saturated to bytes.
+HWY_INLINE Bytes to_bytes(Ints a, Ints b, Ints c, Ints d, Pairs zero_point) {
+  const PairTag pairs;
+#if HWY_ARCH_X86 && HWY_MAX_BYTES > 16
+  // x86 narrows within blocks of 128 bits. One permutation at the end is cheaper than three.
+  const IntTag words;
+  constexpr int kBlocks = hn::MaxLanes(words) / 4;
+  const Ints lane = hn::Iota(words, 0);
+  const Ints source = hn::Add(hn::ShiftLeft<2>(hn::And(lane, hn::Set(words, kBlocks - 1))),
+                              hn::ShiftRight<kBlocks / 2>(lane));
+  const Bytes mixed = hn::ReorderDemote2To(
+      ByteTag(), hn::SaturatedAdd(hn::ReorderDemote2To(pairs, a, b), zero_point),
+      hn::SaturatedAdd(hn::ReorderDemote2To(pairs, c, d), zero_point));
+  return hn::BitCast(ByteTag(), hn::TableLookupLanes(hn::BitCast(words, mixed),
+                                                     hn::IndicesFromVec(words, source)));
+#else
+  return hn::OrderedDemote2To(ByteTag(),
+                              hn::SaturatedAdd(hn::OrderedDemote2To(pairs, a, b), zero_point),
+                              hn::SaturatedAdd(hn::OrderedDemote2To(pairs, c, d), zero_point));
+#endif
+}
+
+// Stores the kParts equal parts of `v` a pitch apart.
+template <int kParts, class D>
+HWY_INLINE void store_parts(D d, hn::Vec<D> v, std::byte* to, int64_t pitch) {
+  if constexpr (kParts == 1) {
+    store_as(v, d, to);
+  } else {
+    const hn::Half<D> half;
+    store_parts<kParts / 2>(half, hn::LowerHalf(half, v), to, pitch);
+    store_parts<kParts / 2>(half, hn::UpperHalf(half, v), to + kParts / 2 * pitch, pitch);
+  }
+}
+
+// Makes a vector of bytes at a time, which is kPixels pixels. `first` and `second` scale the even
+// and the odd vectors of sums.
+template <int kPixels, class First, class Second>
+HWY_INLINE void requantize_pixels(const Requantization& rule, const Panel& panel,
+                                  const int32_t* sums, int64_t pixels, Block output,
+                                  const First& first, const Second& second) {
+  const ByteTag d;
+  const int64_t lanes = hn::Lanes(IntTag());
+  const Pairs zero_point = hn::Set(PairTag(), static_cast<int16_t>(rule.zero_point));
+  const Bytes min = hn::Set(d, static_cast<int8_t>(rule.min));
+  const Bytes max = hn::Set(d, static_cast<int8_t>(rule.max));
+  const int64_t count = panel.count;
+  const int64_t whole = count == panel.lanes ? pixels - kPixels : -1;
+  for (int64_t pixel = 0; pixel < pixels; pixel += kPixels, sums += 4 * lanes) {
+    const Bytes bytes =
+        hn::Clamp(to_bytes(first(sums), second(sums + lanes), first(sums + 2 * lanes),
+                           second(sums + 3 * lanes), zero_point),
+                  min, max);
+    std::byte* to = output.data + pixel * output.pitch;
+    if (HWY_LIKELY(pixel <= whole)) {
+      store_parts<kPixels>(d, bytes, to, output.pitch);
+      continue;
+    }
+    const hn::Half<hwy::If<kPixels == 2, ByteTag, hn::Half<ByteTag>>> part;
+    HWY_ALIGN int8_t parts[hn::MaxLanes(d)];
+    hn::Store(bytes, d, parts);
+    for (int64_t i = 0; i < HWY_MIN(kPixels, pixels - pixel); ++i) {
+      store(hn::LoadU(part, parts + i * hn::Lanes(part)), part,
+            reinterpret_cast<int8_t*>(to + i * output.pitch), count);
+    }
+  }
+}
+
+template <ScaleMode kMode>
+void requantize(const Finish& finish, const Panel& panel, Block block, int64_t pixels,
+                Block output) {
+  const auto* sums = reinterpret_cast<const int32_t*>(block.data);
+  const int64_t slot = panel.index * finish.panel_lanes;
+  with_scales<kMode>(*finish.scales, slot, [&](const auto& first) HWY_ATTR {
+    if (panel.vectors == 1) {
+      requantize_pixels<4>(finish.requantization, panel, sums, pixels, output, first, first);
+      return;
+    }
+    with_scales<kMode>(
+        *finish.scales, slot + hn::Lanes(IntTag()), [&](const auto& second) HWY_ATTR {
+          requantize_pixels<2>(finish.requantization, panel, sums, pixels, output, first, second);
+        });
+  });
+}
+
+// For sums that need no scaling: int32 and floats.
+template <class T>
+void clamp_and_store(const Finish& finish, const Panel& panel, Block sums, int64_t pixels,
+                     Block output) {
+  const WideTag<T> d;
+  const int64_t lanes = hn::Lanes(d);
+  const int64_t count = HWY_MIN(panel.count, lanes);
+  const int64_t vectors = panel.vectors;
+  const Floats min = hn::Set(FloatTag(), finish.min);
+  const Floats max = hn::Set(FloatTag(), finish.max);
+  for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+    for (int64_t vector = 0; vector < vectors; ++vector) {
+      auto v = load_as(d, sums.data + pixel * sums.pitch + vector * lanes * kWordBytes);
+      if constexpr (!hwy::IsInteger<T>()) {
+        v = hn::IfThenElse(hn::Lt(v, min), min, hn::IfThenElse(hn::Gt(v, max), max, v));
+      }
+      store_narrow(v, reinterpret_cast<T*>(output.data + pixel * output.pitch) + vector * lanes,
+                   count);
+    }
+  }
+}
+
+// For int16 inputs, whose bias and products need 64 bits.
+template <class T>
+void finish_wide(const Finish& finish, const Panel& panel, Block sums, int64_t pixels,
+                 Block output) {
+  const Requantization& rule = finish.requantization;
+  for (int64_t lane = 0; lane < panel.count; ++lane) {
+    const int64_t slot = panel.index * finish.panel_lanes + lane;
+    const int64_t bias = finish.wide_bias[slot];
+    const Scale scale = sizeof(T) == 2 ? rule.scales[slot] : Scale{};
+    for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+      int64_t value =
+          wrap(bias + reinterpret_cast<const int32_t*>(sums.data + pixel * sums.pitch)[lane], 48);
+      if constexpr (sizeof(T) == 2) value = rule.apply(value, scale);
+      reinterpret_cast<T*>(output.data + pixel * output.pitch)[lane] = static_cast<T>(value);
+    }
+  }
+}
+
+FinishLoop find_finish_loop(Element output, const Finish& finish) {
+  switch (output) {
+    case Element::kInt8:
+      if (finish.scales->mode == ScaleMode::kPlain) return requantize<ScaleMode::kPlain>;
+      if (finish.scales->mode == ScaleMode::kSigned) return requantize<ScaleMode::kSigned>;
+      return requantize<ScaleMode::kAmplifying>;
+    case Element::kInt16:
+      return finish_wide<int16_t>;
+    case Element::kInt32:
+      return clamp_and_store<int32_t>;
+    case Element::kInt64:
+      return finish_wide<int64_t>;
+    case Element::kFloat16:
+      return clamp_and_store<hwy::float16_t>;
+    case Element::kBfloat16:
+      return clamp_and_store<hwy::bfloat16_t>;
+    case Element::kFloat32:
+      break;
+  }
+  return clamp_and_store<float>;
+}
+
+}  // namespace
+}  // namespace assay::kernels::conv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::kernels::conv {
+
+HWY_EXPORT(find_finish_loop);
+
+FinishLoop finish_loop(Element output, const Finish& finish) {
+  return HWY_DYNAMIC_DISPATCH(find_finish_loop)(output, finish);
+}
+
+}  // namespace assay::kernels::conv
+#endif

@@ -1,0 +1,73 @@
+// The inner loop of every convolution: some pixels times one panel of packed weights.
+//
+// Inputs are read in 32-bit words, each of which meets one 32-bit lane of sums. A panel is one or
+// two vectors of output channels wide, and holds those lanes' weights word by word.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace assay::kernels::conv {
+
+inline constexpr int64_t kWordBytes = 4;
+
+/// What a word holds, and how it is multiplied.
+enum class Form {
+  kFloats,        // One float32, sent to all lanes.
+  kPairs,         // Two int16, likewise.
+  kNarrowPairs,   // The same, with weights that stay int8 until they are loaded.
+  kCrossedPairs,  // Words a, b and weights u, v give (a + v) * (b + u), with half the multiplies.
+  kQuads,         // Four bytes, for dot-product instructions.
+  kLaneFloats,    // As kFloats, but each lane has a word of its own: depthwise.
+  kLanePairs,     // As kPairs, likewise.
+};
+
+constexpr bool is_float(Form form) { return form == Form::kFloats || form == Form::kLaneFloats; }
+
+constexpr bool has_word_per_lane(Form form) {
+  return form == Form::kLaneFloats || form == Form::kLanePairs;
+}
+
+/// How many inputs a word holds.
+constexpr int64_t values_per_word(Form form) {
+  if (is_float(form)) return 1;
+  return form == Form::kQuads ? 4 : 2;
+}
+
+/// The size of one lane's weights for one word.
+constexpr int64_t weight_bytes_per_word(Form form) { return form == Form::kNarrowPairs ? 2 : 4; }
+
+/// Consecutive words of a pixel's window.
+struct Segment {
+  int32_t offset;  // In bytes, from the window's start.
+  int32_t words;
+};
+
+struct Product {
+  const std::byte* input;
+  std::span<const int32_t> windows;  // Where each pixel's window starts in `input`.
+  std::span<const Segment> segments;
+  const std::byte* weights;    // For the first of the segments, and on.
+  const std::byte* initial;    // A word for each lane, to start the sums from.
+  const int32_t* cross_terms;  // For kCrossedPairs: each window's sum of a * b.
+  std::byte* sums;
+  int64_t sums_pitch;  // In bytes, from pixel to pixel.
+};
+
+/// One form's loops for the active instruction set.
+struct Multiplier {
+  int64_t lanes;
+  /// For one word and one vector of sums, when many pixels share the weights.
+  double cycles;
+  /// What is taken from an int8 input to make the byte that kQuads multiplies.
+  int32_t quad_offset;
+  /// For panels of one vector, and of two.
+  void (*multiply[2])(const Product&);
+  /// Fills `terms` for the input, windows and segments of `product`. Reads up to a vector too far.
+  void (*find_cross_terms)(const Product& product, int32_t* terms);
+};
+
+Multiplier multiplier_for(Form form);
+
+}  // namespace assay::kernels::conv

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/conv/convolution.h"
+#include "kernels/conv/panel.h"
+
+namespace assay::kernels::conv {
+
+/// One panel's channels of consecutive pixels.
+struct Block {
+  std::byte* data;
+  int64_t pitch;  // In bytes.
+};
+
+/// What turns sums into outputs. Tables have `panel_lanes` entries for each panel.
+struct Finish {
+  int64_t panel_lanes;
+  Requantization requantization;
+  std::optional<ScaleTable> scales;  // For int32 sums.
+  std::vector<int64_t> wide_bias;    // For int64 sums.
+  float min;
+  float max;
+};
+
+using FinishLoop = void (*)(const Finish&, const Panel&, Block sums, int64_t pixels, Block output);
+
+/// Requantizes, clamps and stores sums.
+class OutputStage {
+ public:
+  OutputStage(const Convolution& problem, std::span<const Panel> panels);
+
+  /// The scratch memory that the sums of `pixels` may need.
+  int64_t sums_bytes(int64_t pixels) const;
+
+  /// The place of a panel at `pixel` of a strip.
+  Block output_at(std::byte* strip, int64_t pixel, const Panel& panel) const {
+    return {strip + pixel * pixel_bytes_ + panel.channel * element_bytes_, pixel_bytes_};
+  }
+
+  /// Where sums should go: straight to `output` if they are of its type.
+  Block sums_for(const Panel& panel, Block output, std::byte* scratch) const;
+
+  void finish(const Panel& panel, Block sums, int64_t pixels, Block output) const {
+    if (sums.data != output.data || clamps_) loop_(finish_, panel, sums, pixels, output);
+  }
+
+ private:
+  Finish finish_;
+  FinishLoop loop_;
+  int64_t element_bytes_;
+  int64_t pixel_bytes_;
+  bool clamps_;
+};
+
+/// The loop for the active instruction set. It may read sums of three pixels too many.
+FinishLoop finish_loop(Element output, const Finish& finish);
+
+}  // namespace assay::kernels::conv

@@ -1,0 +1,150 @@
+#include "kernels/conv/packing.h"
+
+#include <hwy/base.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "base/sizes.h"
+#include "kernels/conv/window.h"
+
+namespace assay::kernels::conv {
+namespace {
+
+int64_t channel_start(const WeightLayout& layout, int64_t group_outputs, int64_t channel) {
+  return layout.start + channel / group_outputs * layout.group +
+         channel % group_outputs * layout.output;
+}
+
+int64_t tap_start(const WeightLayout& layout, const std::array<int64_t, 3>& tap) {
+  return tap[0] * layout.taps[0] + tap[1] * layout.taps[1] + tap[2] * layout.taps[2];
+}
+
+}  // namespace
+
+AlignedBytes allocate(int64_t bytes) {
+  AlignedBytes memory = hwy::AllocateAligned<std::byte>(bytes);
+  if (!memory) throw std::bad_alloc();
+  return memory;
+}
+
+void WeightOrder::add_tap(const std::array<int64_t, 3>& tap, int64_t inputs) {
+  for (int64_t i = 0; i < inputs; ++i) {
+    places_.push_back(tap_start(layout_, tap) + i * layout_.input);
+  }
+}
+
+void WeightOrder::align(int64_t values) { places_.resize(round_up(size(), values), kNone); }
+
+Packer::Packer(const Convolution& problem, Form form, WeightOrder order)
+    : form_(form),
+      element_(problem.weight()),
+      layout_(problem.layout),
+      order_(std::move(order)),
+      group_outputs_(problem.geometry.outputs),
+      zero_point_(problem.weight_zero_point) {}
+
+int64_t Packer::bytes_per_lane() const {
+  return order_.size() / values_per_word(form_) * weight_bytes_per_word(form_);
+}
+
+template <class From, class To, int kValues>
+void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) const {
+  const From* channels[kMostPanelLanes];
+  const int64_t count = panel.count;
+  const int64_t lanes = panel.lanes;
+  const int32_t zero_point = zero_point_;
+  for (int64_t lane = 0; lane < count; ++lane) {
+    channels[lane] = static_cast<const From*>(weights) +
+                     channel_start(layout_, group_outputs_, panel.channel + lane);
+  }
+  const auto convert = [&](From weight) {
+    if constexpr (hwy::IsInteger<From>()) {
+      return static_cast<To>(weight - zero_point);
+    } else {
+      return hwy::ConvertScalarTo<float>(weight);
+    }
+  };
+  std::memset(bytes, 0, lanes * bytes_per_lane());
+  To* to = reinterpret_cast<To*>(bytes);
+  const std::span<const int64_t> places = order_.places();
+  for (size_t word = 0; word < places.size(); word += kValues, to += lanes * kValues) {
+    for (int value = 0; value < kValues; ++value) {
+      const int64_t place = places[word + value];
+      if (place == WeightOrder::kNone) continue;
+#pragma GCC unroll 4
+      for (int64_t lane = 0; lane < count; ++lane) {
+        to[lane * kValues + value] = convert(channels[lane][place]);
+      }
+    }
+  }
+}
+
+void Packer::pack(const void* weights, const Panel& panel, std::byte* to) const {
+  if (element_ == Element::kFloat32) {
+    pack_as<float, float, 1>(weights, panel, to);
+  } else if (element_ == Element::kFloat16) {
+    pack_as<hwy::float16_t, float, 1>(weights, panel, to);
+  } else if (element_ == Element::kBfloat16) {
+    pack_as<hwy::bfloat16_t, float, 1>(weights, panel, to);
+  } else if (form_ == Form::kQuads) {
+    pack_as<int8_t, int8_t, 4>(weights, panel, to);
+  } else if (form_ == Form::kNarrowPairs) {
+    pack_as<int8_t, int8_t, 2>(weights, panel, to);
+  } else {
+    pack_as<int8_t, int16_t, 2>(weights, panel, to);
+  }
+}
+
+void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to) {
+  std::memset(to, 0, panel.lanes * kWordBytes);
+  if (problem.bias.empty() || problem.input == Element::kInt16) return;
+  for (int64_t lane = 0; lane < panel.count; ++lane) {
+    const double bias = problem.bias[panel.channel + lane];
+    const int32_t word = problem.is_float() ? std::bit_cast<int32_t>(static_cast<float>(bias))
+                                            : static_cast<int32_t>(bias);
+    std::memcpy(to + lane * kWordBytes, &word, kWordBytes);
+  }
+}
+
+int64_t largest_sum(const Convolution& problem) {
+  const ConvGeometry& geometry = problem.geometry;
+  const int64_t half_range = problem.input == Element::kInt8 ? 128 : 32768;
+  const int64_t above = half_range - 1 - problem.input_zero_point;
+  const int64_t below = half_range + problem.input_zero_point;
+  if (problem.weights == nullptr) {
+    return geometry.taps() * geometry.inputs * std::max(above, below) *
+           (128 + std::abs(problem.weight_zero_point));
+  }
+  std::vector<int64_t> taps;
+  for (int64_t tap = 0; tap < geometry.taps(); ++tap) {
+    taps.push_back(tap_start(problem.layout, tap_at(geometry, tap)));
+  }
+  int64_t largest = 0;
+  for (int64_t channel = 0; channel < geometry.output_channels(); ++channel) {
+    const int8_t* weights = static_cast<const int8_t*>(problem.weights) +
+                            channel_start(problem.layout, geometry.outputs, channel);
+    uint32_t positive = 0;  // A window has fewer than 2^24 weights.
+    uint32_t negative = 0;
+    for (const int64_t tap : taps) {
+      for (int64_t i = 0; i < geometry.inputs; ++i) {
+        const auto weight = static_cast<int16_t>(weights[tap + i * problem.layout.input] -
+                                                 problem.weight_zero_point);
+        positive += static_cast<uint16_t>(std::max<int16_t>(weight, 0));
+        negative += static_cast<uint16_t>(-std::min<int16_t>(weight, 0));
+      }
+    }
+    largest = std::max(
+        {largest, above * positive + below * negative, below * positive + above * negative});
+  }
+  return largest;
+}
+
+bool sums_fit_32_bits(const Convolution& problem) {
+  return problem.input != Element::kInt16 || largest_sum(problem) <= INT32_MAX;
+}
+
+}  // namespace assay::kernels::conv

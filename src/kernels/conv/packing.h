@@ -1,0 +1,72 @@
+// Puts weights in the order that they are multiplied in.
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/conv/convolution.h"
+#include "kernels/conv/multiply.h"
+#include "kernels/conv/panel.h"
+
+namespace assay::kernels::conv {
+
+using AlignedBytes = hwy::AlignedFreeUniquePtr<std::byte[]>;
+
+/// Uninitialized. Throws std::bad_alloc.
+AlignedBytes allocate(int64_t bytes);
+
+/// For each value of each word of a window, where its weight is among those of an output channel.
+class WeightOrder {
+ public:
+  static constexpr int64_t kNone = INT64_MIN;  // The weight is zero.
+
+  explicit WeightOrder(const WeightLayout& layout) : layout_(layout) {}
+
+  /// Appends the first `inputs` channels of a tap.
+  void add_tap(const std::array<int64_t, 3>& tap, int64_t inputs);
+  /// Appends zero weights until the size is a multiple of `values`.
+  void align(int64_t values);
+
+  int64_t size() const { return std::ssize(places_); }
+  std::span<const int64_t> places() const { return places_; }
+
+ private:
+  WeightLayout layout_;
+  std::vector<int64_t> places_;
+};
+
+/// Writes the weights of a panel, less their zero point, word by word and lane by lane.
+class Packer {
+ public:
+  Packer(const Convolution& problem, Form form, WeightOrder order);
+
+  int64_t bytes_per_lane() const;
+  void pack(const void* weights, const Panel& panel, std::byte* to) const;
+
+ private:
+  template <class From, class To, int kValues>
+  void pack_as(const void* weights, const Panel& panel, std::byte* to) const;
+
+  Form form_;
+  Element element_;
+  WeightLayout layout_;
+  WeightOrder order_;
+  int64_t group_outputs_;
+  int32_t zero_point_;
+};
+
+/// Writes a word for each lane of `panel`: its bias, where that is of the sums' type, or else zero.
+void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to);
+
+/// The greatest magnitude that a sum of integer products can have.
+int64_t largest_sum(const Convolution& problem);
+
+/// False if products of int16 inputs might wrap in 32 bits, as only those of int8 inputs may.
+bool sums_fit_32_bits(const Convolution& problem);
+
+}  // namespace assay::kernels::conv

@@ -1,0 +1,40 @@
+// The algorithms behind make_convolution. They take simplified problems.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "kernels/conv/convolution.h"
+#include "kernels/conv/multiply.h"
+
+namespace assay::kernels::conv {
+
+/// An estimate for one thread, or nothing where a variant does not apply.
+using Cycles = std::optional<double>;
+
+struct Variant {
+  std::string_view name;
+  Form form;
+  Cycles (*estimate)(const Convolution&, const Variant&);
+  /// Null if the weights break a bound that exactness rests on.
+  std::unique_ptr<Kernel> (*make)(const Convolution&, const Variant&);
+  int64_t tile = 0;  // The side of Winograd's output tile.
+};
+
+Cycles estimate_direct(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant);
+
+Cycles estimate_depthwise(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_depthwise(const Convolution& problem, const Variant& variant);
+
+Cycles estimate_winograd(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant& variant);
+
+Cycles estimate_split_bytes(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_split_bytes(const Convolution& problem, const Variant& variant);
+
+/// The cycles that a run waits for `bytes` of packed weights, from wherever so many must lie.
+double weight_traffic(double bytes);
+
+}  // namespace assay::kernels::conv

@@ -1,0 +1,313 @@
+// 3x3 convolution with stride 1 by Winograd's method. A dilated one is the same with tiles whose
+// pixels lie a dilation apart.
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/sizes.h"
+#include "kernels/conv/output_stage.h"
+#include "kernels/conv/packing.h"
+#include "kernels/conv/schedule.h"
+#include "kernels/conv/stager.h"
+#include "kernels/conv/variants.h"
+#include "kernels/conv/winograd_transforms.h"
+
+namespace assay::kernels::conv {
+namespace {
+
+int64_t positions_of(const Variant& variant) { return (variant.tile + 2) * (variant.tile + 2); }
+
+int64_t count_tiles(int64_t outputs, int64_t dilation, int64_t tile) {
+  const int64_t block = tile * dilation;
+  return outputs / block * dilation + std::min(outputs % block, dilation);
+}
+
+// The first output of tile number `index` along an axis.
+int64_t tile_origin(int64_t index, int64_t dilation, int64_t tile) {
+  return index / dilation * tile * dilation + index % dilation;
+}
+
+// The outputs that the tiles over `outputs` reach, the excess included.
+int64_t covered(int64_t outputs, int64_t dilation, int64_t tile) {
+  return tile_origin(count_tiles(outputs, dilation, tile) - 1, dilation, tile) +
+         (tile - 1) * dilation + 1;
+}
+
+int64_t words_of(const Convolution& problem, const Variant& variant) {
+  return divide_up(problem.geometry.inputs, values_per_word(variant.form));
+}
+
+int64_t weight_bytes(const Convolution& problem, const Variant& variant) {
+  return positions_of(variant) * words_of(problem, variant) * kWordBytes * problem.geometry.outputs;
+}
+
+Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+  const ConvAxis& height = problem.geometry.height();
+  const ConvAxis& width = problem.geometry.width();
+  const int64_t block_tiles =
+      height.dilation * count_tiles(width.output, width.dilation, variant.tile);
+  // Every strip reads all weights, so heavy weights call for many tiles.
+  const int64_t weights = weight_bytes(problem, variant);
+  const int64_t tiles = weights < 256 << 10 ? 12 : (weights < 1 << 20 ? 24 : 48);
+  const int64_t block_rows = variant.tile * height.dilation;
+  return {.rows = divide_up(tiles, block_tiles) * block_rows,
+          .row_multiple = block_rows,
+          .cycles = *estimate_winograd(problem, variant),
+          .split_panels = problem.geometry.output_pixels() <
+                          24 * variant.tile * variant.tile * problem.threads};
+}
+
+Window make_window(const Convolution& problem, const Variant& variant, int64_t rows) {
+  ConvGeometry geometry = problem.geometry;
+  ConvAxis& width = geometry.axes[2];
+  width.output = covered(width.output, width.dilation, variant.tile);
+  return Window::staged(geometry, covered(rows, geometry.height().dilation, variant.tile),
+                        geometry.inputs * kWordBytes / values_per_word(variant.form));
+}
+
+std::vector<WinogradTile> make_tiles(const ConvGeometry& geometry, const Window& window,
+                                     int64_t rows, int64_t tile) {
+  const int64_t columns = geometry.width().output;
+  const int64_t down = geometry.height().dilation;
+  const int64_t across = geometry.width().dilation;
+  std::vector<WinogradTile> tiles;
+  for (int64_t i = 0; i < count_tiles(rows, down, tile); ++i) {
+    for (int64_t j = 0; j < count_tiles(columns, across, tile); ++j) {
+      const int64_t y = tile_origin(i, down, tile);
+      const int64_t x = tile_origin(j, across, tile);
+      tiles.push_back({static_cast<int32_t>(y * window.axes[1].pitch + x * window.axes[2].pitch),
+                       static_cast<int32_t>(y * columns + x),
+                       static_cast<int16_t>(std::min(tile, divide_up(rows - y, down))),
+                       static_cast<int16_t>(std::min(tile, divide_up(columns - x, across)))});
+    }
+  }
+  return tiles;
+}
+
+class WinogradKernel final : public Kernel {
+ public:
+  WinogradKernel(const Convolution& problem, const Variant& variant)
+      : variant_(variant),
+        geometry_(problem.geometry),
+        multiplier_(multiplier_for(variant.form)),
+        transforms_(winograd_transforms(variant.tile, problem.is_float())),
+        schedule_(problem, make_panels(1, geometry_.outputs, multiplier_.lanes),
+                  wishes_for(problem, variant)),
+        window_(make_window(problem, variant, schedule_.strip_rows())),
+        stager_(problem, variant.form, window_),
+        output_(problem, schedule_.panels()),
+        tiles_(make_tiles(geometry_, window_, schedule_.strip_rows(), variant.tile)),
+        last_tiles_(make_tiles(geometry_, window_,
+                               (geometry_.height().output - 1) % schedule_.strip_rows() + 1,
+                               variant.tile)),
+        segment_{0, static_cast<int32_t>(words_of(problem, variant))},
+        tile_bytes_(round_up(segment_.words, multiplier_.lanes) * kWordBytes),
+        panel_bytes_(2 * multiplier_.lanes * kWordBytes * (1 + positions() * segment_.words)),
+        staged_at_(scratch_.add(window_.bytes())),
+        inputs_at_(scratch_.add(positions() * position_pitch(tile_bytes_))),
+        products_at_(
+            scratch_.add(positions() * position_pitch(2 * multiplier_.lanes * kWordBytes))),
+        sums_at_(
+            scratch_.add(output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output))) {
+    for (size_t i = 0; i < tiles_.size(); ++i) {
+      tile_offsets_.push_back(static_cast<int32_t>(i * tile_bytes_));
+    }
+    pack(problem);
+  }
+
+  std::string name() const override { return std::string(variant_.name); }
+
+  size_t scratch_bytes() const override { return schedule_.threads() * scratch_.bytes(); }
+
+  void run(const Arguments& arguments) const override {
+    schedule_.run(arguments, scratch_.bytes(), [&](const Task& task) { run_task(task); });
+  }
+
+ private:
+  int64_t positions() const { return positions_of(variant_); }
+
+  // An odd number of cache lines, so that a tile's positions do not compete for one set.
+  int64_t position_pitch(int64_t tile_bytes) const {
+    return round_up(std::ssize(tiles_) * tile_bytes, kAlignment) | kAlignment;
+  }
+
+  // Each panel has its bias, and then its weights position by position.
+  void pack(const Convolution& problem) {
+    WeightOrder order(problem.layout);
+    for (int64_t index = 0; index < geometry_.taps(); ++index) {
+      order.add_tap(tap_at(geometry_, index), geometry_.inputs);
+      order.align(values_per_word(variant_.form));
+    }
+    const Packer packer(problem, variant_.form, std::move(order));
+    const AlignedBytes taps = allocate(packer.bytes_per_lane() * 2 * multiplier_.lanes);
+    weights_ = allocate(panel_bytes_ * std::ssize(schedule_.panels()));
+    for (const Panel& panel : schedule_.panels()) {
+      std::byte* to = weights_.get() + panel.index * panel_bytes_;
+      pack_bias(problem, panel, to);
+      packer.pack(problem.weights, panel, taps.get());
+      transforms_.weights(taps.get(), segment_.words * panel.lanes * kWordBytes,
+                          to + panel.lanes * kWordBytes);
+    }
+  }
+
+  void run_task(const Task& task) const {
+    const std::span<const WinogradTile> tiles =
+        task.rows == schedule_.strip_rows() ? tiles_ : last_tiles_;
+    const int64_t down = geometry_.height().dilation;
+    const int64_t across = geometry_.width().dilation;
+    const int64_t columns = geometry_.width().output;
+    const Grid staged{task.scratch + staged_at_, down * window_.axes[1].pitch,
+                      across * window_.axes[2].pitch};
+    const Transformed inputs{task.scratch + inputs_at_, position_pitch(tile_bytes_), tile_bytes_};
+    stager_.stage(task, covered(task.rows, down, variant_.tile), staged.data);
+    transforms_.inputs(staged, tiles, inputs);
+
+    for (const Panel& panel : task.panels) {
+      const int64_t lane_bytes = panel.lanes * kWordBytes;
+      const std::byte* bias = weights_.get() + panel.index * panel_bytes_;
+      const Transformed products{task.scratch + products_at_, position_pitch(lane_bytes),
+                                 lane_bytes};
+      multiply(inputs, bias + lane_bytes, panel, tiles.size(), products);
+      const Block output = output_.output_at(task.output, 0, panel);
+      const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
+      transforms_.outputs(products, tiles, bias,
+                          {sums.data, down * columns * sums.pitch, across * sums.pitch},
+                          sums.pitch);
+      output_.finish(panel, sums, task.rows * columns, output);
+    }
+  }
+
+  void multiply(Transformed inputs, const std::byte* weights, const Panel& panel, size_t tiles,
+                Transformed products) const {
+    alignas(kAlignment) static constexpr std::byte kZeros[kMostPanelLanes * kWordBytes] = {};
+    Product product{.input = inputs.data,
+                    .windows = {tile_offsets_.data(), tiles},
+                    .segments = {&segment_, 1},
+                    .weights = weights,
+                    .initial = kZeros,
+                    .sums = products.data,
+                    .sums_pitch = products.tile_pitch};
+    for (int64_t position = 0; position < positions(); ++position) {
+      multiplier_.multiply[panel.vectors - 1](product);
+      product.input += inputs.position_pitch;
+      product.weights += segment_.words * panel.lanes * kWordBytes;
+      product.sums += products.position_pitch;
+    }
+  }
+
+  const Variant& variant_;
+  ConvGeometry geometry_;
+  Multiplier multiplier_;
+  WinogradTransforms transforms_;
+  Schedule schedule_;
+  Window window_;
+  Stager stager_;
+  OutputStage output_;
+  std::vector<WinogradTile> tiles_;
+  std::vector<WinogradTile> last_tiles_;  // Of the last strip, which may be short.
+  std::vector<int32_t> tile_offsets_;
+  Segment segment_;
+  int64_t tile_bytes_;
+  int64_t panel_bytes_;
+  AlignedBytes weights_;
+  ScratchLayout scratch_;
+  int64_t staged_at_;
+  int64_t inputs_at_;
+  int64_t products_at_;
+  int64_t sums_at_;
+};
+
+// The transforms would spread an infinity or a NaN over a whole tile, and could overflow where the
+// plain sum does not. Inputs that hold such values take the direct kernel.
+class GuardedKernel final : public Kernel {
+ public:
+  GuardedKernel(const Convolution& problem, const Variant& variant, std::unique_ptr<Kernel> direct)
+      : winograd_(problem, variant),
+        direct_(std::move(direct)),
+        are_moderate_(moderation_test(problem.input)),
+        elements_(problem.geometry.input_pixels() * problem.geometry.inputs) {}
+
+  std::string name() const override { return winograd_.name(); }
+
+  size_t scratch_bytes() const override {
+    return std::max(winograd_.scratch_bytes(), direct_->scratch_bytes());
+  }
+
+  void run(const Arguments& arguments) const override {
+    if (are_moderate_(arguments.inputs[0], elements_)) {
+      winograd_.run(arguments);
+    } else {
+      direct_->run(arguments);
+    }
+  }
+
+ private:
+  WinogradKernel winograd_;
+  std::unique_ptr<Kernel> direct_;
+  ModerationTest are_moderate_;
+  int64_t elements_;
+};
+
+bool has_moderate_weights(const Convolution& problem) {
+  const WeightLayout& layout = problem.layout;
+  // The stretch of memory from the lowest weight to the highest.
+  int64_t first = layout.start;
+  int64_t count = 1;
+  for (const int64_t reach : {layout.output * (problem.geometry.outputs - 1), layout.taps[1] * 2,
+                              layout.taps[2] * 2, layout.input * (problem.geometry.inputs - 1)}) {
+    first += std::min<int64_t>(reach, 0);
+    count += std::abs(reach);
+  }
+  return moderation_test(problem.input)(
+      static_cast<const std::byte*>(problem.weights) + first * bytes_of(problem.input), count);
+}
+
+bool applies(const Convolution& problem, const Variant& variant) {
+  const ConvGeometry& geometry = problem.geometry;
+  const auto suits = [](const ConvAxis& axis) {
+    return axis.kernel == 3 && axis.stride == 1 && axis.dilation <= 16;
+  };
+  if (!suits(geometry.height()) || !suits(geometry.width()) || geometry.depth().kernel != 1 ||
+      geometry.groups != 1 || geometry.inputs > 1 << 14 || problem.weights == nullptr) {
+    return false;
+  }
+  // TOSA's allowance for error grows with the channels, and the transforms' error does not.
+  if (problem.is_float())
+    return !problem.local_bound && geometry.inputs >= (variant.tile == 2 ? 8 : 32);
+  // The larger transform multiplies a weight by up to 144, and the product must fit int16.
+  return problem.input == Element::kInt8 &&
+         (variant.tile == 2 || (128 + std::abs(problem.weight_zero_point)) * 144 <= INT16_MAX);
+}
+
+}  // namespace
+
+Cycles estimate_winograd(const Convolution& problem, const Variant& variant) {
+  if (!applies(problem, variant)) return std::nullopt;
+  const ConvGeometry& geometry = problem.geometry;
+  const Multiplier multiplier = multiplier_for(variant.form);
+  const auto tiles = static_cast<double>(
+      geometry.batch * geometry.depth().output *
+      count_tiles(geometry.height().output, geometry.height().dilation, variant.tile) *
+      count_tiles(geometry.width().output, geometry.width().dilation, variant.tile));
+  const int64_t words = words_of(problem, variant);
+  const auto input_vectors = static_cast<double>(divide_up(words, multiplier.lanes));
+  const auto vectors = static_cast<double>(divide_up(geometry.outputs, multiplier.lanes));
+  const double per_position = input_vectors * 3 + vectors * (words * multiplier.cycles + 4);
+  return tiles * positions_of(variant) * per_position + vectors * 3 * geometry.output_pixels() +
+         weight_traffic(static_cast<double>(weight_bytes(problem, variant)));
+}
+
+std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant& variant) {
+  if (problem.is_float()) {
+    if (!has_moderate_weights(problem)) return nullptr;
+    return std::make_unique<GuardedKernel>(problem, variant,
+                                           make_convolution(problem, "direct_float"));
+  }
+  // Before its last shift, a result is 4 or 64 times as large, and must fit int32.
+  if (largest_sum(problem) >= (variant.tile == 2 ? 1 << 29 : 1 << 25)) return nullptr;
+  return std::make_unique<WinogradKernel>(problem, variant);
+}
+
+}  // namespace assay::kernels::conv

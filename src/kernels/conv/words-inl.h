@@ -1,0 +1,96 @@
+// The arithmetic of each Form, on one vector of sums.
+#if defined(ASSAY_KERNELS_CONV_WORDS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef ASSAY_KERNELS_CONV_WORDS_INL_H
+#undef ASSAY_KERNELS_CONV_WORDS_INL_H
+#else
+#define ASSAY_KERNELS_CONV_WORDS_INL_H
+#endif
+
+#include <cstring>
+
+#include "kernels/conv/multiply.h"
+#include "kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::kernels::conv::HWY_NAMESPACE {
+
+using namespace kernels::HWY_NAMESPACE;
+
+using PairTag = hn::ScalableTag<int16_t>;
+using Pairs = hn::Vec<PairTag>;
+
+template <Form kForm>
+using SumTag = hwy::If<is_float(kForm), FloatTag, IntTag>;
+
+// x86 multiplies unsigned bytes by signed ones, and Arm signed by signed.
+using QuadInput = hwy::If<HWY_ARCH_X86, uint8_t, int8_t>;
+
+#if (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL) || HWY_TARGET_IS_SVE || \
+    HWY_TARGET == HWY_NEON_BF16 || defined(__ARM_FEATURE_DOTPROD)
+inline constexpr bool kHasDotProducts = true;
+#else
+inline constexpr bool kHasDotProducts = false;
+#endif
+
+template <class D>
+HWY_INLINE hn::Vec<D> load_as(D d, const std::byte* from) {
+  const hn::Repartition<uint8_t, D> bytes;
+  return hn::BitCast(d, hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(from)));
+}
+
+template <class D>
+HWY_INLINE void store_as(hn::Vec<D> v, D d, std::byte* to) {
+  hn::StoreU(v, d, reinterpret_cast<hn::TFromD<D>*>(to));
+}
+
+/// The word at `from`, in every 32 bits.
+template <class D>
+HWY_INLINE hn::Vec<D> broadcast_word(D d, const std::byte* from) {
+  using Word = hwy::If<hwy::IsFloat<hn::TFromD<D>>(), float, int32_t>;
+  Word word;
+  std::memcpy(&word, from, sizeof(word));
+  return hn::BitCast(d, hn::Set(hn::ScalableTag<Word>(), word));
+}
+
+HWY_INLINE Pairs as_pairs(Ints words) { return hn::BitCast(PairTag(), words); }
+
+HWY_INLINE Ints add_pairs(Ints sum, Pairs a, Pairs b) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  Ints unused = sum;  // This is one instruction here, and keeps the lanes in order.
+  return hn::ReorderWidenMulAccumulate(IntTag(), a, b, sum, unused);
+#else
+  return hn::Add(sum, hn::WidenMulPairwiseAdd(IntTag(), a, b));
+#endif
+}
+
+/// Adds one step's products to vector `column` of a panel that is kVectors wide.
+template <Form kForm, int kVectors, class Sum>
+HWY_INLINE Sum accumulate(Sum sum, const std::byte* input, const std::byte* weights,
+                          int64_t column) {
+  const int64_t vector_bytes = hn::Lanes(IntTag()) * weight_bytes_per_word(kForm);
+  const auto words = [&](auto d) HWY_ATTR {
+    return has_word_per_lane(kForm) ? load_as(d, input + column * vector_bytes)
+                                    : broadcast_word(d, input);
+  };
+  const PairTag pairs;
+  weights += column * vector_bytes;
+  if constexpr (is_float(kForm)) {
+    return hn::MulAdd(words(FloatTag()), load_as(FloatTag(), weights), sum);
+  } else if constexpr (kForm == Form::kNarrowPairs) {
+    const auto narrow = load_as(hn::Rebind<int8_t, PairTag>(), weights);
+    return add_pairs(sum, words(pairs), hn::PromoteTo(pairs, narrow));
+  } else if constexpr (kForm == Form::kCrossedPairs) {
+    return add_pairs(sum, hn::Add(words(pairs), load_as(pairs, weights + kVectors * vector_bytes)),
+                     hn::Add(broadcast_word(pairs, input + kWordBytes), load_as(pairs, weights)));
+  } else if constexpr (kForm == Form::kQuads) {
+    return hn::SumOfMulQuadAccumulate(IntTag(), words(hn::ScalableTag<QuadInput>()),
+                                      load_as(hn::ScalableTag<int8_t>(), weights), sum);
+  } else {
+    return add_pairs(sum, words(pairs), load_as(pairs, weights));
+  }
+}
+
+}  // namespace assay::kernels::conv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

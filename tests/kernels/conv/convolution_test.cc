@@ -1,0 +1,282 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string>
+
+#include "kernels/conv/plain_convolution.h"
+#include "support/targets.h"
+
+namespace assay::testing {
+namespace {
+
+using kernels::ConvAxis;
+using kernels::ConvGeometry;
+using kernels::Element;
+
+using Counts = std::map<std::string_view, int>;
+
+ConvAxis same_padding(int64_t size, int64_t kernel, int64_t dilation = 1) {
+  return {size, size, kernel, 1, dilation, kernel / 2 * dilation};
+}
+
+ConvGeometry square(int64_t size, int64_t kernel, int64_t inputs, int64_t outputs) {
+  return {.axes = {ConvAxis{}, same_padding(size, kernel), same_padding(size, kernel)},
+          .inputs = inputs,
+          .outputs = outputs};
+}
+
+ConvGeometry random_geometry(Random& random) {
+  ConvGeometry geometry{.batch = random.pick({1, 1, 2})};
+  const int rank = random.pick({1, 2, 2, 2, 3});
+  for (int i = 3 - rank; i < 3; ++i) geometry.axes[i] = random_axis(random, 36 / rank / rank + 3);
+  const auto channels = [&] { return random.between(1, random.pick({4, 20, 40})); };
+  geometry.inputs = channels();
+  geometry.outputs = channels();
+  switch (random.between(0, 6)) {
+    case 0:
+      geometry.groups = random.between(2, 3);
+      break;
+    case 1:
+    case 2:
+      geometry.groups = random.between(2, 70);
+      geometry.inputs = 1;
+      geometry.outputs = random.pick({1, 1, 1, 2, 3});
+      break;
+    case 3:
+    case 4:
+      geometry.axes[0] = {};
+      for (int i = 1; i < 3; ++i) {
+        geometry.axes[i] = same_padding(random.between(2, 14), 3, random.pick({1, 1, 2, 3}));
+        geometry.axes[i].padding += random.between(-1, 1);
+      }
+      geometry.inputs += random.pick({0, 31});
+      break;
+    default:
+      break;
+  }
+  return geometry;
+}
+
+// Scales that leave most results inside the output's range, and at times any scale at all.
+kernels::Requantization random_requantization(Random& random, const ConvolutionCase& test) {
+  const bool wide = test.problem.input == Element::kInt16;
+  const int32_t limit = wide ? 32767 : 127;
+  kernels::Requantization rule{.min = -limit - 1, .max = limit};
+  if (!wide) {
+    rule.rounding = random.pick({Rounding::kSingle, Rounding::kDouble});
+    rule.zero_point = random.pick({0, -128, static_cast<int>(random.between(-128, 127))});
+  }
+  if (random.one_in(2)) rule.min = rule.zero_point;
+  if (random.one_in(3)) rule.max = random.between(rule.min, limit);
+  const bool any = random.one_in(4);
+  for (int64_t i = 0; i < test.problem.geometry.output_channels(); ++i) {
+    const int bits = wide || (any && random.one_in(2)) ? 15 : 31;
+    const int64_t top = int64_t{1} << bits;
+    // A power of two makes ties common.
+    const int64_t multiplier =
+        random.one_in(4) ? top / 2 : random.between(any ? 0 : top / 2, top - 1);
+    const int64_t shift = any ? random.between(2, 62) : bits + random.between(6, 11);
+    rule.scales.push_back({static_cast<int32_t>(multiplier), static_cast<int32_t>(shift)});
+  }
+  return rule;
+}
+
+void fill_with_extremes(Random& random, Operand& operand) {
+  const double limit = operand.element == Element::kInt8 ? 128 : 32768;
+  const int kind = random.between(0, 2);
+  for (double& value : operand.values) {
+    value = kind == 0 || (kind == 1 && random.one_in(2)) ? -limit : limit - 1;
+  }
+}
+
+ConvolutionCase random_case(Random& random, const ConvGeometry& geometry, Element input) {
+  ConvolutionCase test = ConvolutionCase::make(random, geometry, input);
+  kernels::Convolution& problem = test.problem;
+  test.constant_weights = !random.one_in(5);
+  problem.threads = random.pick({1, 2, 3});
+  if (random.one_in(3)) problem.layout = kernels::WeightLayout::outputs_last(geometry);
+  if (random.one_in(8)) problem.bias.clear();
+  if (problem.is_float()) {
+    problem.local_bound = random.one_in(4);
+    if (random.one_in(2)) problem.min = 0;
+    if (random.one_in(3)) problem.max = 1.5;
+    if (random.one_in(3)) problem.output = Element::kFloat32;
+    return test;
+  }
+  const auto zero_point = [&] {
+    return random.pick({-128, 127, static_cast<int>(random.between(-128, 127))});
+  };
+  if (input == Element::kInt8 && !random.one_in(4)) problem.input_zero_point = zero_point();
+  if (random.one_in(4)) problem.weight_zero_point = zero_point();
+  if (random.one_in(6)) fill_with_extremes(random, test.input);
+  if (random.one_in(6)) fill_with_extremes(random, test.weights);
+  if (!random.one_in(3)) {
+    problem.output = input;
+    problem.requantization = random_requantization(random, test);
+  }
+  return test;
+}
+
+// Runs every variant that accepts `test` on every target, and returns how often each did.
+Counts check_variants(const ConvolutionCase& test) {
+  const std::vector<PlainSum> sums = test.plain_sums();
+  Counts counts;
+  for_each_target([&] {
+    for (const std::string_view variant : kernels::convolution_variants()) {
+      if (const auto kernel = test.kernel(variant)) {
+        EXPECT_TRUE(computes(*kernel, test, sums));
+        ++counts[variant];
+      }
+    }
+  });
+  return counts;
+}
+
+Counts check_random_cases(Element input, int cases) {
+  Counts counts;
+  for (int seed = 0; seed < cases && !::testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Counts ran = check_variants(random_case(random, random_geometry(random), input));
+    EXPECT_FALSE(ran.empty());
+    for (const auto& [variant, count] : ran) counts[variant] += count;
+  }
+  return counts;
+}
+
+TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
+  Counts counts = check_random_cases(Element::kInt8, 500);
+  counts.merge(check_random_cases(Element::kInt16, 100));
+  counts.merge(check_random_cases(Element::kFloat32, 250));
+  for (const std::string_view variant : kernels::convolution_variants()) {
+    EXPECT_GE(counts[variant], 10) << variant;
+  }
+}
+
+TEST(Convolution, TakesHalfPrecisionFloats) {
+  check_random_cases(Element::kFloat16, 60);
+  check_random_cases(Element::kBfloat16, 60);
+}
+
+// These are large enough for several strips, and for threads to share rows or channels.
+TEST(Convolution, DividesLargeLayers) {
+  ConvGeometry depthwise = square(45, 3, 1, 1);
+  depthwise.groups = 43;
+  ConvGeometry strided = square(61, 3, 3, 21);
+  strided.axes[1] = strided.axes[2] = {61, 31, 3, 2, 1, 1};
+  ConvGeometry dilated = square(29, 3, 33, 19);
+  dilated.axes[1] = same_padding(29, 3, 2);
+  Random random(1);
+  for (const ConvGeometry& geometry : {square(37, 1, 50, 27), square(5, 1, 200, 197),
+                                       square(5, 3, 64, 75), depthwise, strided, dilated}) {
+    for (const Element input : {Element::kInt8, Element::kFloat32}) {
+      for (const int threads : {1, 3}) {
+        ConvolutionCase test = random_case(random, geometry, input);
+        test.problem.threads = threads;
+        EXPECT_FALSE(check_variants(test).empty());
+      }
+    }
+  }
+}
+
+// Every input is as far from its zero point as can be, and each channel's weights add up to
+// `total`.
+ConvolutionCase case_with_weight_total(int64_t total, Element input) {
+  Random random(total);
+  ConvGeometry geometry{.inputs = std::abs(total) / (9 * 127) + 1, .outputs = 2};
+  geometry.axes[1] = geometry.axes[2] = {.input = 6, .output = 4, .kernel = 3};
+  ConvolutionCase test = ConvolutionCase::make(random, geometry, input);
+  if (input == Element::kInt8) test.problem.input_zero_point = -128;
+  std::fill(test.input.values.begin(), test.input.values.end(),
+            input == Element::kInt8 ? 127 : -32768);
+  int64_t rest = 0;
+  for (size_t i = 0; i < test.weights.values.size(); ++i) {
+    if (i % (9 * geometry.inputs) == 0) rest = total;
+    rest -= test.weights.values[i] = std::clamp<int64_t>(rest, -127, 127);
+  }
+  return test;
+}
+
+TEST(Convolution, WinogradGoesToTheEdgeOfItsBoundAndNoFurther) {
+  for (const auto& [variant, bound] :
+       {std::pair{"winograd2_pairs", 1 << 29}, {"winograd4_pairs", 1 << 25}}) {
+    for (const int sign : {1, -1}) {
+      const int64_t edge = (bound - 1) / 255;
+      EXPECT_TRUE(
+          check_variants(case_with_weight_total(sign * edge, Element::kInt8)).contains(variant));
+      const ConvolutionCase past = case_with_weight_total(sign * (edge + 1), Element::kInt8);
+      EXPECT_FALSE(check_variants(past).contains(variant));
+      EXPECT_TRUE(computes(*past.kernel(), past, past.plain_sums()));
+    }
+  }
+}
+
+TEST(Convolution, WinogradKeepsTransformedWeightsIn16Bits) {
+  Random random(2);
+  ConvolutionCase test = ConvolutionCase::make(random, square(8, 3, 4, 8), Element::kInt8);
+  std::fill(test.weights.values.begin(), test.weights.values.end(), -128);
+  test.problem.weight_zero_point = 99;
+  EXPECT_TRUE(check_variants(test).contains("winograd4_pairs"));
+  test.problem.weight_zero_point = 100;
+  EXPECT_FALSE(check_variants(test).contains("winograd4_pairs"));
+}
+
+TEST(Convolution, Int16SumsMayExceed32Bits) {
+  for (const int64_t total : {-65535, -65536, 65537, 1'000'000}) {
+    EXPECT_FALSE(check_variants(case_with_weight_total(total, Element::kInt16)).empty());
+  }
+}
+
+TEST(Convolution, Int8SumsWrap) {
+  EXPECT_FALSE(
+      check_variants(case_with_weight_total((int64_t{1} << 31) / 255 + 999, Element::kInt8))
+          .empty());
+}
+
+// A lone weight gets the least allowance for the transforms' error.
+TEST(Convolution, FloatWinogradMeetsTheAccuracyRuleOnItsFewestChannels) {
+  for (const auto& [variant, channels] :
+       {std::pair{"winograd2_float", 8}, {"winograd4_float", 32}}) {
+    for (int tap = 0; tap < 9; ++tap) {
+      Random random(tap);
+      ConvolutionCase test =
+          ConvolutionCase::make(random, square(16, 3, channels, 8), Element::kFloat32);
+      test.problem.bias.clear();
+      for (size_t i = 0; i < test.weights.values.size(); ++i) {
+        if (static_cast<int>(i % (9 * channels)) != tap * channels) test.weights.values[i] = 0;
+      }
+      EXPECT_TRUE(check_variants(test).contains(variant));
+      test.problem.local_bound = true;
+      EXPECT_EQ(test.kernel(variant), nullptr);
+    }
+  }
+}
+
+TEST(Convolution, InfinitiesAndNansReachOnlyTheOutputsThatReadThem) {
+  for (const double special : {double{NAN}, double{INFINITY}}) {
+    Random random(3);
+    ConvolutionCase test = ConvolutionCase::make(random, square(9, 3, 32, 9), Element::kFloat32);
+    test.problem.min = 0;
+    test.input.values[40 * 32] = special;
+    EXPECT_TRUE(check_variants(test).contains("winograd4_float"));
+    test.weights.values.back() = special;
+    EXPECT_EQ(test.kernel("winograd4_float"), nullptr);
+  }
+}
+
+TEST(Convolution, RefusesAWindowOutOfAllProportion) {
+  Random random(4);
+  ConvGeometry geometry = square(2, 1, 1, 1);
+  geometry.axes[1] = geometry.axes[2] = {.input = 2,
+                                         .output = 3,
+                                         .kernel = 3,
+                                         .stride = 1 << 30,
+                                         .dilation = 1 << 30,
+                                         .padding = 1 << 30};
+  EXPECT_EQ(ConvolutionCase::make(random, geometry, Element::kInt8).kernel(), nullptr);
+}
+
+}  // namespace
+}  // namespace assay::testing
