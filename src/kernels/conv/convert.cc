@@ -10,15 +10,6 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::conv::HWY_NAMESPACE {
 namespace {
 
-template <class D, class V>
-HWY_INLINE hn::Vec<D> widen(D d, V v) {
-  if constexpr (hwy::IsSame<hn::TFromD<D>, hn::TFromV<V>>()) {
-    return v;
-  } else {
-    return hn::PromoteTo(d, v);
-  }
-}
-
 template <class From, class To>
 void convert_runs(const Runs& shared, int32_t offset, std::byte* bytes) {
   const Runs runs = shared;
@@ -41,16 +32,6 @@ void convert_runs(const Runs& shared, int32_t offset, std::byte* bytes) {
     for (int64_t at = 0; at < last; at += lanes) put(hn::LoadU(narrow, from + at), at);
     put(hn::LoadU(narrow, from + last), last);
   }
-}
-
-// A vector of words from the vector of channels at each of two pixels.
-template <class From>
-HWY_INLINE Pairs interleave(const std::byte* first, const std::byte* second) {
-  const hn::Rebind<From, IntTag> half;
-  const hn::Twice<decltype(half)> whole;
-  return widen(PairTag(),
-               hn::InterleaveWholeLower(whole, hn::ResizeBitCast(whole, load_as(half, first)),
-                                        hn::ResizeBitCast(whole, load_as(half, second))));
 }
 
 template <class From, int kVectors>

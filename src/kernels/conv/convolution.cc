@@ -17,10 +17,14 @@ constexpr Variant kVariants[] = {
     {"direct_quads", Form::kQuads, estimate_direct, make_direct},
     {"depthwise_float", Form::kLaneFloats, estimate_depthwise, make_depthwise},
     {"depthwise_pairs", Form::kLanePairs, estimate_depthwise, make_depthwise},
-    {"winograd2_float", Form::kFloats, estimate_winograd, make_winograd, 2},
-    {"winograd4_float", Form::kFloats, estimate_winograd, make_winograd, 4},
-    {"winograd2_pairs", Form::kPairs, estimate_winograd, make_winograd, 2},
-    {"winograd4_pairs", Form::kPairs, estimate_winograd, make_winograd, 4},
+    {"depthwise_3x3_float", Form::kLaneFloats, estimate_depthwise_3x3, make_depthwise_3x3},
+    {"depthwise_3x3_pairs", Form::kLanePairs, estimate_depthwise_3x3, make_depthwise_3x3},
+    {"winograd2_float", Form::kFloats, estimate_winograd, make_winograd, {2, 1}},
+    {"winograd4_float", Form::kFloats, estimate_winograd, make_winograd, {4, 1}},
+    {"winograd2_pairs", Form::kPairs, estimate_winograd, make_winograd, {2, 1}},
+    {"winograd4_pairs", Form::kPairs, estimate_winograd, make_winograd, {4, 1}},
+    {"winograd2_strided_float", Form::kFloats, estimate_winograd, make_winograd, {2, 2}},
+    {"winograd2_strided_pairs", Form::kPairs, estimate_winograd, make_winograd, {2, 2}},
     {"split_bytes", Form::kPairs, estimate_split_bytes, make_split_bytes},
 };
 

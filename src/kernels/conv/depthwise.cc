@@ -81,7 +81,7 @@ class DepthwiseKernel final : public Kernel {
         plans_{PanelPlan(problem, variant.form, schedule_.strip_rows(), 1),
                PanelPlan(problem, variant.form, schedule_.strip_rows(), 2)},
         weights_(problem, variant.form, weight_order(problem, variant.form), schedule_.panels(),
-                 static_cast<int32_t>((problem.input_zero_point & 0xFFFF) * 0x10001U)),
+                 problem.input_zero_point),
         output_(problem, schedule_.panels()),
         padding_(2 * multiplier_.lanes * element_bytes_,
                  static_cast<std::byte>(problem.input_zero_point)),

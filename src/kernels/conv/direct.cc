@@ -18,9 +18,7 @@ constexpr int64_t kChunkPixels = 8 * kTileMultiple;
 
 int64_t value_bytes(Form form) { return kWordBytes / values_per_word(form); }
 
-int64_t values_per_step(Form form) {
-  return values_per_word(form) * (form == Form::kCrossedPairs ? 2 : 1);
-}
+int64_t values_per_step(Form form) { return values_per_word(form) * words_per_step(form); }
 
 bool reads_in_place(const Convolution& problem) {
   const ConvGeometry& geometry = problem.geometry;
@@ -145,7 +143,7 @@ Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) 
        Window::staged(geometry, 2, pixel_bytes).bytes()) +
       geometry.width().output * geometry.output_channels() * bytes_of(problem.output) / 4;
   const int64_t weights = weight_bytes(geometry, variant.form);
-  const int64_t budget = std::clamp<int64_t>(weights, 16 << 10, 256 << 10);
+  const int64_t budget = std::clamp<int64_t>(weights, 16 << 10, 128 << 10);
   const int64_t least_rows = divide_up(4 * kTileMultiple, geometry.width().output);
   return {.rows = std::max(budget / row_bytes, std::min(least_rows, (4 << 20) / row_bytes)),
           .row_multiple = geometry.width().output == 1 && row_bytes < 1 << 18 ? kTileMultiple : 1,
@@ -167,7 +165,7 @@ class DirectKernel final : public Kernel {
         stager_(problem, variant.form, window_),
         reduction_(make_reduction(problem, variant.form, window_)),
         weights_(problem, variant.form, std::move(reduction_.order), schedule_.panels(),
-                 static_cast<int32_t>(static_cast<uint32_t>(stager_.padding()) * 0x01010101)),
+                 std::to_integer<int32_t>(stager_.padding())),
         output_(problem, schedule_.panels()),
         staged_at_(scratch_.add(in_place_ ? 0 : window_.bytes())),
         sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
@@ -270,7 +268,14 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   const auto vectors =
       static_cast<double>(geometry.groups * divide_up(geometry.outputs, multiplier.lanes));
 
-  double per_pixel = vectors * (words * multiplier.cycles + 4);
+  // Along the height, the top and bottom rows skip their padding.
+  const ConvAxis& height = geometry.height();
+  const double skipped =
+      crosses || form == Form::kQuads
+          ? 0
+          : std::clamp(static_cast<double>(height.padding) / (height.kernel * height.output), 0.0,
+                       0.5);
+  double per_pixel = vectors * (words * (1 - skipped) * multiplier.cycles + 4);
   if (crosses) per_pixel += vectors / 2 + words / multiplier.lanes + 3.0 * segments + 4;
   // However few the pixels, the weights come through the first cache at 32 bytes a cycle.
   const auto bytes = static_cast<double>(weight_bytes(geometry, form));

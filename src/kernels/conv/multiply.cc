@@ -1,5 +1,7 @@
 #include "kernels/conv/multiply.h"
 
+#include <array>
+#include <memory>
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
@@ -12,67 +14,141 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::conv::HWY_NAMESPACE {
 namespace {
 
+// What sixteen registers hold, beside the operands.
+constexpr int most_rows(Form form) { return form == Form::kCrossedPairs ? 4 : 6; }
+
+// GCC types x86's integer vectors in two ways, and would carry a sum around a loop in both, which
+// takes twice the registers. Hiding where the value came from leaves one.
+template <class V>
+HWY_INLINE V opaque(V v) {
+#if HWY_ARCH_X86 && HWY_COMPILER_GCC_ACTUAL
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
+template <Form kForm, int kVectors>
+HWY_INLINE int64_t weight_bytes_per_step() {
+  return words_per_step(kForm) * kVectors * hn::Lanes(IntTag()) * weight_bytes_per_word(kForm);
+}
+
+template <Form kForm>
+HWY_INLINE hn::Vec<SumTag<kForm>> initial_sums(const Product& product, int64_t pixel,
+                                               int64_t column) {
+  const SumTag<kForm> d;
+  const auto sums = load_as(d, product.initial + column * vector_bytes());
+  if constexpr (kForm == Form::kCrossedPairs) {
+    return hn::Sub(sums, hn::Set(d, product.cross_terms[pixel]));
+  }
+  return sums;
+}
+
 // The sums of a tile, row by row, are a pack of arguments: scalable vectors cannot form an array.
 template <Form kForm, int kVectors, size_t... kIndex, class... Sums>
-HWY_INLINE void multiply_tile(const Product& product, int64_t first, std::index_sequence<kIndex...>,
-                              Sums... sums) {
+HWY_INLINE void multiply_tile(const Product& product, int64_t first, Sums... sums) {
   constexpr int kRows = sizeof...(kIndex) / kVectors;
-  constexpr int64_t kStep = kForm == Form::kCrossedPairs ? 2 : 1;
-  const SumTag<kForm> d;
-  const int64_t vector_bytes = hn::Lanes(d) * kWordBytes;
-
   const std::byte* rows[kRows];
   for (int row = 0; row < kRows; ++row) rows[row] = product.input + product.windows[first + row];
-  ((sums = load_as(d, product.initial + kIndex % kVectors * vector_bytes)), ...);
-  if constexpr (kForm == Form::kCrossedPairs) {
-    ((sums = hn::Sub(sums, hn::Set(d, product.cross_terms[first + kIndex / kVectors]))), ...);
-  }
 
   const std::byte* weights = product.weights;
-  for (const Segment& segment : product.segments) {
-    int64_t at = segment.offset;
-    const int64_t end = at + segment.words * kWordBytes;
+  const Segment* segment = product.segments.data();
+  do {
+    int64_t at = segment->offset;
+    const int64_t end = at + segment->words * kWordBytes;
     do {
-      ((sums = accumulate<kForm, kVectors>(sums, rows[kIndex / kVectors] + at, weights,
-                                           kIndex % kVectors)),
+      ((sums = opaque(accumulate<kForm, kVectors>(sums, rows[kIndex / kVectors] + at, weights,
+                                                  kIndex % kVectors))),
        ...);
-      weights += kStep * kVectors * hn::Lanes(d) * weight_bytes_per_word(kForm);
-      at += kStep * kWordBytes;
+      weights += weight_bytes_per_step<kForm, kVectors>();
+      at += words_per_step(kForm) * kWordBytes;
     } while (!has_word_per_lane(kForm) && at != end);
-  }
+  } while (++segment != std::to_address(product.segments.end()));
 
-  const int64_t pitch = product.sums_pitch;
-  std::byte* to = product.sums + first * pitch;
-  (store_as(sums, d, to + kIndex / kVectors * pitch + kIndex % kVectors * vector_bytes), ...);
+  std::byte* to = product.sums + first * product.sums_pitch;
+  ((store_as(sums, SumTag<kForm>(), to + kIndex % kVectors * vector_bytes()),
+    to += kIndex % kVectors == kVectors - 1 ? product.sums_pitch : 0),
+   ...);
 }
 
 template <Form kForm, int kVectors, size_t... kIndex>
-HWY_INLINE void multiply_tile(const Product& product, int64_t first,
-                              std::index_sequence<kIndex...> indices) {
-  multiply_tile<kForm, kVectors>(product, first, indices,
-                                 (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
+HWY_INLINE void multiply_tiles(const Product& shared, int64_t first, int64_t end,
+                               std::index_sequence<kIndex...> /*indices*/) {
+  const Product product = shared;  // Stores through a byte pointer cannot change a copy.
+  for (; first < end; first += sizeof...(kIndex) / kVectors) {
+    multiply_tile<kForm, kVectors, kIndex...>(
+        product, first,
+        initial_sums<kForm>(product, first + kIndex / kVectors, kIndex % kVectors)...);
+  }
 }
 
-// Covers the pixels from `first` on with tiles of kRows, and then with shorter ones.
+// One pixel has too few sums to hide the latency of an addition, so four steps get sums apiece.
+template <Form kForm, int kVectors, size_t... kIndex, class... Sums>
+HWY_INLINE void multiply_pixel(const Product& product, int64_t pixel, Sums... sums) {
+  constexpr int64_t kSteps = sizeof...(kIndex) / kVectors;
+  constexpr int64_t kStepBytes = words_per_step(kForm) * kWordBytes;
+  const int64_t step_weights = weight_bytes_per_step<kForm, kVectors>();
+  const std::byte* weights = product.weights;
+  for (const Segment& segment : product.segments) {
+    const std::byte* at = product.input + product.windows[pixel] + segment.offset;
+    const auto advance = [&](size_t steps) HWY_ATTR {
+      ((sums = kIndex / kVectors >= steps
+                   ? sums
+                   : opaque(accumulate<kForm, kVectors>(sums, at + kIndex / kVectors * kStepBytes,
+                                                        weights + kIndex / kVectors * step_weights,
+                                                        kIndex % kVectors))),
+       ...);
+      at += steps * kStepBytes;
+      weights += steps * step_weights;
+    };
+    int64_t rest = segment.words / words_per_step(kForm);
+    for (; rest >= kSteps; rest -= kSteps) advance(kSteps);
+    for (; rest > 0; --rest) advance(1);
+  }
+  std::byte* to = product.sums + pixel * product.sums_pitch;
+  for (size_t column = 0; column < kVectors; ++column) {
+    auto total = initial_sums<kForm>(product, pixel, column);
+    ((total = kIndex % kVectors == column ? hn::Add(total, sums) : total), ...);
+    store_as(total, SumTag<kForm>(), to + column * vector_bytes());
+  }
+}
+
+template <Form kForm, int kVectors, size_t... kIndex>
+HWY_INLINE void multiply_pixel(const Product& product, int64_t pixel,
+                               std::index_sequence<kIndex...> /*indices*/) {
+  multiply_pixel<kForm, kVectors, kIndex...>(
+      product, pixel, (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
+}
+
+// Whole tiles of kRows pixels.
 template <Form kForm, int kVectors, int kRows>
-HWY_NOINLINE void multiply_from(const Product& shared, int64_t first) {
-  const Product product = shared;  // Stores through a byte pointer cannot change a copy.
-  const int64_t pixels = static_cast<int64_t>(product.windows.size());
-  // Two middling tiles are quicker than a full one and a sliver, which waits on its own sums.
-  const auto leaves_sliver = [&](int64_t rest) { return kRows > 4 && rest > 0 && rest < 3; };
-  for (; first + kRows <= pixels && !leaves_sliver(pixels - first - kRows); first += kRows) {
-    multiply_tile<kForm, kVectors>(product, first, std::make_index_sequence<kRows * kVectors>());
+HWY_NOINLINE HWY_FLATTEN void multiply_rows(const Product& product, int64_t first, int64_t end) {
+  if constexpr (kRows == 1) {
+    multiply_pixel<kForm, kVectors>(product, first, std::make_index_sequence<4 * kVectors>());
+  } else {
+    multiply_tiles<kForm, kVectors>(product, first, end,
+                                    std::make_index_sequence<kRows * kVectors>());
   }
-  if constexpr (kRows > 1) {
-    if (first < pixels) multiply_from<kForm, kVectors, kRows - 1>(shared, first);
-  }
+}
+
+template <Form kForm, int kVectors, size_t... kIndex>
+constexpr auto loops_by_rows(std::index_sequence<kIndex...> /*indices*/) {
+  return std::array{multiply_rows<kForm, kVectors, kIndex + 1>...};
 }
 
 template <Form kForm, int kVectors>
 void multiply(const Product& product) {
-  // What sixteen registers hold, beside the operands.
-  constexpr int kRows = kForm == Form::kCrossedPairs ? 4 : 6;
-  multiply_from<kForm, kVectors, kRows>(product, 0);
+  constexpr int64_t kRows = most_rows(kForm);
+  static constexpr auto kLoops = loops_by_rows<kForm, kVectors>(std::make_index_sequence<kRows>());
+  const int64_t pixels = std::ssize(product.windows);
+  int64_t rest = pixels % kRows;
+  // Two middling tiles are quicker than a full one and a sliver, which waits on its loads.
+  if (rest > 0 && rest < kRows / 2 && pixels > kRows) rest += kRows;
+  if (rest < pixels) kLoops[kRows - 1](product, 0, pixels - rest);
+  while (rest > 0) {
+    const int64_t rows = rest > kRows ? rest / 2 : rest;
+    kLoops[rows - 1](product, pixels - rest, pixels - rest + rows);
+    rest -= rows;
+  }
 }
 
 void find_cross_terms(const Product& product, int32_t* terms) {
@@ -111,9 +187,9 @@ Multiplier describe_form(Form form) {
     case Form::kPairs:
       return describe<Form::kPairs>(0.64);
     case Form::kNarrowPairs:
-      return describe<Form::kNarrowPairs>(0.68);
+      return describe<Form::kNarrowPairs>(0.65);
     case Form::kCrossedPairs:
-      return describe<Form::kCrossedPairs>(kHasDotProducts ? 0.8 : 0.56);
+      return describe<Form::kCrossedPairs>(kHasDotProducts ? 0.8 : 0.6);
     case Form::kQuads:
       return describe<Form::kQuads>(kHasDotProducts ? 0.5 : 2.5);
     case Form::kLaneFloats:

@@ -35,6 +35,9 @@ constexpr int64_t values_per_word(Form form) {
   return form == Form::kQuads ? 4 : 2;
 }
 
+/// A segment is a whole number of steps.
+constexpr int64_t words_per_step(Form form) { return form == Form::kCrossedPairs ? 2 : 1; }
+
 /// The size of one lane's weights for one word.
 constexpr int64_t weight_bytes_per_word(Form form) { return form == Form::kNarrowPairs ? 2 : 4; }
 
@@ -46,11 +49,11 @@ struct Segment {
 
 struct Product {
   const std::byte* input;
-  std::span<const int32_t> windows;  // Where each pixel's window starts in `input`.
-  std::span<const Segment> segments;
-  const std::byte* weights;    // For the first of the segments, and on.
-  const std::byte* initial;    // A word for each lane, to start the sums from.
-  const int32_t* cross_terms;  // For kCrossedPairs: each window's sum of a * b.
+  std::span<const int32_t> windows;   // Where each pixel's window starts in `input`.
+  std::span<const Segment> segments;  // At least one.
+  const std::byte* weights;           // For the first of the segments, and on.
+  const std::byte* initial;           // A word for each lane, to start the sums from.
+  const int32_t* cross_terms;         // For kCrossedPairs: each window's sum of a * b.
   std::byte* sums;
   int64_t sums_pitch;  // In bytes, from pixel to pixel.
 };

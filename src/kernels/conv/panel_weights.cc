@@ -9,7 +9,7 @@
 namespace assay::kernels::conv {
 
 PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder order,
-                           std::span<const Panel> panels, int32_t padding_word)
+                           std::span<const Panel> panels, int32_t padding)
     : packer_(problem, form, std::move(order)),
       multiplier_(multiplier_for(form)),
       panels_(panels.begin(), panels.end()),
@@ -22,10 +22,12 @@ PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder or
     pack_bias(problem, panel,
               reinterpret_cast<std::byte*>(&biases_[panel.index * 2 * multiplier_.lanes]));
   }
-  if (padding_word != 0 || form == Form::kCrossedPairs) {
+  if (padding != 0 || form == Form::kCrossedPairs) {
     const auto words = static_cast<int32_t>(packer_.bytes_per_lane() / word_bytes_);
     const bool per_lane = has_word_per_lane(form);
-    padding_.assign(per_lane ? panels.front().lanes : words, padding_word);
+    const uint32_t word =
+        form == Form::kQuads ? (padding & 0xFF) * 0x01010101U : (padding & 0xFFFF) * 0x10001U;
+    padding_.assign(per_lane ? panels.front().lanes : words, word);
     padding_segments_.assign(per_lane ? words : 1, {0, per_lane ? 1 : words});
   }
   if (problem.weights == nullptr) return;

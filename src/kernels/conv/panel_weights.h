@@ -13,10 +13,10 @@ namespace assay::kernels::conv {
 /// packed once, and others into scratch memory by each run.
 class PanelWeights {
  public:
-  /// The products of a window of `padding_word` are taken out of the starting sums,
+  /// The products of a window of staged `padding` are taken out of the starting sums,
   /// which accounts for the input's zero point and for the weights' share of crossed pairs.
   PanelWeights(const Convolution& problem, Form form, WeightOrder order,
-               std::span<const Panel> panels, int32_t padding_word);
+               std::span<const Panel> panels, int32_t padding);
 
   int64_t scratch_bytes() const { return constant_ ? 0 : bytes_; }
 
@@ -41,7 +41,7 @@ class PanelWeights {
   int64_t bytes_;
   std::vector<int32_t> biases_;  // A word for each lane of two vectors of each panel.
   // A window of nothing but padding, unless its products are zero.
-  std::vector<int32_t> padding_;
+  std::vector<uint32_t> padding_;
   std::vector<Segment> padding_segments_;
   AlignedBytes constant_;
 };

@@ -7,6 +7,7 @@
 
 #include "kernels/conv/convolution.h"
 #include "kernels/conv/multiply.h"
+#include "kernels/conv/winograd_transforms.h"
 
 namespace assay::kernels::conv {
 
@@ -19,7 +20,7 @@ struct Variant {
   Cycles (*estimate)(const Convolution&, const Variant&);
   /// Null if the weights break a bound that exactness rests on.
   std::unique_ptr<Kernel> (*make)(const Convolution&, const Variant&);
-  int64_t tile = 0;  // The side of Winograd's output tile.
+  WinogradShape winograd{};
 };
 
 Cycles estimate_direct(const Convolution& problem, const Variant& variant);
@@ -27,6 +28,9 @@ std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& v
 
 Cycles estimate_depthwise(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_depthwise(const Convolution& problem, const Variant& variant);
+
+Cycles estimate_depthwise_3x3(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_depthwise_3x3(const Convolution& problem, const Variant& variant);
 
 Cycles estimate_winograd(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant& variant);

@@ -1,4 +1,4 @@
-// 3x3 convolution with stride 1 by Winograd's method. A dilated one is the same with tiles whose
+// 3x3 convolution by Winograd's method. A dilated one is the same with tiles whose
 // pixels lie a dilation apart.
 #include <algorithm>
 #include <cstdlib>
@@ -16,8 +16,6 @@
 
 namespace assay::kernels::conv {
 namespace {
-
-int64_t positions_of(const Variant& variant) { return (variant.tile + 2) * (variant.tile + 2); }
 
 int64_t count_tiles(int64_t outputs, int64_t dilation, int64_t tile) {
   const int64_t block = tile * dilation;
@@ -40,30 +38,31 @@ int64_t words_of(const Convolution& problem, const Variant& variant) {
 }
 
 int64_t weight_bytes(const Convolution& problem, const Variant& variant) {
-  return positions_of(variant) * words_of(problem, variant) * kWordBytes * problem.geometry.outputs;
+  return variant.winograd.positions() * words_of(problem, variant) * kWordBytes *
+         problem.geometry.outputs;
 }
 
 Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
   const ConvAxis& height = problem.geometry.height();
   const ConvAxis& width = problem.geometry.width();
   const int64_t block_tiles =
-      height.dilation * count_tiles(width.output, width.dilation, variant.tile);
+      height.dilation * count_tiles(width.output, width.dilation, variant.winograd.tile);
   // Every strip reads all weights, so heavy weights call for many tiles.
   const int64_t weights = weight_bytes(problem, variant);
   const int64_t tiles = weights < 256 << 10 ? 12 : (weights < 1 << 20 ? 24 : 48);
-  const int64_t block_rows = variant.tile * height.dilation;
+  const int64_t block_rows = variant.winograd.tile * height.dilation;
   return {.rows = divide_up(tiles, block_tiles) * block_rows,
           .row_multiple = block_rows,
           .cycles = *estimate_winograd(problem, variant),
           .split_panels = problem.geometry.output_pixels() <
-                          24 * variant.tile * variant.tile * problem.threads};
+                          24 * variant.winograd.tile * variant.winograd.tile * problem.threads};
 }
 
 Window make_window(const Convolution& problem, const Variant& variant, int64_t rows) {
   ConvGeometry geometry = problem.geometry;
   ConvAxis& width = geometry.axes[2];
-  width.output = covered(width.output, width.dilation, variant.tile);
-  return Window::staged(geometry, covered(rows, geometry.height().dilation, variant.tile),
+  width.output = covered(width.output, width.dilation, variant.winograd.tile);
+  return Window::staged(geometry, covered(rows, geometry.height().dilation, variant.winograd.tile),
                         geometry.inputs * kWordBytes / values_per_word(variant.form));
 }
 
@@ -77,7 +76,8 @@ std::vector<WinogradTile> make_tiles(const ConvGeometry& geometry, const Window&
     for (int64_t j = 0; j < count_tiles(columns, across, tile); ++j) {
       const int64_t y = tile_origin(i, down, tile);
       const int64_t x = tile_origin(j, across, tile);
-      tiles.push_back({static_cast<int32_t>(y * window.axes[1].pitch + x * window.axes[2].pitch),
+      tiles.push_back({static_cast<int32_t>((y * window.axes[1].pitch + x * window.axes[2].pitch) *
+                                            geometry.width().stride),
                        static_cast<int32_t>(y * columns + x),
                        static_cast<int16_t>(std::min(tile, divide_up(rows - y, down))),
                        static_cast<int16_t>(std::min(tile, divide_up(columns - x, across)))});
@@ -92,16 +92,16 @@ class WinogradKernel final : public Kernel {
       : variant_(variant),
         geometry_(problem.geometry),
         multiplier_(multiplier_for(variant.form)),
-        transforms_(winograd_transforms(variant.tile, problem.is_float())),
+        transforms_(winograd_transforms(variant.winograd, problem.is_float())),
         schedule_(problem, make_panels(1, geometry_.outputs, multiplier_.lanes),
                   wishes_for(problem, variant)),
         window_(make_window(problem, variant, schedule_.strip_rows())),
         stager_(problem, variant.form, window_),
         output_(problem, schedule_.panels()),
-        tiles_(make_tiles(geometry_, window_, schedule_.strip_rows(), variant.tile)),
+        tiles_(make_tiles(geometry_, window_, schedule_.strip_rows(), variant.winograd.tile)),
         last_tiles_(make_tiles(geometry_, window_,
                                (geometry_.height().output - 1) % schedule_.strip_rows() + 1,
-                               variant.tile)),
+                               variant.winograd.tile)),
         segment_{0, static_cast<int32_t>(words_of(problem, variant))},
         tile_bytes_(round_up(segment_.words, multiplier_.lanes) * kWordBytes),
         panel_bytes_(2 * multiplier_.lanes * kWordBytes * (1 + positions() * segment_.words)),
@@ -126,7 +126,7 @@ class WinogradKernel final : public Kernel {
   }
 
  private:
-  int64_t positions() const { return positions_of(variant_); }
+  int64_t positions() const { return variant_.winograd.positions(); }
 
   // An odd number of cache lines, so that a tile's positions do not compete for one set.
   int64_t position_pitch(int64_t tile_bytes) const {
@@ -161,7 +161,7 @@ class WinogradKernel final : public Kernel {
     const Grid staged{task.scratch + staged_at_, down * window_.axes[1].pitch,
                       across * window_.axes[2].pitch};
     const Transformed inputs{task.scratch + inputs_at_, position_pitch(tile_bytes_), tile_bytes_};
-    stager_.stage(task, covered(task.rows, down, variant_.tile), staged.data);
+    stager_.stage(task, covered(task.rows, down, variant_.winograd.tile), staged.data);
     transforms_.inputs(staged, tiles, inputs);
 
     for (const Panel& panel : task.panels) {
@@ -266,8 +266,9 @@ bool has_moderate_weights(const Convolution& problem) {
 
 bool applies(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
-  const auto suits = [](const ConvAxis& axis) {
-    return axis.kernel == 3 && axis.stride == 1 && axis.dilation <= 16;
+  const auto suits = [&](const ConvAxis& axis) {
+    return axis.kernel == 3 && axis.stride == variant.winograd.stride &&
+           axis.dilation <= (axis.stride == 1 ? 16 : 1);
   };
   if (!suits(geometry.height()) || !suits(geometry.width()) || geometry.depth().kernel != 1 ||
       geometry.groups != 1 || geometry.inputs > 1 << 14 || problem.weights == nullptr) {
@@ -275,10 +276,11 @@ bool applies(const Convolution& problem, const Variant& variant) {
   }
   // TOSA's allowance for error grows with the channels, and the transforms' error does not.
   if (problem.is_float())
-    return !problem.local_bound && geometry.inputs >= (variant.tile == 2 ? 8 : 32);
+    return !problem.local_bound && geometry.inputs >= (variant.winograd.tile == 2 ? 8 : 32);
   // The larger transform multiplies a weight by up to 144, and the product must fit int16.
   return problem.input == Element::kInt8 &&
-         (variant.tile == 2 || (128 + std::abs(problem.weight_zero_point)) * 144 <= INT16_MAX);
+         (variant.winograd.tile == 2 ||
+          (128 + std::abs(problem.weight_zero_point)) * 144 <= INT16_MAX);
 }
 
 }  // namespace
@@ -289,13 +291,14 @@ Cycles estimate_winograd(const Convolution& problem, const Variant& variant) {
   const Multiplier multiplier = multiplier_for(variant.form);
   const auto tiles = static_cast<double>(
       geometry.batch * geometry.depth().output *
-      count_tiles(geometry.height().output, geometry.height().dilation, variant.tile) *
-      count_tiles(geometry.width().output, geometry.width().dilation, variant.tile));
+      count_tiles(geometry.height().output, geometry.height().dilation, variant.winograd.tile) *
+      count_tiles(geometry.width().output, geometry.width().dilation, variant.winograd.tile));
   const int64_t words = words_of(problem, variant);
   const auto input_vectors = static_cast<double>(divide_up(words, multiplier.lanes));
   const auto vectors = static_cast<double>(divide_up(geometry.outputs, multiplier.lanes));
   const double per_position = input_vectors * 3 + vectors * (words * multiplier.cycles + 4);
-  return tiles * positions_of(variant) * per_position + vectors * 3 * geometry.output_pixels() +
+  return tiles * variant.winograd.positions() * per_position +
+         vectors * 3 * geometry.output_pixels() +
          weight_traffic(static_cast<double>(weight_bytes(problem, variant)));
 }
 
@@ -305,8 +308,9 @@ std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant&
     return std::make_unique<GuardedKernel>(problem, variant,
                                            make_convolution(problem, "direct_float"));
   }
-  // Before its last shift, a result is 4 or 64 times as large, and must fit int32.
-  if (largest_sum(problem) >= (variant.tile == 2 ? 1 << 29 : 1 << 25)) return nullptr;
+  // With stride 1, before its last shift, a result is 4 or 64 times as large, and must fit int32.
+  const int64_t bound = variant.winograd.tile == 2 ? 1 << 29 : 1 << 25;
+  if (variant.winograd.stride == 1 && largest_sum(problem) >= bound) return nullptr;
   return std::make_unique<WinogradKernel>(problem, variant);
 }
 

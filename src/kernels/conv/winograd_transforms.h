@@ -1,8 +1,8 @@
-// The transforms of Winograd's F(2x2, 3x3) and F(4x4, 3x3), for int16 and for float32.
+// The transforms of Winograd's method for 3x3 kernels, in int16 and in float32.
 //
-// An input tile of side n = tile + 2 becomes n * n positions. At each, channels are multiplied and
-// summed as in a pointwise convolution, and the sums become an output tile. For integers the
-// weights' transform is scaled to whole numbers, by 4 or by 576, and the outputs' undoes that.
+// A square tile of inputs becomes as many positions. At each, channels are multiplied and summed as
+// in a pointwise convolution, and the sums become a tile of outputs. For integers the weights'
+// transform is scaled to whole numbers, and the outputs' undoes that.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,15 @@
 #include "kernels/element.h"
 
 namespace assay::kernels::conv {
+
+/// Tiles of 2 or 4 outputs a side with stride 1, or of 2 with stride 2.
+struct WinogradShape {
+  int64_t tile;
+  int64_t stride;
+
+  int64_t side() const { return (tile - 1) * stride + 3; }
+  int64_t positions() const { return side() * side(); }
+};
 
 struct WinogradTile {
   int32_t window;  // Where its inputs start in the staged strip, in bytes.
@@ -44,7 +53,7 @@ struct WinogradTransforms {
                   Grid to, int64_t pixel_pitch);
 };
 
-WinogradTransforms winograd_transforms(int64_t tile, bool is_float);
+WinogradTransforms winograd_transforms(WinogradShape shape, bool is_float);
 
 /// Whether all of `count` floats are numbers of a magnitude below 2^50, so that no transform can
 /// overflow.

@@ -32,6 +32,8 @@ inline constexpr bool kHasDotProducts = true;
 inline constexpr bool kHasDotProducts = false;
 #endif
 
+HWY_INLINE int64_t vector_bytes() { return hn::Lanes(IntTag()) * kWordBytes; }
+
 template <class D>
 HWY_INLINE hn::Vec<D> load_as(D d, const std::byte* from) {
   const hn::Repartition<uint8_t, D> bytes;
@@ -52,6 +54,25 @@ HWY_INLINE hn::Vec<D> broadcast_word(D d, const std::byte* from) {
   return hn::BitCast(d, hn::Set(hn::ScalableTag<Word>(), word));
 }
 
+template <class D, class V>
+HWY_INLINE hn::Vec<D> widen(D d, V v) {
+  if constexpr (hwy::IsSame<hn::TFromD<D>, hn::TFromV<V>>()) {
+    return v;
+  } else {
+    return hn::PromoteTo(d, v);
+  }
+}
+
+/// A vector of words from the vector of channels at each of two pixels.
+template <class From>
+HWY_INLINE Pairs interleave(const std::byte* first, const std::byte* second) {
+  const hn::Rebind<From, IntTag> half;
+  const hn::Twice<decltype(half)> whole;
+  return widen(PairTag(),
+               hn::InterleaveWholeLower(whole, hn::ResizeBitCast(whole, load_as(half, first)),
+                                        hn::ResizeBitCast(whole, load_as(half, second))));
+}
+
 HWY_INLINE Pairs as_pairs(Ints words) { return hn::BitCast(PairTag(), words); }
 
 HWY_INLINE Ints add_pairs(Ints sum, Pairs a, Pairs b) {
@@ -67,20 +88,20 @@ HWY_INLINE Ints add_pairs(Ints sum, Pairs a, Pairs b) {
 template <Form kForm, int kVectors, class Sum>
 HWY_INLINE Sum accumulate(Sum sum, const std::byte* input, const std::byte* weights,
                           int64_t column) {
-  const int64_t vector_bytes = hn::Lanes(IntTag()) * weight_bytes_per_word(kForm);
+  const int64_t weight_bytes = hn::Lanes(IntTag()) * weight_bytes_per_word(kForm);
   const auto words = [&](auto d) HWY_ATTR {
-    return has_word_per_lane(kForm) ? load_as(d, input + column * vector_bytes)
+    return has_word_per_lane(kForm) ? load_as(d, input + column * vector_bytes())
                                     : broadcast_word(d, input);
   };
   const PairTag pairs;
-  weights += column * vector_bytes;
+  weights += column * weight_bytes;
   if constexpr (is_float(kForm)) {
     return hn::MulAdd(words(FloatTag()), load_as(FloatTag(), weights), sum);
   } else if constexpr (kForm == Form::kNarrowPairs) {
     const auto narrow = load_as(hn::Rebind<int8_t, PairTag>(), weights);
     return add_pairs(sum, words(pairs), hn::PromoteTo(pairs, narrow));
   } else if constexpr (kForm == Form::kCrossedPairs) {
-    return add_pairs(sum, hn::Add(words(pairs), load_as(pairs, weights + kVectors * vector_bytes)),
+    return add_pairs(sum, hn::Add(words(pairs), load_as(pairs, weights + kVectors * weight_bytes)),
                      hn::Add(broadcast_word(pairs, input + kWordBytes), load_as(pairs, weights)));
   } else if constexpr (kForm == Form::kQuads) {
     return hn::SumOfMulQuadAccumulate(IntTag(), words(hn::ScalableTag<QuadInput>()),

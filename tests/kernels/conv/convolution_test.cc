@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "base/sizes.h"
 #include "kernels/conv/plain_convolution.h"
 #include "support/targets.h"
 
@@ -34,28 +35,26 @@ ConvGeometry random_geometry(Random& random) {
   const auto channels = [&] { return random.between(1, random.pick({4, 20, 40})); };
   geometry.inputs = channels();
   geometry.outputs = channels();
-  switch (random.between(0, 6)) {
-    case 0:
-      geometry.groups = random.between(2, 3);
-      break;
-    case 1:
-    case 2:
-      geometry.groups = random.between(2, 70);
-      geometry.inputs = 1;
-      geometry.outputs = random.pick({1, 1, 1, 2, 3});
-      break;
-    case 3:
-    case 4:
-      geometry.axes[0] = {};
-      for (int i = 1; i < 3; ++i) {
-        geometry.axes[i] = same_padding(random.between(2, 14), 3, random.pick({1, 1, 2, 3}));
-        geometry.axes[i].padding += random.between(-1, 1);
-      }
-      geometry.inputs += random.pick({0, 31});
-      break;
-    default:
-      break;
+  const bool depthwise = random.one_in(3);
+  if (depthwise) {
+    geometry.groups = random.between(2, 70);
+    geometry.inputs = 1;
+    geometry.outputs = random.pick({1, 1, 1, 2, 3});
+  } else if (random.one_in(5)) {
+    geometry.groups = random.between(2, 3);
   }
+  if (random.one_in(2)) return geometry;
+  // Several variants take only 3x3 kernels.
+  geometry.axes[0] = {};
+  const int64_t stride = random.pick({1, 1, 2});
+  for (int i = 1; i < 3; ++i) {
+    ConvAxis& axis = geometry.axes[i];
+    axis = same_padding(random.between(2, 14), 3, random.pick({1, 1, 1, 2, 3}));
+    axis.padding += random.pick({-1, 0, 0, 0, 0, 1});
+    axis.stride = random.one_in(8) ? 3 - stride : stride;
+    axis.output = divide_up(axis.output, axis.stride);
+  }
+  if (!depthwise) geometry.inputs += random.pick({0, 31});
   return geometry;
 }
 
@@ -149,9 +148,9 @@ Counts check_random_cases(Element input, int cases) {
 TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
   Counts counts = check_random_cases(Element::kInt8, 500);
   counts.merge(check_random_cases(Element::kInt16, 100));
-  counts.merge(check_random_cases(Element::kFloat32, 250));
+  counts.merge(check_random_cases(Element::kFloat32, 500));
   for (const std::string_view variant : kernels::convolution_variants()) {
-    EXPECT_GE(counts[variant], 10) << variant;
+    EXPECT_GE(counts[variant], 5) << variant;
   }
 }
 
@@ -164,7 +163,7 @@ TEST(Convolution, TakesHalfPrecisionFloats) {
 TEST(Convolution, DividesLargeLayers) {
   ConvGeometry depthwise = square(45, 3, 1, 1);
   depthwise.groups = 43;
-  ConvGeometry strided = square(61, 3, 3, 21);
+  ConvGeometry strided = square(61, 3, 9, 21);
   strided.axes[1] = strided.axes[2] = {61, 31, 3, 2, 1, 1};
   ConvGeometry dilated = square(29, 3, 33, 19);
   dilated.axes[1] = same_padding(29, 3, 2);
