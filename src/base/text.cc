@@ -24,6 +24,11 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+std::string_view without_bom(std::string_view text) {
+  constexpr std::string_view kBom = "\xEF\xBB\xBF";
+  return text.starts_with(kBom) ? text.substr(kBom.size()) : text;
+}
+
 std::string printable(std::string_view text) {
   const std::string escaped = fmt::format("{:?}", text);
   return escaped.substr(1, escaped.size() - 2);

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace assay {
+
+enum class Engine {
+  kFast,
+  kReference,  ///< Plain loops that follow the specification and detect every REQUIRE.
+};
+
+/// Whose integers a .tflite model gives.
+enum class Arithmetic { kTflm, kLitert, kSingleRounding };
+
+/// The TOSA level, beyond whose limits a graph is unpredictable.
+enum class Level { k8K, kNone };
+
+/// Work past these is refused with a LimitError.
+struct Limits {
+  int64_t file_bytes = int64_t{16} << 30;
+  int64_t tensor_bytes = int64_t{4} << 30;
+  int64_t nesting = 256;                 ///< Of subgraphs.
+  int64_t loop_iterations = 10'000'000;  ///< Of all loops in one run.
+};
+
+struct Options {
+  Engine engine = Engine::kFast;
+  int threads = 1;
+  Arithmetic arithmetic = Arithmetic::kTflm;
+  Level level = Level::k8K;
+  Limits limits;
+};
+
+/// From the names of the command line, in any letter case. They throw InputError on any other.
+Engine engine_named(std::string_view name);
+Arithmetic arithmetic_named(std::string_view name);
+Level level_named(std::string_view name);
+
+}  // namespace assay

@@ -1,0 +1,26 @@
+#include "base/bytes.h"
+
+#include <cstdint>
+#include <vector>
+
+#include "base/fail.h"
+
+namespace assay {
+
+Bytes Bytes::copy_of(std::span<const std::byte> bytes) {
+  return owning(std::vector<std::byte>(bytes.begin(), bytes.end()));
+}
+
+Bytes Bytes::slice(size_t offset, size_t count) const {
+  if (offset > size() || count > size() - offset) {
+    fail<FileError>("{} bytes at offset {} lie beyond the end, at {}; is the file truncated?",
+                    count, offset, size());
+  }
+  return {owner_, bytes_.subspan(offset, count)};
+}
+
+Bytes Bytes::aligned(size_t alignment) const {
+  return reinterpret_cast<uintptr_t>(data()) % alignment == 0 ? *this : copy_of(bytes_);
+}
+
+}  // namespace assay

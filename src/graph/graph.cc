@@ -1,0 +1,30 @@
+#include "graph/graph.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace assay::graph {
+
+ValueId Graph::add(Value value) {
+  values.push_back(std::move(value));
+  return static_cast<ValueId>(values.size()) - 1;
+}
+
+std::string describe(const Layer& layer) {
+  const std::string place = layer.subgraph > 0 ? fmt::format(" of subgraph {}", layer.subgraph) : "";
+  return fmt::format("layer {}{} ({} {})", layer.index, place, printable(layer.op),
+                     quote(layer.name));
+}
+
+std::string describe(const Graph& graph, const Node& node) {
+  if (node.layer == kNone) return node.op;
+  const Layer& layer = graph.layers[node.layer];
+  return layer.op == node.op ? describe(layer) : fmt::format("{}, as {}", describe(layer), node.op);
+}
+
+std::string describe(const Value& value) {
+  return value.origin ? "tensor " + quote(value.origin->name) : "an unnamed tensor";
+}
+
+}  // namespace assay::graph

@@ -1,0 +1,104 @@
+// The one form that every file is read into: TOSA 1.x, plus Assay's extra operators.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "assay/tensor.h"
+#include "base/bytes.h"
+#include "graph/attributes.h"
+#include "graph/tensor_type.h"
+
+namespace assay::graph {
+
+/// An index into Graph::values.
+using ValueId = int;
+
+inline constexpr int kNone = -1;
+
+/// A tensor of the graph. It belongs to one subgraph, and is a constant, an input of that
+/// subgraph, or the output of one node.
+struct Value {
+  /// May have unknown dimensions until the graph is checked. Unsigned data has the signed type.
+  TensorType type;
+  /// False while not even the rank is known.
+  bool ranked = true;
+  /// A constant's elements, aligned for their type.
+  Bytes data;
+  /// The file's tensor whose bits this holds. Null for what lowering or a pass made.
+  std::shared_ptr<const TensorInfo> origin;
+
+  bool is_constant() const { return static_cast<bool>(data); }
+};
+
+struct Node {
+  /// The name of a row in the operator table.
+  std::string op;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  Attributes attributes;
+  /// Those that it calls, as indices into Graph::subgraphs.
+  std::vector<int> subgraphs;
+  /// The index in Graph::layers of the layer that this is a part of.
+  int layer = kNone;
+};
+
+/// An operator of the user's file. It may have become any number of nodes.
+struct Layer {
+  int subgraph = 0;
+  /// Its position among the operators of that subgraph in the file.
+  int index = 0;
+  std::string name;
+  /// As the file's format calls it.
+  std::string op;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+};
+
+struct Subgraph {
+  std::string name;
+  /// Once the graph is checked, each node comes after those that it depends on.
+  std::vector<Node> nodes;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+};
+
+/// State that lasts from run to run. Only VARIABLE_READ and VARIABLE_WRITE touch it.
+struct Variable {
+  std::string name;
+  TensorType type;
+  /// Without it, reading before the first write is unpredictable.
+  Bytes initial;
+};
+
+struct Graph {
+  /// Such as "TOSA" and "1.0.2".
+  std::string format;
+  std::string version;
+  /// Off for formats in which integer overflow wraps, tensors may be empty and no level applies.
+  bool tosa_rules = true;
+  /// What `inspect` should tell the user about how the file was read.
+  std::vector<std::string> warnings;
+
+  std::vector<Value> values;
+  /// The first is the one that a run starts.
+  std::vector<Subgraph> subgraphs = std::vector<Subgraph>(1);
+  std::vector<Variable> variables;
+  std::vector<Layer> layers;
+
+  Subgraph& main() { return subgraphs.front(); }
+  const Subgraph& main() const { return subgraphs.front(); }
+
+  /// Invalidates references into `values`.
+  ValueId add(Value value);
+};
+
+/// For messages: "layer 3 (CONV2D 'name')". A node is described by its layer, if it has one.
+std::string describe(const Layer& layer);
+std::string describe(const Graph& graph, const Node& node);
+
+/// For messages: "tensor 'name'".
+std::string describe(const Value& value);
+
+}  // namespace assay::graph

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "assay/options.h"
+#include "ops/call.h"
+
+namespace assay::ops {
+
+/// The maxima of a TOSA level.
+struct LevelLimits {
+  int64_t rank;
+  int64_t kernel;
+  int64_t stride;
+  int64_t scale;
+  int64_t log2_size;
+  int64_t nesting;
+  int64_t tensor_list_size;
+  int64_t shape_length;
+};
+
+const LevelLimits& limits_of(Level level);
+
+/// What checking finds out beside errors.
+struct Findings {
+  /// Profiles, extensions, "1.1" and kExtra.
+  std::set<std::string, std::less<>> needs;
+  /// The first level check that failed. It counts only if the graph has no error.
+  std::string beyond_level;
+};
+
+/// The checking of one node, whose operands have the types of its signature.
+class Check : public Site {
+ public:
+  Check(graph::Graph& graph, const graph::Node& node, std::span<const Operand> inputs, Level level,
+        Findings& findings)
+      : Site(graph, node, inputs),
+        values_(graph.values),
+        level_(limits_of(level)),
+        findings_(findings) {}
+
+  /// "weight" for input 1 of a convolution.
+  std::string_view input_name(size_t index) const;
+
+  /// An ERROR_IF on an input's rank, or on its shape, where kUnknownDimension matches any.
+  void expect_rank(size_t input, int rank) const { expect_rank(input, rank, rank); }
+  void expect_rank(size_t input, int lowest, int highest) const;
+  void expect_shape(size_t input, const Shape& shape) const;
+
+  /// The values of an input of type shape, which are always known. There must be `count`.
+  std::span<const int64_t> shape_operand(size_t input, int64_t count = kUnknownDimension) const;
+
+  /// A list attribute, which must have `count` entries.
+  const std::vector<int64_t>& list(std::string_view attribute, int64_t count) const;
+
+  /// The attribute "axis", which must be an axis of input 0.
+  int axis() const;
+
+  /// An ERROR_IF unless the enumerator in `attribute` is one of `choices`.
+  void expect_choice(std::string_view attribute,
+                     std::initializer_list<std::string_view> choices) const;
+
+  /// Gives an output its shape. An ERROR_IF if the graph declares another.
+  void infer(const Shape& shape, size_t output = 0);
+
+  const LevelLimits& level() const { return level_; }
+
+  /// The specification's LEVEL_CHECK(value <= limit).
+  void level_check(std::string_view what, int64_t value, int64_t limit);
+
+  /// Records a need, as in TypeRule, that follows from an attribute or a shape.
+  void needs(std::string_view what);
+
+ private:
+  std::vector<graph::Value>& values_;
+  const LevelLimits& level_;
+  Findings& findings_;
+};
+
+}  // namespace assay::ops

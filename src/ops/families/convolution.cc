@@ -1,0 +1,277 @@
+#include "ops/families/convolution.h"
+
+#include "ops/families.h"
+#include "ops/families/blocks.h"
+#include "ops/families/numbers.h"
+
+namespace assay::ops {
+namespace {
+
+enum Input { kInput, kWeight, kBias, kInputZp, kWeightZp };
+enum BlockScaledInput { kScaledWeight = 2, kScaledBias = 4, kPad, kStride, kDilation };
+
+bool is_depthwise(const Site& site) { return site.node().op == "DEPTHWISE_CONV2D"; }
+bool is_block_scaled(const Site& site) { return site.node().op == "CONV2D_BLOCK_SCALED"; }
+
+void check_bias(const Check& check, size_t input, int64_t channels) {
+  check.expect_rank(input, 1);
+  const int64_t count = check.input(input).size();
+  check.error_if(count != channels && count != 1,
+                 "bias must have 1 value or one for each of the {} output channels, but has {}",
+                 channels, count);
+}
+
+void check_geometry(Check& check, size_t bias) {
+  const ConvolutionGeometry geometry = convolution_geometry(check);
+  const int64_t channels = check.input(kInput).shape().back();
+  check.error_if(channels != geometry.groups * geometry.group_inputs,
+                 "the input has {} channels, but the weights are for {}", channels,
+                 geometry.groups * geometry.group_inputs);
+  Shape output = {geometry.batch};
+  for (int axis = 5 - check.input(kInput).rank(); axis < 3; ++axis) {
+    output.push_back(check_window(check, geometry.axes[axis]));
+  }
+  output.push_back(geometry.groups * geometry.group_outputs);
+  check_bias(check, bias, output.back());
+  check.infer(output);
+}
+
+void check_convolution(Check& check, int spatial_rank) {
+  check.expect_rank(kInput, spatial_rank + 2);
+  check.expect_rank(kWeight, spatial_rank + 2);
+  check.list("pad", 2 * spatial_rank);
+  check.list("stride", spatial_rank);
+  check.list("dilation", spatial_rank);
+  check_zero_point(check, kInputZp);
+  check_zero_point(check, kWeightZp);
+  check_geometry(check, kBias);
+}
+
+void check_2d(Check& check) { check_convolution(check, 2); }
+void check_3d(Check& check) { check_convolution(check, 3); }
+
+void check_grouped(Check& check) {
+  check.expect_rank(kInput, 3, 5);
+  check.expect_rank(kWeight, check.input(kInput).rank());
+  const int64_t groups = check.attributes().integer("groups");
+  const int64_t outputs = check.input(kWeight).dim(0);
+  check.error_if(groups < 1 || outputs % groups != 0,
+                 "groups must divide the {} output channels, but is {}", outputs, groups);
+  check_convolution(check, check.input(kInput).rank() - 2);
+}
+
+void check_block_scaled(Check& check) {
+  for (const size_t values : {size_t{kInput}, size_t{kScaledWeight}}) {
+    check.expect_rank(values, 4);
+    check_scales(check, values);
+  }
+  check.shape_operand(kPad, 4);
+  check.shape_operand(kStride, 2);
+  check.shape_operand(kDilation, 2);
+  check_geometry(check, kScaledBias);
+}
+
+// The position of one output, as batch, depth, row and column.
+using Pixel = std::array<int64_t, 4>;
+
+template <class Number>
+Number sum_window(const ConvolutionGeometry& geometry, const DotProduct<Number>& dot,
+                  const Pixel& pixel, int64_t channel, bool weights_channels_last) {
+  const auto& [depth, rows, columns] = geometry.axes;
+  const auto [n, od, oy, ox] = pixel;
+  const int64_t count = geometry.group_inputs;
+  const int64_t taps = depth.kernel * rows.kernel * columns.kernel;
+  const int64_t group = channel / geometry.group_outputs;
+  const int64_t end_kd = depth.end_tap(od), end_ky = rows.end_tap(oy), end_kx = columns.end_tap(ox);
+  const int64_t first_ky = rows.first_tap(oy), first_kx = columns.first_tap(ox);
+  Number sum = 0;
+  for (int64_t kd = depth.first_tap(od); kd < end_kd; ++kd) {
+    for (int64_t ky = first_ky; ky < end_ky; ++ky) {
+      for (int64_t kx = first_kx; kx < end_kx; ++kx) {
+        const int64_t plane = n * depth.input + depth.position(od, kd);
+        const int64_t row = plane * rows.input + rows.position(oy, ky);
+        const int64_t column = row * columns.input + columns.position(ox, kx);
+        const int64_t tap = (kd * rows.kernel + ky) * columns.kernel + kx;
+        const int64_t weight = weights_channels_last
+                                   ? tap * geometry.groups * geometry.group_outputs + channel
+                                   : (channel * taps + tap) * count;
+        sum = dot.accumulate(sum, (column * geometry.groups + group) * count, weight, count);
+      }
+    }
+  }
+  return sum;
+}
+
+template <class Number>
+void convolve(const Call& call, const DotProduct<Number>& dot, const Operand& bias) {
+  const ConvolutionGeometry geometry = convolution_geometry(call);
+  const Operand& output = call.output();
+  const int64_t channels = output.shape().back();
+  const bool depthwise = is_depthwise(call);
+  for (int64_t offset = 0; offset < output.size(); offset += channels) {
+    Pixel pixel{};
+    pixel[0] = offset / channels;
+    for (int axis = output.rank() - 2, slot = 3; axis > 0; --axis, --slot) {
+      pixel[slot] = pixel[0] % output.dim(axis);
+      pixel[0] /= output.dim(axis);
+    }
+    for (int64_t channel = 0; channel < channels; ++channel) {
+      const Number sum = sum_window(geometry, dot, pixel, channel, depthwise);
+      output.set(offset + channel, dot.add(sum, bias.get<Number>(bias.size() == 1 ? 0 : channel)));
+    }
+  }
+}
+
+template <class Number>
+DotProduct<Number> input_times_weight(const Call& call) {
+  return {call, call.input(kInput), zero_point(call, kInputZp), call.input(kWeight),
+          zero_point(call, kWeightZp)};
+}
+
+void run_convolution(const Call& call) {
+  with_number_type(call.output(), [&]<class Number>(Number) {
+    convolve(call, input_times_weight<Number>(call), call.input(kBias));
+  });
+}
+
+void run_block_scaled(const Call& call) {
+  const auto scaled = [&](size_t values) {
+    return call.input(values).scaled_by(call.input(values + 1));
+  };
+  convolve(call, DotProduct<double>(call, scaled(kInput), 0, scaled(kScaledWeight), 0),
+           call.input(kScaledBias));
+}
+
+void check_transposed(Check& check) {
+  check.expect_rank(kInput, 4);
+  const Operand& input = check.input(kInput);
+  const Operand& weight = check.input(kWeight);
+  check.expect_shape(kWeight, {kUnknownDimension, kUnknownDimension, kUnknownDimension, input.dim(3)});
+  check_zero_point(check, kInputZp);
+  check_zero_point(check, kWeightZp);
+  Shape output = {input.dim(0), 0, 0, weight.dim(0)};
+  for (int axis = 1; axis <= 2; ++axis) {
+    const int64_t before = check.list("out_pad", 4)[2 * axis - 2];
+    const int64_t after = check.list("out_pad", 4)[2 * axis - 1];
+    const int64_t stride = check.list("stride", 2)[axis - 1];
+    const int64_t kernel = weight.dim(axis);
+    check.error_if(std::min(before, after) <= -kernel,
+                   "out_pad must be above minus the kernel size, {}, but is {} and {}", kernel,
+                   before, after);
+    check.error_if(stride < 1, "stride must be at least 1, but is {}", stride);
+    check.level_check("the kernel size", kernel, check.level().kernel);
+    check.level_check("out_pad", std::max(before, after), check.level().kernel);
+    check.level_check("stride", stride, check.level().stride);
+    output[axis] = checked_add(checked_multiply(input.dim(axis) - 1, stride), before + after + kernel);
+  }
+  check_bias(check, kBias, weight.dim(0));
+  check.infer(output);
+}
+
+template <class Number>
+void convolve_transposed(const Call& call) {
+  const DotProduct<Number> dot = input_times_weight<Number>(call);
+  const Operand &input = call.input(kInput), &weight = call.input(kWeight);
+  const Operand &bias = call.input(kBias), &output = call.output();
+  const std::vector<int64_t>& pad = call.attributes().integers("out_pad");
+  const std::vector<int64_t>& stride = call.attributes().integers("stride");
+  const int64_t channels = input.dim(3);
+  for (int64_t offset = 0; offset < output.size(); ++offset) {
+    const int64_t oc = offset % output.dim(3), pixel = offset / output.dim(3);
+    const int64_t ox = pixel % output.dim(2), oy = pixel / output.dim(2) % output.dim(1);
+    const int64_t n = pixel / output.dim(2) / output.dim(1);
+    Number sum = 0;
+    for (int64_t ky = 0; ky < weight.dim(1); ++ky) {
+      const int64_t y = oy - pad[0] - ky;
+      if (y < 0 || y % stride[0] != 0 || y / stride[0] >= input.dim(1)) continue;
+      for (int64_t kx = 0; kx < weight.dim(2); ++kx) {
+        const int64_t x = ox - pad[2] - kx;
+        if (x < 0 || x % stride[1] != 0 || x / stride[1] >= input.dim(2)) continue;
+        const int64_t source = (n * input.dim(1) + y / stride[0]) * input.dim(2) + x / stride[1];
+        const int64_t tap = (oc * weight.dim(1) + ky) * weight.dim(2) + kx;
+        sum = dot.accumulate(sum, source * channels, tap * channels, channels);
+      }
+    }
+    output.set(offset, dot.add(sum, bias.get<Number>(bias.size() == 1 ? 0 : oc)));
+  }
+}
+
+void run_transposed(const Call& call) {
+  with_number_type(call.output(), [&]<class Number>(Number) { convolve_transposed<Number>(call); });
+}
+
+std::vector<TypeRule> types_with(std::initializer_list<TypeRule> more) {
+  std::vector<TypeRule> rules = {
+      {"int8 int8|int4 int32 int32", "PRO-INT"},   {"int16 int8 int48 int48"},
+      {"float8_e4m3fn float8_e4m3fn float16 float16"}, {"float8_e5m2 float8_e5m2 float16 float16"},
+      {"float16 float16 float16 float16|float32"}, {"bfloat16 bfloat16 bfloat16 float32"},
+      {"float32 float32 float32 float32"},
+  };
+  rules.insert(rules.end(), more);
+  return rules;
+}
+
+}  // namespace
+
+ConvolutionGeometry convolution_geometry(const Site& site) {
+  const bool scaled = is_block_scaled(site), depthwise = is_depthwise(site);
+  const auto list = [&](std::string_view attribute, size_t input) -> std::span<const int64_t> {
+    if (scaled) return site.input(input).as<const int64_t>();
+    return site.attributes().integers(attribute);
+  };
+  const std::span<const int64_t> pad = list("pad", kPad), stride = list("stride", kStride),
+                                 dilation = list("dilation", kDilation);
+  const Operand& input = site.input(kInput);
+  const Operand& weight = site.input(scaled ? size_t{kScaledWeight} : size_t{kWeight});
+
+  ConvolutionGeometry geometry{.batch = input.dim(0)};
+  const int spatial_rank = input.rank() - 2;
+  for (int i = 0; i < spatial_rank; ++i) {
+    geometry.axes[3 - spatial_rank + i] = {input.dim(i + 1), weight.dim(depthwise ? i : i + 1),
+                                           stride[i],        dilation[i],
+                                           pad[2 * i],       pad[2 * i + 1]};
+  }
+  if (depthwise) {
+    geometry.groups = weight.dim(2);
+    geometry.group_outputs = weight.dim(3);
+  } else {
+    if (site.node().op == "GROUPED_CONV") geometry.groups = site.attributes().integer("groups");
+    geometry.group_inputs = weight.shape().back();
+    geometry.group_outputs = weight.dim(0) / geometry.groups;
+  }
+  return geometry;
+}
+
+std::vector<Operator> convolution_operators() {
+  constexpr std::string_view kSignature =
+      "input: In, weight: Weight, bias: Out, const input_zp: In.element, "
+      "const weight_zp: Weight.element, attribute acc_type: Acc -> output: Out";
+  // Arm's tools also have the bfloat16 results and the float16 accumulator, which the draft lacks.
+  const std::vector<TypeRule> dense = types_with({
+      {"float8|float16|bfloat16|scaled float8|float16|bfloat16|scaled float16|bfloat16 float", "1.1"},
+      {"float8|float|scaled float8|float|scaled float32 float32", "1.1"},
+  });
+  const std::vector<TypeRule> depthwise = types_with({
+      {"float8_e4m3fn float8_e4m3fn float32 float32", "1.1"},
+      {"float8_e5m2 float8_e5m2 float32 float32", "1.1"},
+  });
+  const std::vector<TypeRule> grouped = types_with({
+      {"int16 int8|int4 int32 int32"},
+      {"float float float float32"},
+  });
+  return {
+      {"CONV2D", kSignature, dense, check_2d, run_convolution},
+      {"CONV3D", kSignature, dense, check_3d, run_convolution},
+      {"DEPTHWISE_CONV2D", kSignature, depthwise, check_2d, run_convolution},
+      {"TRANSPOSE_CONV2D", kSignature, dense, check_transposed, run_transposed},
+      {"CONV2D_BLOCK_SCALED",
+       "input_data: In, input_scale: float8_e8m0fnu, weight_data: In, "
+       "weight_scale: float8_e8m0fnu, bias: float32, pad: shape, stride: shape, dilation: shape "
+       "-> output: float32",
+       {{"mx"}}, check_block_scaled, run_block_scaled, "1.1 EXT-MXFP-CONV"},
+      // 1-D to 3-D. Its weights are laid out as CONV2D's, with `groups` times fewer input channels.
+      {"GROUPED_CONV", kSignature, grouped, check_grouped, run_convolution, kExtra},
+  };
+}
+
+}  // namespace assay::ops

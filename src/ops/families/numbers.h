@@ -1,0 +1,88 @@
+// What the reference loops of several families share about numbers.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "ops/call.h"
+#include "ops/check.h"
+
+namespace assay::ops {
+
+/// Calls `loop(double{})` for a float operand and `loop(int64_t{})` for any other.
+template <class Loop>
+void with_number_type(const Operand& operand, const Loop& loop) {
+  if (operand.is_float()) {
+    loop(double{});
+  } else {
+    loop(int64_t{});
+  }
+}
+
+/// The zero point in an input of shape [1], or 0 while it is not known. Only int8 may have one.
+int64_t zero_point(const Site& site, size_t input);
+void check_zero_point(const Check& check, size_t input);
+
+/// apply_max_s and apply_min_s under a node's nan_mode.
+class Extremum {
+ public:
+  enum Kind { kMaximum, kMinimum };
+
+  Extremum(Kind kind, const Site& site)
+      : kind_(kind), ignores_nan_(site.attributes().text("nan_mode") == "IGNORE") {}
+
+  template <class Number>
+  Number operator()(Number a, Number b) const {
+    if constexpr (std::is_floating_point_v<Number>) {
+      if (std::isnan(a)) return ignores_nan_ ? b : a;
+      if (std::isnan(b)) return ignores_nan_ ? a : b;
+    }
+    return (a >= b) == (kind_ == kMaximum) ? a : b;
+  }
+
+ private:
+  Kind kind_;
+  bool ignores_nan_;
+};
+
+inline void check_nan_mode(const Check& check) {
+  check.expect_choice("nan_mode", {"PROPAGATE", "IGNORE"});
+}
+
+/// The sum of (a - a_zp) * (b - b_zp) over runs of two tensors. Integer sums fail a REQUIRE as soon
+/// as they leave the accumulator.
+template <class Number>
+class DotProduct {
+ public:
+  DotProduct(const Site& site, const Operand& a, int64_t a_zp, const Operand& b, int64_t b_zp)
+      : site_(site),
+        a_(a),
+        b_(b),
+        a_zp_(static_cast<Number>(a_zp)),
+        b_zp_(static_cast<Number>(b_zp)),
+        bits_(bits_of(site.output_type().dtype)) {}
+
+  /// `sum` plus `count` products. The run of `a` is dense, and that of `b` takes steps of `b_step`.
+  Number accumulate(Number sum, int64_t a_offset, int64_t b_offset, int64_t count,
+                    int64_t b_step = 1) const {
+    for (int64_t i = 0; i < count; ++i) {
+      const Number a = a_.get<Number>(a_offset + i) - a_zp_;
+      const Number b = b_.get<Number>(b_offset + i * b_step) - b_zp_;
+      sum = add(sum, a * b);
+    }
+    return sum;
+  }
+
+  Number add(Number a, Number b) const { return site_.add(a, b, bits_); }
+
+ private:
+  const Site& site_;
+  Operand a_;
+  Operand b_;
+  Number a_zp_;
+  Number b_zp_;
+  int bits_;
+};
+
+}  // namespace assay::ops

@@ -1,0 +1,147 @@
+#include "ops/families/rescale.h"
+
+#include <algorithm>
+
+#include "ops/families.h"
+#include "ops/validate.h"
+
+namespace assay::ops {
+namespace {
+
+enum Input { kInput, kMultiplier, kShift, kInputZp, kOutputZp };
+
+int64_t extended(const Operand& operand, int64_t offset, bool is_unsigned) {
+  const int64_t value = operand.integer(offset);
+  return is_unsigned ? static_cast<int64_t>(zero_extend(value, bits_of(operand.dtype()))) : value;
+}
+
+int64_t rescale_zero_point(const Site& site, Input input) {
+  const Operand& operand = site.input(input);
+  if (!operand.known()) return 0;
+  const bool is_input = input == kInputZp;
+  const bool is_unsigned = site.attributes().flag(is_input ? "input_unsigned" : "output_unsigned");
+  const int64_t value = extended(operand, 0, is_unsigned);
+  const bool allowed = value == 0 || operand.dtype() == DType::kInt8 ||
+                       (operand.dtype() == DType::kInt16 && value == 32768);
+  site.error_if(!allowed,
+                "a zero point must be 0, except for 8 bits and 32768 for uint16, but {} is the {}{} {}",
+                is_input ? "input_zp" : "output_zp", is_unsigned ? "u" : "",
+                name_of(operand.dtype()), value);
+  return value;
+}
+
+// INEXACT_ROUND allows any result within bounds that SINGLE_ROUND meets.
+Rounding rounding_of(const Site& site) {
+  return site.attributes().text("rounding_mode") == "DOUBLE_ROUND" ? Rounding::kDouble
+                                                                  : Rounding::kSingle;
+}
+
+Scale scale_of(const Site& site, int64_t channel) {
+  return {static_cast<int32_t>(site.input(kMultiplier).integer(channel)),
+          static_cast<int32_t>(site.input(kShift).integer(channel))};
+}
+
+bool is_defined(Scale scale) {
+  return scale.multiplier >= 0 && scale.shift >= 2 && scale.shift <= 62;
+}
+
+void check_modes(Check& check) {
+  const graph::Attributes& attributes = check.attributes();
+  check.expect_choice("rounding_mode", {"SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"});
+  if (attributes.text("rounding_mode") == "INEXACT_ROUND") check.needs("EXT-INEXACTROUND");
+  if (rounding_of(check) == Rounding::kDouble) check.needs("EXT-DOUBLEROUND");
+
+  const DType input = check.input(kInput).dtype(), output = check.output_type().dtype;
+  const DType multiplier = check.input(kMultiplier).dtype();
+  const bool scale32 = attributes.flag("scale32");
+  check.error_if(scale32 && input == DType::kInt48, "scale32 must be false for an int48 input");
+  check.error_if(!scale32 && rounding_of(check) == Rounding::kDouble, "DOUBLE_ROUND needs scale32");
+  check.error_if(scale32 != (multiplier == DType::kInt32), "scale32 is {}, but multiplier is {}",
+                 scale32, name_of(multiplier));
+
+  const bool from_unsigned = attributes.flag("input_unsigned");
+  const bool to_unsigned = attributes.flag("output_unsigned");
+  check.error_if(from_unsigned && to_unsigned, "the input and the output must not both be unsigned");
+  check.error_if((from_unsigned || to_unsigned) && std::max(bits_of(input), bits_of(output)) > 16,
+                 "with an unsigned side both must have 8 or 16 bits, but they are {} and {}",
+                 name_of(input), name_of(output));
+}
+
+void check_rescale(Check& check) {
+  check_modes(check);
+  const Shape& shape = check.input(kInput).shape();
+  const bool per_channel = check.attributes().flag("per_channel");
+  check.error_if(per_channel && shape.empty(), "per_channel needs an input of rank 1 or more");
+  for (const Input input : {kMultiplier, kShift}) {
+    check.expect_shape(input, {per_channel ? shape.back() : 1});
+  }
+  for (const Input input : {kInputZp, kOutputZp}) {
+    check.expect_shape(input, {1});
+    rescale_zero_point(check, input);
+  }
+  check.infer(shape);
+}
+
+void run_rescale(const Call& call) {
+  const graph::Attributes& attributes = call.attributes();
+  const Operand &input = call.input(kInput), &output = call.output();
+  const int64_t input_zp = rescale_zero_point(call, kInputZp);
+  const int64_t output_zp = rescale_zero_point(call, kOutputZp);
+  const bool from_unsigned = attributes.flag("input_unsigned");
+  const int64_t lowest = attributes.flag("output_unsigned") ? 0 : graph::lowest_integer(output.dtype());
+  const int64_t highest = lowest + (int64_t{1} << bits_of(output.dtype())) - 1;
+  const Rounding rounding = rounding_of(call);
+  const bool limits_input = attributes.flag("scale32") && call.graph().tosa_rules;
+  // Not one of TOSA's attributes: it keeps the narrower domain of old graphs.
+  const int64_t sign_bits = attributes.flag("half_range") ? 2 : 1;
+
+  for (int64_t i = 0; i < output.size(); ++i) {
+    const Scale scale = scale_of(call, i % call.input(kShift).size());
+    call.require(is_defined(scale),
+                 "multiplier must not be negative and shift must be 2 to 62, but they are {} and {}",
+                 scale.multiplier, scale.shift);
+    const int64_t value = extended(input, i, from_unsigned) - input_zp;
+    const int64_t bound = int64_t{1} << (scale.shift - sign_bits);
+    call.require(!limits_input || (value >= -bound && value < bound),
+                 "with shift {} a value must be {} to {}, but element {} is {}", scale.shift, -bound,
+                 bound - 1, i, value);
+    const int64_t scaled = call.fit(apply_scale(value, scale, rounding), 32);
+    output.set(i, std::clamp(call.add(scaled, output_zp, 32), lowest, highest));
+  }
+}
+
+}  // namespace
+
+std::optional<RescaleSpec> constant_rescale(const graph::Graph& graph, const graph::Node& node) {
+  const std::vector<Operand> inputs = constant_operands(graph, node);
+  if (!std::all_of(inputs.begin() + kMultiplier, inputs.end(),
+                   [](const Operand& input) { return input.known(); })) {
+    return std::nullopt;
+  }
+  const Site site(graph, node, inputs);
+  RescaleSpec spec{.scales = std::vector<Scale>(inputs[kShift].size()),
+                   .rounding = rounding_of(site),
+                   .input_zp = rescale_zero_point(site, kInputZp),
+                   .output_zp = rescale_zero_point(site, kOutputZp),
+                   .scale32 = node.attributes.flag("scale32"),
+                   .input_unsigned = node.attributes.flag("input_unsigned"),
+                   .output_unsigned = node.attributes.flag("output_unsigned")};
+  for (int64_t channel = 0; channel < std::ssize(spec.scales); ++channel) {
+    spec.scales[channel] = scale_of(site, channel);
+    if (!is_defined(spec.scales[channel])) return std::nullopt;
+  }
+  return spec;
+}
+
+std::vector<Operator> rescale_operators() {
+  return {
+      {"RESCALE",
+       "input: In, const multiplier: Multiplier, const shift: int8, const input_zp: In, "
+       "const output_zp: Out -> output: Out",
+       {{"int8|int16|int32 int16|int32 int8|int16|int32", "PRO-INT"},
+        {"int48 int16|int32 int8|int16|int32"}},
+       check_rescale, run_rescale},
+  };
+}
+
+}  // namespace assay::ops
