@@ -1,4 +1,7 @@
 assay_layer(base fmt::fmt)
+assay_layer(graph assay_base)
+assay_layer(ops assay_graph)
+assay_layer(formats assay_ops flatbuffers::flatbuffers)
 assay_layer(kernels assay_base hwy::hwy)
 
 target_compile_options(assay_kernels PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -16,6 +16,12 @@ enum class Arithmetic { kTflm, kLitert, kSingleRounding };
 /// The TOSA level, beyond whose limits a graph is unpredictable.
 enum class Level { k8K, kNone };
 
+/// What a run gives for a float tensor. All but the first use the reference engine.
+enum class Floats {
+  kRounded,  ///< The declared type.
+  kPrecise,  ///< float64, with no rounding between operators.
+};
+
 /// Work past these is refused with a LimitError.
 struct Limits {
   int64_t file_bytes = int64_t{16} << 30;
@@ -29,6 +35,7 @@ struct Options {
   int threads = 1;
   Arithmetic arithmetic = Arithmetic::kTflm;
   Level level = Level::k8K;
+  Floats floats = Floats::kRounded;
   Limits limits;
 };
 

@@ -74,8 +74,12 @@ ValueId Builder::add(std::string op, std::vector<ValueId> inputs, DType dtype,
 }
 
 void Builder::add(graph::Node node) {
-  node.layer = layer_;
   validate_node(graph_, node, Level::kNone, findings_);
+  add_unchecked(std::move(node));
+}
+
+void Builder::add_unchecked(graph::Node node) {
+  node.layer = layer_;
   graph_.subgraphs[subgraph_].nodes.push_back(std::move(node));
 }
 

@@ -25,6 +25,7 @@ class Builder {
 
   /// Lists a layer of the file. The nodes added from now on are its parts.
   void begin_layer(graph::Layer layer);
+  void end_layer() { layer_ = graph::kNone; }
 
   /// Adds an input of the subgraph, or lists a value as its output, as a tensor of that name.
   ValueId input(const std::string& name, DType dtype, const Shape& shape);
@@ -43,8 +44,11 @@ class Builder {
   ValueId add(std::string op, std::vector<ValueId> inputs, DType dtype,
               graph::Attributes attributes = {});
 
-  /// Adds a node whose outputs exist. Its subgraphs must have been checked.
+  /// Adds a node whose outputs exist.
   void add(graph::Node node);
+
+  /// Leaves the node to validate(), as one with subgraphs or unknown dimensions must be.
+  void add_unchecked(graph::Node node);
 
   /// A value for add() to give a shape to.
   ValueId result(DType dtype);

@@ -16,13 +16,18 @@ using graph::Subgraph;
 using graph::Value;
 using graph::ValueId;
 
+void expect_known_shape(const Value& value) {
+  const Shape& shape = value.type.shape;
+  if (value.ranked && std::all_of(shape.begin(), shape.end(), [](int64_t n) { return n >= 0; })) {
+    return;
+  }
+  fail<GraphError>("{} must have a known shape, but is {}", describe(value), to_string(value.type));
+}
+
 // What holds for every tensor, whichever operator takes it.
 void check_value(Check& check, const Value& value) {
+  expect_known_shape(value);
   const graph::TensorType& type = value.type;
-  if (!value.ranked || std::any_of(type.shape.begin(), type.shape.end(),
-                                   [](int64_t dimension) { return dimension < 0; })) {
-    check.error_if(true, "{} must have a known shape, but is {}", describe(value), to_string(type));
-  }
   if (type.block_scaled && (type.rank() == 0 || type.shape.back() % graph::kBlockSize != 0)) {
     check.error_if(true, "the last axis must hold whole blocks of 32, but {} is {}",
                    describe(value), to_string(type));
@@ -150,6 +155,7 @@ Findings validate(Graph& graph, Level level, const Limits& limits) {
 }
 
 void validate_node(Graph& graph, const Node& node, Level level, Findings& findings) {
+  for (const ValueId id : node.inputs) expect_known_shape(graph.values[id]);
   const std::vector<Operand> inputs = constant_operands(graph, node);
   Check check(graph, node, inputs, level, findings);
   signature_of(node.op).check(check);

@@ -1,0 +1,66 @@
+// What lies behind a Model. Tools use it to run graphs that come from no file.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "api/recent.h"
+#include "assay/model.h"
+#include "graph/graph.h"
+#include "runtime/engine.h"
+
+namespace assay::api {
+
+/// Gives the unchecked graph for these input shapes, as formats::read_model does.
+using GraphSource = std::function<graph::Graph(std::span<const Shape> input_shapes)>;
+
+/// What a plan depends on.
+struct PlanKey {
+  /// Empty if the model declares them all.
+  std::vector<Shape> input_shapes;
+  /// The indices of the tensors to give instead of the outputs.
+  std::optional<std::vector<int>> tensors;
+
+  bool operator==(const PlanKey&) const = default;
+};
+
+class ModelState {
+ public:
+  /// `name` starts the message of each error.
+  ModelState(std::string name, GraphSource source, const Options& options);
+
+  const std::string& name() const { return name_; }
+  const Options& options() const { return options_; }
+  const std::vector<TensorInfo>& inputs() const { return inputs_; }
+  const std::vector<TensorInfo>& outputs() const { return outputs_; }
+  const std::vector<TensorInfo>& tensors() const { return tensors_; }
+
+  /// Whether some input's shape is open, and whether an input is the scales of the one before.
+  bool is_dynamic() const { return is_dynamic_; }
+  bool is_scale(size_t input) const { return is_scale_[input]; }
+
+  std::shared_ptr<const runtime::Plan> plan(const PlanKey& key) const;
+
+ private:
+  std::string name_;
+  GraphSource source_;
+  Options options_;
+  std::vector<TensorInfo> inputs_;
+  std::vector<TensorInfo> outputs_;
+  std::vector<TensorInfo> tensors_;
+  std::vector<bool> is_scale_;
+  bool is_dynamic_ = false;
+
+  mutable std::mutex mutex_;
+  mutable Recent<PlanKey, std::shared_ptr<const runtime::Plan>, 8> plans_;
+};
+
+/// A model of a graph whose inputs and outputs have origins and known shapes.
+Model model_of(const std::string& name, graph::Graph graph, const Options& options = {});
+
+/// A model of a file that is already in memory.
+Model model_of(const std::string& name, Bytes file, const Options& options = {});
+
+}  // namespace assay::api

@@ -1,0 +1,60 @@
+#include "api/ports.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/fail.h"
+
+namespace assay::api {
+
+using graph::ValueId;
+
+std::vector<TensorInfo> ports_of(const graph::Graph& graph, std::span<const ValueId> values,
+                                 Shapes shapes) {
+  std::vector<TensorInfo> ports;
+  for (const ValueId id : values) {
+    const graph::Value& value = graph.values[id];
+    TensorInfo port = *value.origin;
+    if (shapes == Shapes::kChecked) {
+      port.shape = value.type.shape;
+      port.ranked = true;
+    }
+    ports.push_back(port);
+    if (value.type.block_scaled) {
+      ports.push_back({port.name + "_scale", port.index, DType::kFloat8E8M0,
+                       graph::scale_shape(port.shape), port.ranked});
+    }
+  }
+  return ports;
+}
+
+std::vector<ValueId> layer_outputs(const graph::Graph& graph) {
+  std::vector<ValueId> values;
+  for (const graph::Layer& layer : graph.layers) {
+    if (layer.subgraph != 0) continue;
+    std::copy_if(layer.outputs.begin(), layer.outputs.end(), std::back_inserter(values),
+                 [&](ValueId id) { return graph.values[id].origin != nullptr; });
+  }
+  return values;
+}
+
+std::vector<ValueId> values_at(const graph::Graph& graph, std::span<const int> indices) {
+  std::unordered_map<int, ValueId> by_index;
+  for (const std::vector<ValueId>& ids :
+       {graph.main().inputs, graph.main().outputs, layer_outputs(graph)}) {
+    for (const ValueId id : ids) by_index.emplace(graph.values[id].origin->index, id);
+  }
+  std::vector<ValueId> values;
+  for (const int index : indices) {
+    const auto found = by_index.find(index);
+    if (found == by_index.end()) fail<InputError>("no layer makes a tensor with index {}", index);
+    values.push_back(found->second);
+  }
+  return values;
+}
+
+bool has_unknown_shape(const TensorInfo& port) {
+  return !port.ranked || std::count(port.shape.begin(), port.shape.end(), kUnknownDimension) > 0;
+}
+
+}  // namespace assay::api

@@ -1,0 +1,26 @@
+// How a graph's inputs and outputs look from outside.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace assay::api {
+
+/// Whether to show the shapes that the file declares, or those that checking found.
+enum class Shapes { kDeclared, kChecked };
+
+/// One port for each value, and a second for the scales of one that is block-scaled.
+std::vector<TensorInfo> ports_of(const graph::Graph& graph, std::span<const graph::ValueId> values,
+                                 Shapes shapes);
+
+/// The outputs of the main subgraph's layers.
+std::vector<graph::ValueId> layer_outputs(const graph::Graph& graph);
+
+/// The main subgraph's values for these tensor indices. Throws InputError on one that it lacks.
+std::vector<graph::ValueId> values_at(const graph::Graph& graph, std::span<const int> indices);
+
+bool has_unknown_shape(const TensorInfo& port);
+
+}  // namespace assay::api

@@ -1,0 +1,24 @@
+#include "api/prepare.h"
+
+#include "assay/version.h"
+#include "base/fail.h"
+#include "ops/validate.h"
+#include "passes/passes.h"
+
+namespace assay::api {
+
+void check(graph::Graph& graph, const Options& options) {
+  const ops::Findings findings = ops::validate(graph, options.level, options.limits);
+  if (!findings.beyond_level.empty()) fail<UnpredictableError>("{}", findings.beyond_level);
+}
+
+std::unique_ptr<runtime::Plan> plan(graph::Graph graph, const Options& options) {
+  if (options.engine == Engine::kReference || options.floats != Floats::kRounded) {
+    return runtime::plan_reference(std::move(graph), options.floats);
+  }
+  target();  // Applies ASSAY_TARGET before any kernel is made.
+  passes::optimize(graph);
+  return runtime::plan_fast(std::move(graph), options.threads);
+}
+
+}  // namespace assay::api

@@ -1,0 +1,191 @@
+#include <algorithm>
+
+#include "api/model_state.h"
+#include "api/ports.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "graph/fit.h"
+#include "runtime/thread_pool.h"
+
+namespace assay {
+namespace api {
+namespace {
+
+// A plan with its runner, and with the arrays through which the caller meets it.
+struct Binding {
+  std::shared_ptr<const runtime::Plan> plan;
+  std::unique_ptr<runtime::Runner> runner;
+  std::vector<TensorInfo> inputs;
+  std::vector<TensorInfo> outputs;
+};
+
+// `next_port` gives the memory of each port of `values` in turn.
+template <class NextPort>
+void make_operands(const graph::Graph& graph, const std::vector<graph::ValueId>& values,
+                   ops::Precision precision, const NextPort& next_port,
+                   std::vector<ops::Operand>& operands) {
+  operands.clear();
+  for (const graph::ValueId id : values) {
+    const graph::TensorType& type = graph.values[id].type;
+    const ops::Operand elements(type, next_port(), precision);
+    operands.push_back(type.block_scaled ? elements.scaled_by({type, next_port(), precision})
+                                         : elements);
+  }
+}
+
+std::vector<LayerInfo> layers_of(const graph::Graph& graph, const std::vector<int>& nodes) {
+  std::vector<LayerInfo> layers;
+  for (const int index : nodes) {
+    const graph::Node& node = graph.main().nodes[index];
+    LayerInfo info{.index = graph::kNone, .op = node.op};
+    if (node.layer != graph::kNone) {
+      const graph::Layer& layer = graph.layers[node.layer];
+      info = {layer.index, layer.name, layer.op};
+    }
+    const auto same = [&](const LayerInfo& other) { return other.index == info.index; };
+    if (std::none_of(layers.begin(), layers.end(), same)) layers.push_back(std::move(info));
+  }
+  return layers;
+}
+
+}  // namespace
+
+class SessionState {
+ public:
+  explicit SessionState(std::shared_ptr<const ModelState> model)
+      : model_(std::move(model)), threads_(model_->options().threads) {}
+
+  std::vector<Tensor> run(std::span<const TensorView> inputs,
+                          std::optional<std::span<const int>> tensors) {
+    return in_context(model_->name(), [&] { return execute(bind(inputs, tensors), inputs, {}); });
+  }
+
+  Profile profile(std::span<const TensorView> inputs) {
+    return in_context(model_->name(), [&] {
+      const Binding& binding = bind(inputs, std::nullopt);
+      const std::vector<runtime::StepSummary> steps = binding.plan->steps();
+      std::vector<double> seconds(steps.size());
+      execute(binding, inputs, seconds);
+      Profile profile{.arena_bytes = binding.plan->arena_bytes()};
+      for (size_t i = 0; i < steps.size(); ++i) {
+        profile.steps.push_back(
+            {layers_of(binding.plan->graph(), steps[i].nodes), steps[i].kernel, seconds[i]});
+      }
+      return profile;
+    });
+  }
+
+  void reset() { variables_.reset(); }
+
+ private:
+  template <class Work>
+  auto for_input(size_t index, const Work& work) const {
+    return in_context("input " + quote(model_->inputs()[index].name), work);
+  }
+
+  const Binding& bind(std::span<const TensorView> inputs, std::optional<std::span<const int>> tensors) {
+    if (inputs.size() != model_->inputs().size()) {
+      fail<InputError>("the number of inputs must be {}, but is {}", model_->inputs().size(),
+                       inputs.size());
+    }
+    if (model_->is_dynamic()) take_shapes(inputs);
+    if (!tensors) {
+      key_.tensors.reset();
+    } else {
+      if (!key_.tensors) key_.tensors.emplace();
+      key_.tensors->assign(tensors->begin(), tensors->end());
+    }
+    const Binding& binding = bindings_.get(key_, [&] { return make_binding(); });
+    variables_.declare(binding.plan->graph().variables, binding.plan->precision());
+    return binding;
+  }
+
+  void take_shapes(std::span<const TensorView> inputs) {
+    size_t count = 0;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (model_->is_scale(i)) continue;
+      if (count == key_.input_shapes.size()) key_.input_shapes.emplace_back();
+      Shape& shape = key_.input_shapes[count++];
+      const TensorInfo& port = model_->inputs()[i];
+      shape.assign(inputs[i].shape.begin(), inputs[i].shape.end());
+      if (!graph::matches(port.shape, shape)) {
+        shape = for_input(i, [&] { return graph::fit_shape(shape, port); });
+      }
+    }
+  }
+
+  Binding make_binding() {
+    Binding binding{model_->plan(key_)};
+    const graph::Graph& graph = binding.plan->graph();
+    binding.runner = binding.plan->make_runner({variables_, threads_, model_->options().limits});
+    binding.inputs = ports_of(graph, graph.main().inputs, Shapes::kChecked);
+    binding.outputs = ports_of(graph, graph.main().outputs, Shapes::kChecked);
+    for (TensorInfo& output : binding.outputs) {
+      if (binding.plan->precision() == ops::Precision::kFloat64 && is_float(output.dtype)) {
+        output.dtype = DType::kFloat64;
+      }
+    }
+    return binding;
+  }
+
+  std::vector<Tensor> execute(const Binding& binding, std::span<const TensorView> inputs,
+                              std::span<double> seconds) {
+    const graph::Graph& graph = binding.plan->graph();
+    std::vector<Tensor> converted;
+    size_t input = 0;
+    const auto next_input = [&]() -> const void* {
+      const size_t i = input++;
+      const TensorInfo& port = binding.inputs[i];
+      if (inputs[i].dtype == port.dtype && graph::matches(port.shape, inputs[i].shape)) {
+        return inputs[i].data;
+      }
+      converted.push_back(for_input(i, [&] { return graph::fit(inputs[i], port); }));
+      return converted.back().bytes().data();
+    };
+    make_operands(graph, graph.main().inputs, ops::Precision::kDeclared, next_input, inputs_);
+
+    std::vector<Tensor> outputs;
+    outputs.reserve(binding.outputs.size());
+    const auto next_output = [&] {
+      const TensorInfo& port = binding.outputs[outputs.size()];
+      return outputs.emplace_back(port.dtype, port.shape).bytes().data();
+    };
+    make_operands(graph, graph.main().outputs, binding.plan->precision(), next_output, outputs_);
+    binding.runner->run(inputs_, outputs_, seconds);
+    return outputs;
+  }
+
+  std::shared_ptr<const ModelState> model_;
+  runtime::ThreadPool threads_;
+  runtime::Variables variables_;
+  Recent<PlanKey, Binding, 4> bindings_;
+  // Kept from run to run only for their memory.
+  PlanKey key_;
+  std::vector<ops::Operand> inputs_;
+  std::vector<ops::Operand> outputs_;
+};
+
+}  // namespace api
+
+Session::Session(std::shared_ptr<const api::ModelState> model)
+    : state_(std::make_unique<api::SessionState>(std::move(model))) {}
+
+Session::Session(Session&&) noexcept = default;
+
+Session& Session::operator=(Session&&) noexcept = default;
+
+Session::~Session() = default;
+
+std::vector<Tensor> Session::run(std::span<const TensorView> inputs) {
+  return state_->run(inputs, std::nullopt);
+}
+
+std::vector<Tensor> Session::run(std::span<const TensorView> inputs, std::span<const int> tensors) {
+  return state_->run(inputs, tensors);
+}
+
+Profile Session::profile(std::span<const TensorView> inputs) { return state_->profile(inputs); }
+
+void Session::reset() { state_->reset(); }
+
+}  // namespace assay

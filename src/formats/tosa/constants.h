@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/tosa/document.h"
+
+namespace assay::formats::tosa {
+
+/// A tensor's stored values as a graph holds them, with any scales. Throws GraphError if there are
+/// too few.
+Bytes constant_data(const TensorEntry& tensor, const Version& version);
+
+}  // namespace assay::formats::tosa

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/fail.h"
+#include "formats/tosa/document.h"
+#include "ops/builder.h"
+
+namespace assay::formats::tosa {
+
+/// An operator of a version before 1.0 while it is turned into one of 1.0.
+struct LegacyNode {
+  using ValueId = graph::ValueId;
+
+  ops::Builder& builder;
+  const Version& version;
+  graph::Node node;
+
+  DType input_type(size_t index = 0) const { return builder.dtype(node.inputs[index]); }
+  Shape input_shape(size_t index = 0) const { return builder.shape(node.inputs[index]); }
+  DType output_type() const { return builder.dtype(node.outputs[0]); }
+  int64_t integer(std::string_view name) const { return node.attributes.integer(name); }
+  const std::vector<int64_t>& list(std::string_view name) const {
+    return node.attributes.integers(name);
+  }
+
+  template <class... Args>
+  static void error_if(bool condition, fmt::format_string<Args...> rule, Args&&... values) {
+    if (condition) fail<GraphError>("ERROR_IF: {}", fmt::format(rule, std::forward<Args>(values)...));
+  }
+
+  /// These turn an attribute into the next input.
+  void append_shape(std::string_view name) { node.inputs.push_back(builder.shape_operand(list(name))); }
+  void append_list(std::string_view name, DType dtype);
+  void append_integer(std::string_view name, DType dtype);
+
+  /// Adds the node, as it is now, to the graph.
+  void emit() { builder.add(std::move(node)); }
+
+  /// Adds a node that makes this one's output.
+  void emit_as(std::string op, std::vector<ValueId> inputs) const {
+    builder.add({std::move(op), std::move(inputs), node.outputs});
+  }
+};
+
+void upgrade_resize(LegacyNode& legacy);
+
+}  // namespace assay::formats::tosa

@@ -1,0 +1,283 @@
+#include "formats/tosa/lower.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "formats/tosa/constants.h"
+#include "formats/tosa/upgrade.h"
+#include "graph/elements.h"
+
+namespace assay::formats::tosa {
+namespace {
+
+using graph::Graph;
+using graph::Node;
+using graph::ValueId;
+
+bool is_constant(const OperatorEntry& entry) {
+  return entry.op == "CONST" || entry.op == "CONST_SHAPE";
+}
+
+// CLAMP stores each bound as the bytes of an element.
+void decode_bounds(DType dtype, graph::Attributes& attributes) {
+  for (const std::string_view name : {"min_val", "max_val"}) {
+    const std::string& bytes = attributes.text(name);
+    if (bytes.size() < size_of(dtype)) {
+      fail<GraphError>("{} must hold one {}, but has {} bytes", name, name_of(dtype), bytes.size());
+    }
+    if (is_float(dtype)) {
+      attributes.set(name, graph::load_real(dtype, bytes.data(), 0));
+    } else {
+      attributes.set(name, graph::load_integer(dtype, bytes.data(), 0));
+    }
+  }
+}
+
+void expect_no_broadcast(const graph::Value& a, const graph::Value& b) {
+  if (!a.ranked || !b.ranked) return;
+  const Shape &left = a.type.shape, &right = b.type.shape;
+  if (left.size() == 3 && right.size() == 3 &&
+      (left[0] == right[0] || std::min(left[0], right[0]) == kUnknownDimension)) {
+    return;
+  }
+  fail<GraphError>("ERROR_IF: before 1.1, A and B must have rank 3 and one batch, but are {} and {}",
+                   graph::to_string(left), graph::to_string(right));
+}
+
+// The operator table allows these for Assay's own use.
+void expect_movable(DType dtype) {
+  if (dtype != DType::kInt4 && dtype != DType::kInt48) return;
+  fail<GraphError>("ERROR_IF: the operator does not take these types: input1 {}", name_of(dtype));
+}
+
+// What the blocks of a document share.
+struct Scope {
+  const Document& document;
+  Graph& graph;
+  std::unordered_map<std::string_view, int> subgraphs;
+  std::unordered_map<std::string_view, int> variables;
+};
+
+class BlockLowering {
+ public:
+  BlockLowering(Scope& scope, const Block& block, int subgraph)
+      : scope_(scope),
+        graph_(scope.graph),
+        version_(scope.document.version),
+        block_(block),
+        subgraph_(subgraph),
+        builder_(scope.graph, subgraph) {}
+
+  void run(std::span<const Shape> input_shapes) {
+    declare_tensors();
+    graph::Subgraph& subgraph = graph_.subgraphs[subgraph_];
+    subgraph.name = block_.name;
+    subgraph.inputs = find(block_.inputs);
+    if (subgraph_ == 0) settle_inputs(input_shapes);
+    for (size_t index = 0; index < block_.operators.size(); ++index) {
+      const OperatorEntry& entry = block_.operators[index];
+      graph::Layer layer{.subgraph = subgraph_,
+                         .index = static_cast<int>(index),
+                         .name = entry.outputs.empty() ? "" : entry.outputs.front(),
+                         .op = entry.op};
+      try {
+        add_operator(entry, layer);
+      } catch (const Error&) {
+        rethrow_in(describe(layer));
+      }
+    }
+    for (const ValueId output : find(block_.outputs)) subgraph.outputs.push_back(read(output));
+  }
+
+ private:
+  void declare_tensors() {
+    std::unordered_set<std::string_view> computed(block_.inputs.begin(), block_.inputs.end());
+    std::unordered_set<std::string_view> listed_constants;
+    for (const OperatorEntry& entry : block_.operators) {
+      (is_constant(entry) ? listed_constants : computed)
+          .insert(entry.outputs.begin(), entry.outputs.end());
+    }
+    for (const TensorEntry& tensor : block_.tensors) {
+      const ValueId id = declare(tensor);
+      const bool has_values = tensor.data.size() > 0 || listed_constants.contains(tensor.name);
+      if (tensor.variable) {
+        declare_variable(tensor, id);
+      } else if (has_values && !computed.contains(tensor.name)) {
+        graph_.values[id].data = constant_data(tensor, version_);
+      }
+    }
+  }
+
+  ValueId declare(const TensorEntry& tensor) {
+    if (std::any_of(tensor.shape.begin(), tensor.shape.end(),
+                    [](int64_t dimension) { return dimension < kUnknownDimension; })) {
+      fail<GraphError>("tensor {} must have no negative dimension, but its shape is {}",
+                       quote(tensor.name), graph::to_string(tensor.shape));
+    }
+    const TensorInfo info{tensor.name, static_cast<int>(ids_.size()), tensor.dtype, tensor.shape,
+                          !tensor.unranked};
+    const ValueId id =
+        graph_.add({.type = {graph::as_signed(tensor.dtype), tensor.shape, tensor.block_scaled},
+                    .ranked = !tensor.unranked,
+                    .origin = std::make_shared<TensorInfo>(info)});
+    if (!ids_.emplace(tensor.name, id).second) {
+      fail<GraphError>("tensor {} must be declared only once", quote(tensor.name));
+    }
+    return id;
+  }
+
+  void declare_variable(const TensorEntry& tensor, ValueId id) {
+    const std::string& name = tensor.variable_name.empty() ? tensor.name : tensor.variable_name;
+    const auto [entry, is_new] = scope_.variables.emplace(name, graph_.variables.size());
+    if (is_new) graph_.variables.push_back({name, graph_.values[id].type});
+    graph::Variable& variable = graph_.variables[entry->second];
+    if (variable.type != graph_.values[id].type) {
+      fail<UnpredictableError>("REQUIRE: variable {} must have one type, but is both {} and {}",
+                               quote(name), to_string(variable.type),
+                               to_string(graph_.values[id].type));
+    }
+    if (tensor.data.size() > 0) variable.initial = constant_data(tensor, version_);
+    variables_.emplace(id, entry->second);
+  }
+
+  void settle_inputs(std::span<const Shape> shapes) {
+    const std::vector<ValueId>& inputs = graph_.main().inputs;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      graph::Value& input = graph_.values[inputs[i]];
+      if (i < shapes.size()) input.type.shape = shapes[i];
+      std::replace(input.type.shape.begin(), input.type.shape.end(), kUnknownDimension, int64_t{1});
+      input.ranked = true;
+    }
+  }
+
+  std::vector<ValueId> find(const std::vector<std::string>& names) const {
+    std::vector<ValueId> ids;
+    for (const std::string& name : names) {
+      const auto found = ids_.find(name);
+      if (found == ids_.end()) {
+        fail<GraphError>("tensor {} must be declared in block {}", quote(name), quote(block_.name));
+      }
+      ids.push_back(found->second);
+    }
+    return ids;
+  }
+
+  void add_operator(const OperatorEntry& entry, graph::Layer layer) {
+    Node node{entry.op, find(entry.inputs), find(entry.outputs), entry.attributes};
+    const auto is_tensor = [&](ValueId id) { return !variables_.contains(id); };
+    if (is_constant(entry) || entry.op == "VARIABLE") {
+      // A variable's declaration says nothing that its tensor does not.
+      if (entry.op != "VARIABLE" && std::all_of(node.outputs.begin(), node.outputs.end(), is_tensor)) {
+        builder_.add_unchecked(std::move(node));
+      }
+      return;
+    }
+    std::copy_if(node.inputs.begin(), node.inputs.end(), std::back_inserter(layer.inputs), is_tensor);
+    std::copy_if(node.outputs.begin(), node.outputs.end(), std::back_inserter(layer.outputs), is_tensor);
+    const bool has_variables = layer.inputs != node.inputs || layer.outputs != node.outputs;
+    builder_.begin_layer(std::move(layer));
+    if (has_variables || entry.op.starts_with("VARIABLE_")) {
+      add_with_variables(std::move(node));
+    } else {
+      add_node(std::move(node));
+    }
+    builder_.end_layer();
+  }
+
+  void add_node(Node node) {
+    if (node.op == "COND_IF") link(node, {"then", "else"});
+    if (node.op == "WHILE_LOOP") link(node, {"cond", "body"});
+    if ((node.op == "RESHAPE" || node.op == "SLICE") && !node.inputs.empty()) {
+      expect_movable(builder_.dtype(node.inputs[0]));
+    }
+    if (version_.is_legacy()) return upgrade(builder_, std::move(node), version_);
+    if (node.op == "CLAMP" && !node.inputs.empty()) {
+      decode_bounds(builder_.dtype(node.inputs[0]), node.attributes);
+    }
+    if (node.op == "MATMUL" && version_.minor == 0 && node.inputs.size() >= 2) {
+      expect_no_broadcast(graph_.values[node.inputs[0]], graph_.values[node.inputs[1]]);
+    }
+    builder_.add_unchecked(std::move(node));
+  }
+
+  void link(Node& node, std::initializer_list<std::string> roles) const {
+    for (const std::string& role : roles) {
+      const std::string& name =
+          node.attributes.text(role + (version_.is_legacy() ? "_branch" : "_graph"));
+      const auto found = scope_.subgraphs.find(name);
+      if (found == scope_.subgraphs.end()) {
+        fail<GraphError>("the file must have the {} block, {}", role, quote(name));
+      }
+      node.subgraphs.push_back(found->second);
+    }
+  }
+
+  // A variable is a tensor in the file, and state beside the tensors in the graph.
+  void add_with_variables(Node node) {
+    const bool is_copy = node.op == "IDENTITY" || node.op.starts_with("VARIABLE_");
+    if (is_copy && node.inputs.size() == 1 && node.outputs.size() == 1) {
+      const ValueId from = node.inputs[0], to = node.outputs[0];
+      if (variables_.contains(to)) return access("VARIABLE_WRITE", to, {read(from)}, {});
+      if (variables_.contains(from)) return access("VARIABLE_READ", from, {}, {to});
+    }
+    if (is_copy) fail<GraphError>("it must copy one tensor, to or from one that is a variable");
+    for (ValueId& input : node.inputs) input = read(input);
+    std::vector<std::pair<ValueId, ValueId>> writes;
+    for (ValueId& output : node.outputs) {
+      if (!variables_.contains(output)) continue;
+      writes.emplace_back(output, graph_.add(graph_.values[output]));
+      output = writes.back().second;
+    }
+    add_node(std::move(node));
+    for (const auto& [variable, value] : writes) access("VARIABLE_WRITE", variable, {value}, {});
+  }
+
+  // The value that a tensor has at this point of the block.
+  ValueId read(ValueId tensor) {
+    if (!variables_.contains(tensor)) return tensor;
+    const ValueId value = graph_.add(graph_.values[tensor]);
+    access("VARIABLE_READ", tensor, {}, {value});
+    return value;
+  }
+
+  void access(std::string op, ValueId variable, std::vector<ValueId> inputs,
+              std::vector<ValueId> outputs) {
+    builder_.add_unchecked({std::move(op), std::move(inputs), std::move(outputs),
+                            {{"variable", int64_t{variables_.at(variable)}}}});
+  }
+
+  Scope& scope_;
+  Graph& graph_;
+  const Version& version_;
+  const Block& block_;
+  int subgraph_;
+  ops::Builder builder_;
+  std::unordered_map<std::string_view, ValueId> ids_;
+  std::unordered_map<ValueId, int> variables_;
+};
+
+}  // namespace
+
+Graph lower(const Document& document, std::span<const Shape> input_shapes) {
+  if (document.blocks.empty()) fail<GraphError>("the graph must have a block");
+  std::vector<const Block*> blocks;
+  blocks.reserve(document.blocks.size());
+  for (const Block& block : document.blocks) blocks.push_back(&block);
+  std::stable_partition(blocks.begin(), blocks.end(),
+                        [](const Block* block) { return block->name == "main"; });
+
+  const Version& version = document.version;
+  Graph graph{.format = "TOSA",
+              .version = fmt::format("{}.{}.{}{}", version.major, version.minor, version.patch,
+                                     version.draft ? " draft" : "")};
+  graph.subgraphs.resize(blocks.size());
+  Scope scope{document, graph};
+  for (int i = 0; i < std::ssize(blocks); ++i) scope.subgraphs.emplace(blocks[i]->name, i);
+  for (int i = 0; i < std::ssize(blocks); ++i) BlockLowering(scope, *blocks[i], i).run(input_shapes);
+  return graph;
+}
+
+}  // namespace assay::formats::tosa

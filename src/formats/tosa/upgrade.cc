@@ -1,0 +1,329 @@
+#include "formats/tosa/upgrade.h"
+
+#include <algorithm>
+
+#include "formats/tosa/legacy_node.h"
+#include "graph/elements.h"
+
+namespace assay::formats::tosa {
+namespace {
+
+using graph::to_string;
+using graph::ValueId;
+
+// The type that the file declares, which may be unsigned.
+DType declared_type(const LegacyNode& legacy, ValueId value) {
+  return legacy.builder.graph().values[value].origin->dtype;
+}
+
+void expect_low_rank(const LegacyNode& legacy) {
+  LegacyNode::error_if(legacy.version.at_most(30) && legacy.input_shape().size() > 4,
+                       "in 0.30 the input's rank must be at most 4, but its shape is {}",
+                       to_string(legacy.input_shape()));
+}
+
+// A pair of attributes such as min_int and min_fp, of which the tensor's type picks one.
+double typed_number(const LegacyNode& legacy, const std::string& stem) {
+  const graph::Attributes& attributes = legacy.node.attributes;
+  if (!is_float(legacy.input_type())) return attributes.real(stem + "_int");
+  if (legacy.version.at_most(50)) return attributes.real(stem + "_fp");
+  const std::string& bytes = attributes.text(stem + "_fp");
+  LegacyNode::error_if(bytes.size() < sizeof(float), "{}_fp must hold a float32, but has {} bytes",
+                       stem, bytes.size());
+  return graph::load<float>(bytes.data(), 0);
+}
+
+// The output has the accumulator's type, which 1.0 has only for float32 operands if it is float32.
+void prepare_convolution(LegacyNode& legacy) {
+  const DType input = legacy.input_type(0), weight = legacy.input_type(1);
+  const DType output = legacy.output_type();
+  LegacyNode::error_if(is_float(input) && (weight != input || output == DType::kBFloat16),
+                       "the operator does not take these types: input {}, weight {}, output {}",
+                       name_of(input), name_of(weight), name_of(output));
+  if (is_float(input) && output == DType::kFloat32) {
+    for (const size_t i : {0, 1}) legacy.node.inputs[i] = legacy.builder.cast(legacy.node.inputs[i], output);
+  }
+  legacy.append_integer("input_zp", legacy.input_type(0));
+  legacy.append_integer("weight_zp", legacy.input_type(1));
+  legacy.node.attributes.set("acc_type", output);
+}
+
+void convolution(LegacyNode& legacy) {
+  prepare_convolution(legacy);
+  legacy.emit();
+}
+
+void transposed_convolution(LegacyNode& legacy) {
+  const Shape output = legacy.builder.shape(legacy.node.outputs[0]);
+  LegacyNode::error_if(legacy.list("output_shape") != output,
+                       "output_shape must be the output's, {}, but is {}", to_string(output),
+                       to_string(legacy.list("output_shape")));
+  if (!legacy.version.at_most(30)) return convolution(legacy);
+
+  // Here the pads crop the output, by any amount.
+  const std::vector<int64_t> crop = legacy.list("out_pad");
+  LegacyNode::error_if(crop.size() != 4 || *std::min_element(crop.begin(), crop.end()) < 0,
+                       "out_pad must have 4 entries, none negative, but is {}", to_string(crop));
+  const Shape weight = legacy.input_shape(1);
+  if (weight.size() != 4 ||
+      (std::max(crop[0], crop[1]) < weight[1] && std::max(crop[2], crop[3]) < weight[2])) {
+    legacy.node.attributes.set("out_pad", Shape{-crop[0], -crop[1], -crop[2], -crop[3]});
+    return convolution(legacy);
+  }
+  prepare_convolution(legacy);
+  legacy.node.attributes.set("out_pad", Shape(4, 0));
+  ops::Builder& builder = legacy.builder;
+  const ValueId whole =
+      builder.add(legacy.node.op, legacy.node.inputs, legacy.output_type(), legacy.node.attributes);
+  Shape size = builder.shape(whole);
+  size[1] -= crop[0] + crop[1];
+  size[2] -= crop[2] + crop[3];
+  legacy.emit_as("SLICE", {whole, builder.shape_operand({0, crop[0], crop[2], 0}),
+                           builder.shape_operand(size)});
+}
+
+void fully_connected(LegacyNode& legacy) {
+  ops::Builder& builder = legacy.builder;
+  prepare_convolution(legacy);
+  for (const size_t i : {0, 1}) {
+    const Shape shape = legacy.input_shape(i);
+    LegacyNode::error_if(shape.size() != 2, "the input and weight must have rank 2, but one is {}",
+                         to_string(shape));
+    // RESHAPE does not take int4, which is only ever a constant.
+    const graph::Value value = builder.graph().values[legacy.node.inputs[i]];
+    const Shape image = {shape[0], 1, 1, shape[1]};
+    legacy.node.inputs[i] = value.is_constant() ? builder.constant(value.type.dtype, image, value.data)
+                                                : builder.reshape(legacy.node.inputs[i], image);
+  }
+  const ValueId product = builder.add(
+      "CONV2D", legacy.node.inputs, legacy.output_type(),
+      {{"pad", Shape(4, 0)}, {"stride", Shape(2, 1)}, {"dilation", Shape(2, 1)},
+       {"acc_type", legacy.output_type()}});
+  const Shape shape = builder.shape(product);
+  legacy.emit_as("RESHAPE", {product, builder.shape_operand({shape[0], shape[3]})});
+}
+
+void matmul(LegacyNode& legacy) {
+  legacy.append_integer("a_zp", legacy.input_type(0));
+  legacy.append_integer("b_zp", legacy.input_type(1));
+  legacy.emit();
+}
+
+void average_pool(LegacyNode& legacy) {
+  legacy.append_integer("input_zp", legacy.input_type());
+  legacy.append_integer("output_zp", legacy.input_type());
+  const DType wide = is_float(legacy.input_type()) ? DType::kFloat32 : DType::kInt32;
+  graph::Attributes& attributes = legacy.node.attributes;
+  attributes.set("acc_type", legacy.version.at_most(40) ? wide : attributes.dtype("accum_dtype"));
+  legacy.emit();
+}
+
+void clamp(LegacyNode& legacy) {
+  const DType dtype = legacy.input_type();
+  const double lowest = typed_number(legacy, "min"), highest = typed_number(legacy, "max");
+  LegacyNode::error_if(highest < lowest, "max must not be below min, but they are {} and {}", highest, lowest);
+  const auto bound = [&](double number) -> graph::AttributeValue {
+    if (graph::float_format(dtype) == nullptr) {
+      return std::clamp(static_cast<int64_t>(number), graph::lowest_integer(dtype),
+                        graph::highest_integer(dtype));
+    }
+    const FloatFormat& format = *graph::float_format(dtype);
+    return format.decode(format.encode(number));
+  };
+  legacy.node.attributes.set("min_val", bound(lowest));
+  legacy.node.attributes.set("max_val", bound(highest));
+  legacy.emit();
+}
+
+void mul(LegacyNode& legacy) {
+  LegacyNode::error_if(
+      legacy.version.at_most(30) && legacy.integer("shift") > 0 && legacy.input_type() != DType::kInt32,
+      "only int32 may be shifted, but shift is {}", legacy.integer("shift"));
+  legacy.append_integer("shift", DType::kInt8);
+  legacy.emit();
+}
+
+void pow(LegacyNode& legacy) {
+  legacy.node.op = "IEEE_POW";
+  legacy.emit();
+}
+
+// Narrow types may be shifted by up to 31, as if they had 32 bits.
+void logical_shift(LegacyNode& legacy) {
+  const DType dtype = legacy.input_type(), wide = DType::kInt32;
+  const bool is_narrow = dtype == DType::kInt8 || dtype == DType::kInt16;
+  if (!is_narrow || legacy.input_type(1) != dtype || legacy.output_type() != dtype) {
+    return legacy.emit();
+  }
+  ops::Builder& builder = legacy.builder;
+  const int rank = static_cast<int>(legacy.input_shape().size());
+  const ValueId mask = builder.integer(wide, (int64_t{1} << bits_of(dtype)) - 1, rank);
+  const ValueId bits = builder.add("BITWISE_AND", {builder.cast(legacy.node.inputs[0], wide), mask}, wide);
+  const ValueId amount = builder.cast(legacy.node.inputs[1], wide);
+  legacy.emit_as("CAST", {builder.add(legacy.node.op, {bits, amount}, wide)});
+}
+
+void negate(LegacyNode& legacy) {
+  legacy.append_integer("input1_zp", legacy.input_type());
+  legacy.append_integer("output_zp", legacy.input_type());
+  legacy.emit();
+}
+
+void table(LegacyNode& legacy) {
+  LegacyNode::error_if(is_float(legacy.input_type()), "the input must be an integer, but is {}",
+                       name_of(legacy.input_type()));
+  legacy.append_list("table", legacy.input_type());
+  legacy.emit();
+}
+
+void reduction(LegacyNode& legacy) {
+  expect_low_rank(legacy);
+  legacy.emit();
+}
+
+void pad(LegacyNode& legacy) {
+  legacy.append_shape("padding");
+  const DType dtype = legacy.input_type();
+  const double value = typed_number(legacy, "pad_const");
+  legacy.node.inputs.push_back(is_float(dtype) ? legacy.builder.real(dtype, value)
+                                               : legacy.builder.integer(dtype, static_cast<int64_t>(value)));
+  legacy.emit();
+}
+
+void reshape(LegacyNode& legacy) {
+  legacy.append_shape("new_shape");
+  legacy.emit();
+}
+
+void slice(LegacyNode& legacy) {
+  expect_low_rank(legacy);
+  legacy.append_shape("start");
+  legacy.append_shape("size");
+  legacy.emit();
+}
+
+void tile(LegacyNode& legacy) {
+  expect_low_rank(legacy);
+  legacy.append_shape("multiples");
+  legacy.emit();
+}
+
+// 1.0 has no shape that is an output. int48 is held and written as int64 too.
+void dim(LegacyNode& legacy) {
+  const Shape shape = legacy.input_shape();
+  const int64_t axis = legacy.integer("axis");
+  LegacyNode::error_if(axis < 0 || axis >= std::ssize(shape),
+                       "axis must be at least 0 and below the rank, {}, but is {}", shape.size(), axis);
+  LegacyNode::error_if(legacy.output_type() != DType::kShape || legacy.input_type() == DType::kInt4 ||
+                           legacy.input_type() == DType::kInt48,
+                       "the operator does not take these types: input {}, output {}",
+                       name_of(legacy.input_type()), name_of(legacy.output_type()));
+  legacy.builder.graph().values[legacy.node.outputs[0]].type.dtype = DType::kInt48;
+  legacy.emit_as("IDENTITY", {legacy.builder.integer(DType::kInt48, shape[axis], 0)});
+}
+
+void rescale(LegacyNode& legacy) {
+  graph::Attributes& attributes = legacy.node.attributes;
+  const auto side = [&](ValueId value, std::string_view flag) {
+    DType dtype = declared_type(legacy, value);
+    if (attributes.flag(flag) && dtype == DType::kInt8) dtype = DType::kUint8;
+    if (attributes.flag(flag) && dtype == DType::kInt16) dtype = DType::kUint16;
+    attributes.set(flag, attributes.flag(flag) || graph::is_unsigned(dtype));
+    return dtype;
+  };
+  const DType input = side(legacy.node.inputs[0], "input_unsigned");
+  const DType output = side(legacy.node.outputs[0], "output_unsigned");
+  LegacyNode::error_if(legacy.version.at_most(30) &&
+                           std::minmax(input, output) == std::minmax(DType::kInt8, DType::kUint16),
+                       "in 0.30 uint16 must pair with int16, not int8");
+  legacy.append_list("multiplier", attributes.flag("scale32") ? DType::kInt32 : DType::kInt16);
+  legacy.append_list("shift", DType::kInt8);
+  legacy.append_integer("input_zp", input);
+  legacy.append_integer("output_zp", output);
+  attributes.set("rounding_mode", attributes.flag("double_round") ? "DOUBLE_ROUND" : "SINGLE_ROUND");
+  attributes.set("half_range", legacy.version.at_most(30));
+  legacy.emit();
+}
+
+struct Upgrade {
+  std::string_view op;
+  size_t inputs;
+  void (*apply)(LegacyNode&);
+};
+
+// The operators that differ from 1.0. Each has one output.
+constexpr Upgrade kUpgrades[] = {
+    {"CONV2D", 3, convolution},
+    {"CONV3D", 3, convolution},
+    {"DEPTHWISE_CONV2D", 3, convolution},
+    {"TRANSPOSE_CONV2D", 3, transposed_convolution},
+    {"FULLY_CONNECTED", 3, fully_connected},
+    {"MATMUL", 2, matmul},
+    {"AVG_POOL2D", 1, average_pool},
+    {"CLAMP", 1, clamp},
+    {"MUL", 2, mul},
+    {"POW", 2, pow},
+    {"LOGICAL_LEFT_SHIFT", 2, logical_shift},
+    {"LOGICAL_RIGHT_SHIFT", 2, logical_shift},
+    {"NEGATE", 1, negate},
+    {"TABLE", 1, table},
+    {"ARGMAX", 1, reduction},
+    {"REDUCE_ALL", 1, reduction},
+    {"REDUCE_ANY", 1, reduction},
+    {"REDUCE_MAX", 1, reduction},
+    {"REDUCE_MIN", 1, reduction},
+    {"REDUCE_PRODUCT", 1, reduction},
+    {"REDUCE_SUM", 1, reduction},
+    {"PAD", 1, pad},
+    {"RESHAPE", 1, reshape},
+    {"SLICE", 1, slice},
+    {"TILE", 1, tile},
+    {"DIM", 1, dim},
+    {"RESIZE", 1, upgrade_resize},
+    {"RESCALE", 1, rescale},
+};
+
+void check_declarations(const LegacyNode& legacy) {
+  const graph::Node& node = legacy.node;
+  for (const std::vector<ValueId>* operands : {&node.inputs, &node.outputs}) {
+    for (const ValueId id : *operands) {
+      const graph::Value& value = legacy.builder.graph().values[id];
+      const Shape& shape = value.type.shape;
+      if (graph::is_unsigned(value.origin->dtype) && node.op != "RESCALE") {
+        LegacyNode::error_if(true, "only RESCALE takes unsigned types, but {} is {}", describe(value),
+                             name_of(value.origin->dtype));
+      }
+      if (std::count(shape.begin(), shape.end(), kUnknownDimension) > 0 && node.op != "RESHAPE") {
+        LegacyNode::error_if(true, "{} must have a known shape, but is {}", describe(value), to_string(shape));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void upgrade(ops::Builder& builder, graph::Node node, const Version& version) {
+  if (node.op == "CUSTOM") {
+    node.attributes.set("operator_name", node.attributes.text("identifier"));
+    node.attributes.set("domain_name", node.attributes.text("config"));
+  }
+  if (node.op == "CUSTOM" || !node.subgraphs.empty()) return builder.add_unchecked(std::move(node));
+
+  node.attributes.set("nan_mode", "PROPAGATE");
+  LegacyNode legacy{builder, version, std::move(node)};
+  check_declarations(legacy);
+  const auto* row = std::find_if(std::begin(kUpgrades), std::end(kUpgrades),
+                                 [&](const Upgrade& row) { return row.op == legacy.node.op; });
+  if (row == std::end(kUpgrades)) {
+    legacy.emit();
+  } else {
+    LegacyNode::error_if(legacy.node.inputs.size() != row->inputs || legacy.node.outputs.size() != 1,
+                         "there must be {} inputs and 1 output, but there are {} and {}",
+                         row->inputs, legacy.node.inputs.size(), legacy.node.outputs.size());
+    row->apply(legacy);
+  }
+  LegacyNode::error_if(builder.findings().needs.contains("1.1"),
+                       "the operands' types or ranks are not allowed before 1.1");
+}
+
+}  // namespace assay::formats::tosa

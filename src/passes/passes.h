@@ -1,0 +1,17 @@
+// Rewrites of a checked graph that leave its results as they are.
+#pragma once
+
+#include "graph/graph.h"
+
+namespace assay::passes {
+
+/// All that the fast engine wants, in order.
+void optimize(graph::Graph& graph);
+
+/// Turns the outputs of nodes whose inputs are all constants into constants.
+void fold_constants(graph::Graph& graph);
+
+/// Drops the nodes without effects on which no output depends.
+void remove_dead_nodes(graph::Graph& graph);
+
+}  // namespace assay::passes

@@ -1,0 +1,27 @@
+#include <algorithm>
+
+#include "ops/validate.h"
+#include "passes/passes.h"
+
+namespace assay::passes {
+
+void remove_dead_nodes(graph::Graph& graph) {
+  std::vector<bool> needed(graph.values.size());
+  const auto is_needed = [&](graph::ValueId id) { return needed[id]; };
+  for (graph::Subgraph& subgraph : graph.subgraphs) {
+    for (const graph::ValueId id : subgraph.outputs) needed[id] = true;
+    std::vector<graph::Node> kept;
+    for (auto node = subgraph.nodes.rbegin(); node != subgraph.nodes.rend(); ++node) {
+      if (std::none_of(node->outputs.begin(), node->outputs.end(), is_needed) &&
+          !ops::has_effects(*node)) {
+        continue;
+      }
+      for (const graph::ValueId id : node->inputs) needed[id] = true;
+      kept.push_back(std::move(*node));
+    }
+    std::reverse(kept.begin(), kept.end());
+    subgraph.nodes = std::move(kept);
+  }
+}
+
+}  // namespace assay::passes

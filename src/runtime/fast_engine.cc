@@ -1,0 +1,128 @@
+#include <hwy/aligned_allocator.h>
+
+#include "base/fail.h"
+#include "ops/operator.h"
+#include "runtime/engine.h"
+#include "runtime/schedule.h"
+
+namespace assay::runtime {
+namespace {
+
+using graph::Graph;
+using graph::ValueId;
+using ops::Operand;
+
+static_assert(HWY_ALIGNMENT % kernels::kAlignment == 0);
+
+// A step with the addresses of its operands, in the form that its kernel or its loop takes.
+struct BoundStep {
+  const kernels::Kernel* kernel = nullptr;
+  std::vector<const void*> kernel_inputs;
+  std::vector<void*> kernel_outputs;
+
+  const graph::Node* node = nullptr;
+  void (*loop)(const ops::Call&) = nullptr;
+  std::vector<Operand> loop_inputs;
+  std::vector<Operand> loop_outputs;
+};
+
+struct BoundSubgraph {
+  std::vector<Operand> inputs;
+  std::vector<BoundStep> steps;
+  std::vector<Operand> outputs;
+};
+
+class FastRunner : public Runner {
+ public:
+  FastRunner(const Graph& graph, const Schedule& schedule, const Resources& resources)
+      : Runner(resources),
+        graph_(graph),
+        schedule_(schedule),
+        arena_(hwy::AllocateAligned<std::byte>(schedule.arena_bytes() + 1)) {
+    if (!arena_) fail<LimitError>("out of memory for {} bytes of tensors", schedule.arena_bytes());
+    for (size_t index = 0; index < graph.subgraphs.size(); ++index) {
+      const graph::Subgraph& subgraph = graph.subgraphs[index];
+      subgraphs_.push_back({operands(subgraph.inputs), {}, operands(subgraph.outputs)});
+      for (const Step& step : schedule.steps(index)) {
+        subgraphs_.back().steps.push_back(bind(subgraph, step));
+      }
+    }
+  }
+
+  void call(int index, std::span<const Operand> inputs, std::span<const Operand> outputs) override {
+    const BoundSubgraph& subgraph = subgraphs_[index];
+    for (size_t i = 0; i < inputs.size(); ++i) subgraph.inputs[i].assign(inputs[i]);
+    for_each_step(index, subgraph.steps.size(), [&](size_t step) { run_step(subgraph.steps[step]); });
+    for (size_t i = 0; i < outputs.size(); ++i) outputs[i].assign(subgraph.outputs[i]);
+  }
+
+ private:
+  void* address(ValueId value) const { return schedule_.address(value, arena_.get()); }
+
+  std::vector<Operand> operands(const std::vector<ValueId>& values) const {
+    std::vector<Operand> operands;
+    operands.reserve(values.size());
+    for (const ValueId id : values) operands.emplace_back(graph_.values[id].type, address(id));
+    return operands;
+  }
+
+  BoundStep bind(const graph::Subgraph& subgraph, const Step& step) const {
+    if (!step.kernel) {
+      const graph::Node& node = subgraph.nodes[step.nodes[0]];
+      return {.node = &node,
+              .loop = ops::operator_named(node.op).run,
+              .loop_inputs = operands(step.inputs),
+              .loop_outputs = operands(step.outputs)};
+    }
+    BoundStep bound{.kernel = step.kernel.get()};
+    for (const ValueId id : step.inputs) bound.kernel_inputs.push_back(address(id));
+    for (const ValueId id : step.outputs) bound.kernel_outputs.push_back(address(id));
+    return bound;
+  }
+
+  void run_step(const BoundStep& step) {
+    if (step.kernel != nullptr) {
+      return step.kernel->run({step.kernel_inputs, step.kernel_outputs, arena_.get(), workers()});
+    }
+    try {
+      step.loop({graph_, *step.node, step.loop_inputs, step.loop_outputs, this, arena_.get()});
+    } catch (const Error&) {
+      rethrow_in(describe(graph_, *step.node));
+    }
+  }
+
+  const Graph& graph_;
+  const Schedule& schedule_;
+  hwy::AlignedFreeUniquePtr<std::byte[]> arena_;
+  std::vector<BoundSubgraph> subgraphs_;
+};
+
+class FastPlan : public Plan {
+ public:
+  FastPlan(Graph checked, int threads) : Plan(std::move(checked)), schedule_(graph(), threads) {}
+
+  size_t arena_bytes() const override { return schedule_.arena_bytes(); }
+
+  std::vector<StepSummary> steps() const override {
+    std::vector<StepSummary> steps;
+    for (const Step& step : schedule_.steps(0)) {
+      steps.push_back({step.kernel ? step.kernel->name() : std::string(kReferenceKernel), step.nodes});
+    }
+    return steps;
+  }
+
+  std::unique_ptr<Runner> make_runner(const Resources& resources) const override {
+    return std::make_unique<FastRunner>(graph(), schedule_, resources);
+  }
+
+ private:
+  Schedule schedule_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plan> plan_fast(Graph graph, int threads) {
+  return std::make_unique<FastPlan>(std::move(graph), threads);
+}
+
+}  // namespace assay::runtime

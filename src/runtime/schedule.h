@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.h"
+#include "runtime/steps/step.h"
+
+namespace assay::runtime {
+
+/// What the fast engine does for a graph: its steps, and where each tensor lies.
+class Schedule {
+ public:
+  Schedule(const graph::Graph& graph, int threads);
+
+  const std::vector<Step>& steps(size_t subgraph) const { return steps_[subgraph]; }
+
+  /// A constant lies where it is, and any other value in `arena`.
+  void* address(graph::ValueId value, std::byte* arena) const;
+
+  /// The arena starts with the scratch memory, which all steps share.
+  size_t arena_bytes() const { return arena_bytes_; }
+
+ private:
+  void drop_views(const graph::Subgraph& subgraph, std::vector<Step>& steps);
+  void place_tensors(const graph::Subgraph& subgraph, const std::vector<Step>& steps);
+
+  const graph::Graph& graph_;
+  std::vector<std::vector<Step>> steps_;
+  /// For each value, the one whose memory it uses: itself, unless it is a view.
+  std::vector<graph::ValueId> owners_;
+  std::vector<size_t> offsets_;
+  size_t arena_bytes_ = 0;
+};
+
+}  // namespace assay::runtime

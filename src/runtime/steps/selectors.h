@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/steps/step.h"
+
+namespace assay::runtime {
+
+std::optional<Step> select_reference_loop(const Selection& selection, int node);
+
+/// Each is offered every free node before the next one is.
+inline constexpr Selector kSelectors[] = {
+    select_reference_loop,
+};
+
+}  // namespace assay::runtime

@@ -1,0 +1,39 @@
+#include "runtime/steps/step.h"
+
+#include <algorithm>
+
+#include "runtime/steps/selectors.h"
+
+namespace assay::runtime {
+
+using graph::kNone;
+
+int Selection::fusable_reader(graph::ValueId value, std::string_view op) const {
+  const int reader = dataflow_.sole_reader(value);
+  return is_free(reader) && node(reader).op == op ? reader : kNone;
+}
+
+int Selection::fusable_producer(graph::ValueId value, std::string_view op) const {
+  const int producer = dataflow_.sole_reader(value) == kNone ? kNone : dataflow_.producer(value);
+  return is_free(producer) && node(producer).op == op ? producer : kNone;
+}
+
+std::vector<Step> select_steps(const graph::Graph& graph, const graph::Subgraph& subgraph,
+                               int threads) {
+  Selection selection(graph, subgraph, threads);
+  std::vector<Step> steps(subgraph.nodes.size());
+  const auto offer_all = [&](Selector selector) {
+    for (int node = 0; node < selection.node_count(); ++node) {
+      std::optional<Step> step = selection.is_free(node) ? selector(selection, node) : std::nullopt;
+      if (!step) continue;
+      for (const int taken : step->nodes) selection.take(taken);
+      const int last = *std::max_element(step->nodes.begin(), step->nodes.end());
+      steps[last] = std::move(*step);
+    }
+  };
+  for (const Selector selector : kSelectors) offer_all(selector);
+  std::erase_if(steps, [](const Step& step) { return step.nodes.empty(); });
+  return steps;
+}
+
+}  // namespace assay::runtime

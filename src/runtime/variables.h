@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graph/graph.h"
+#include "ops/operand.h"
+
+namespace assay::runtime {
+
+/// The values of a graph's variables in one session.
+class Variables {
+ public:
+  /// Makes room for `declared`. A variable keeps its value unless its type has changed.
+  void declare(std::span<const graph::Variable> declared, ops::Precision precision);
+
+  /// Gives each its initial value, or none.
+  void reset();
+
+  /// Returns false if the variable has no value yet.
+  bool read(int variable, const ops::Operand& destination) const;
+  void write(int variable, const ops::Operand& source);
+
+ private:
+  struct State {
+    graph::Variable declaration;
+    std::vector<std::byte> memory;
+    bool has_value = false;
+  };
+
+  void reset(int variable);
+
+  std::vector<State> states_;
+  ops::Precision precision_ = ops::Precision::kDeclared;
+};
+
+}  // namespace assay::runtime
