@@ -2,7 +2,10 @@ assay_layer(base fmt::fmt)
 assay_layer(graph assay_base)
 assay_layer(ops assay_graph)
 assay_layer(formats assay_ops flatbuffers::flatbuffers)
+assay_layer(passes assay_ops)
 assay_layer(kernels assay_base hwy::hwy)
+assay_layer(runtime assay_ops assay_kernels Threads::Threads)
+assay_layer(api assay_formats assay_passes assay_runtime)
 
 target_compile_options(assay_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 if(ASSAY_SINGLE_TARGET)
@@ -12,3 +15,6 @@ else()
   target_compile_definitions(assay_kernels PUBLIC
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 endif()
+
+set_source_files_properties(api/version.cc PROPERTIES
+  COMPILE_DEFINITIONS ASSAY_VERSION="${PROJECT_VERSION}")

@@ -16,3 +16,6 @@ endfunction()
 
 assay_tests(base assay_base)
 assay_tests(kernels assay_kernels)
+foreach(folder graph ops formats passes runtime api)
+  assay_tests(${folder} assay_api)
+endforeach()

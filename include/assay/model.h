@@ -42,7 +42,8 @@ struct Profile {
 
 class Session;
 
-/// A file's graph, prepared for running. It is immutable: copies are cheap, and threads may share it.
+/// A file's graph, prepared for running. It is immutable: copies are cheap, and threads may share
+/// it.
 class Model {
  public:
   /// Reads and checks a model. Unless its inputs have unknown dimensions, it is also prepared, so

@@ -16,9 +16,8 @@ Model make_model(const std::string& name, GraphSource source, const Options& opt
   if (options.threads < 1 || options.threads > kMostThreads) {
     fail<InputError>("threads must be 1 to {}, but is {}", kMostThreads, options.threads);
   }
-  return in_context(name, [&] {
-    return Model(std::make_shared<ModelState>(name, std::move(source), options));
-  });
+  return in_context(
+      name, [&] { return Model(std::make_shared<ModelState>(name, std::move(source), options)); });
 }
 
 }  // namespace
@@ -50,7 +49,8 @@ std::shared_ptr<const runtime::Plan> ModelState::plan(const PlanKey& key) const 
 }
 
 Model model_of(const std::string& name, graph::Graph graph, const Options& options) {
-  return make_model(name, [graph = std::move(graph)](std::span<const Shape>) { return graph; }, options);
+  return make_model(
+      name, [graph = std::move(graph)](std::span<const Shape>) { return graph; }, options);
 }
 
 Model model_of(const std::string& name, Bytes file, const Options& options) {

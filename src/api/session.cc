@@ -83,7 +83,8 @@ class SessionState {
     return in_context("input " + quote(model_->inputs()[index].name), work);
   }
 
-  const Binding& bind(std::span<const TensorView> inputs, std::optional<std::span<const int>> tensors) {
+  const Binding& bind(std::span<const TensorView> inputs,
+                      std::optional<std::span<const int>> tensors) {
     if (inputs.size() != model_->inputs().size()) {
       fail<InputError>("the number of inputs must be {}, but is {}", model_->inputs().size(),
                        inputs.size());

@@ -17,7 +17,8 @@ Enum choose(std::string_view what, std::string_view name,
             std::initializer_list<std::string_view> names) {
   const auto* found = std::find(names.begin(), names.end(), lower_case(name));
   if (found == names.end()) {
-    fail<InputError>("unknown {} {}; choose from {}", what, quote(name), fmt::join(names.begin(), names.end(), ", "));
+    fail<InputError>("unknown {} {}; choose from {}", what, quote(name),
+                     fmt::join(names.begin(), names.end(), ", "));
   }
   return static_cast<Enum>(found - names.begin());
 }

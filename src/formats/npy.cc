@@ -26,9 +26,9 @@ struct Header {
 DType dtype_of(std::string_view descr) {
   using enum DType;
   static constexpr std::pair<std::string_view, DType> kCodes[] = {
-      {"b1", kBool},    {"i1", kInt8},    {"i2", kInt16},   {"i4", kInt32},  {"i8", kInt64},
-      {"u1", kUint8},   {"u2", kUint16},  {"u4", kUint32},  {"u8", kUint64}, {"f2", kFloat16},
-      {"f4", kFloat32}, {"f8", kFloat64}, {"f1", kUint8},   {"V1", kUint8},  {"V2", kUint16}};
+      {"b1", kBool},    {"i1", kInt8},    {"i2", kInt16},  {"i4", kInt32},  {"i8", kInt64},
+      {"u1", kUint8},   {"u2", kUint16},  {"u4", kUint32}, {"u8", kUint64}, {"f2", kFloat16},
+      {"f4", kFloat32}, {"f8", kFloat64}, {"f1", kUint8},  {"V1", kUint8},  {"V2", kUint16}};
   for (const auto& [code, dtype] : kCodes) {
     if (descr.size() == 3 && descr.ends_with(code)) return dtype;
   }
@@ -91,12 +91,13 @@ Tensor read_npy(const Bytes& file) {
   // The version and the header's length follow the magic. That length grew to 4 bytes in version 2.
   const bool long_form = file.slice(kMagic.size(), 1).as<uint8_t>()[0] >= 2;
   const Bytes length = file.slice(8, long_form ? 4 : 2);
-  const Bytes text = file.slice(8 + length.size(), long_form ? graph::load<uint32_t>(length.data(), 0)
-                                                             : graph::load<uint16_t>(length.data(), 0));
+  const Bytes text =
+      file.slice(8 + length.size(), long_form ? graph::load<uint32_t>(length.data(), 0)
+                                              : graph::load<uint16_t>(length.data(), 0));
   const Header header =
       in_context("the .npy header", [&] { return parse_header(std::string(text.text())); });
-  const Bytes data = file.slice(8 + length.size() + text.size(),
-                                graph::byte_count(header.dtype, header.shape));
+  const Bytes data =
+      file.slice(8 + length.size() + text.size(), graph::byte_count(header.dtype, header.shape));
 
   Tensor tensor(TensorView{header.dtype, header.shape, data.data()});
   if (header.big_endian) {
@@ -109,10 +110,9 @@ Tensor read_npy(const Bytes& file) {
 }
 
 std::string write_npy(const TensorView& tensor) {
-  std::string header =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  descr_of(tensor.dtype), fmt::join(tensor.shape, ", "),
-                  tensor.shape.size() == 1 ? "," : "");
+  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   descr_of(tensor.dtype), fmt::join(tensor.shape, ", "),
+                                   tensor.shape.size() == 1 ? "," : "");
   constexpr int64_t kPreamble = 10;
   header.resize(round_up(kPreamble + std::ssize(header) + 1, 64) - kPreamble, ' ');
   header.back() = '\n';

@@ -11,7 +11,8 @@ namespace assay::formats {
 /// With the type and shape that the file states.
 Tensor read_tensor(const std::string& path, const Limits& limits = {});
 
-/// As `wanted`, by the rules of graph::fit. 4-bit and 6-bit floats may be packed along the last axis.
+/// As `wanted`, by the rules of graph::fit. 4-bit and 6-bit floats may be packed along the last
+/// axis.
 Tensor read_tensor(const std::string& path, const TensorInfo& wanted, const Limits& limits = {});
 
 /// As .npy, with 4-bit and 6-bit floats packed as TOSA's tools expect.

@@ -56,8 +56,9 @@ Shape fit_shape(std::span<const int64_t> shape, const TensorInfo& wanted) {
   Shape batched = given;
   batched.insert(batched.begin(), 1);
   if (matches(wanted.shape, batched)) return batched;
-  fail<InputError>("the shape must be {}, but is {}{}", to_string(wanted.shape), to_string(given),
-                   layout_remedy(given.size() < wanted.shape.size() ? batched : given, wanted.shape));
+  fail<InputError>(
+      "the shape must be {}, but is {}{}", to_string(wanted.shape), to_string(given),
+      layout_remedy(given.size() < wanted.shape.size() ? batched : given, wanted.shape));
 }
 
 Tensor convert(const TensorView& tensor, DType dtype) {

@@ -12,7 +12,8 @@ ValueId Graph::add(Value value) {
 }
 
 std::string describe(const Layer& layer) {
-  const std::string place = layer.subgraph > 0 ? fmt::format(" of subgraph {}", layer.subgraph) : "";
+  const std::string place =
+      layer.subgraph > 0 ? fmt::format(" of subgraph {}", layer.subgraph) : "";
   return fmt::format("layer {}{} ({} {})", layer.index, place, printable(layer.op),
                      quote(layer.name));
 }

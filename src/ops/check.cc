@@ -68,7 +68,8 @@ void Check::expect_choice(std::string_view attribute,
                           std::initializer_list<std::string_view> choices) const {
   const std::string& value = attributes().text(attribute);
   if (std::find(choices.begin(), choices.end(), value) != choices.end()) return;
-  error_if(true, "{} must be {}, but is {}", attribute, fmt::join(choices.begin(), choices.end(), " or "), quote(value));
+  error_if(true, "{} must be {}, but is {}", attribute,
+           fmt::join(choices.begin(), choices.end(), " or "), quote(value));
 }
 
 void Check::infer(const Shape& shape, size_t output) {

@@ -98,10 +98,9 @@ class Bindings {
   }
 
   bool satisfy(const std::vector<TypeSet>& rule) const {
-    return std::equal(rule.begin(), rule.end(), bindings_.begin(),
-                      [](TypeSet allowed, const Binding& binding) {
-                        return (binding.type & ~allowed) == 0;
-                      });
+    return std::equal(
+        rule.begin(), rule.end(), bindings_.begin(),
+        [](TypeSet allowed, const Binding& binding) { return (binding.type & ~allowed) == 0; });
   }
 
   std::string describe() const {

@@ -17,7 +17,8 @@ const Entry& entry_named(std::string_view name) {
   static const auto entries = [] {
     std::unordered_map<std::string_view, Entry> entries;
     for (const Family& family : operator_table()) {
-      for (const Operator& op : family.operators) entries.emplace(op.name, Entry{&op, Signature(op)});
+      for (const Operator& op : family.operators)
+        entries.emplace(op.name, Entry{&op, Signature(op)});
     }
     return entries;
   }();

@@ -165,7 +165,8 @@ void validate_node(Graph& graph, const Node& node, Level level, Findings& findin
 
   // Later shapes depend on these values.
   const bool makes_shape = node.outputs.size() == 1 && check.output_type().dtype == DType::kShape;
-  if (makes_shape && !has_effects(node) && !only_makes_constants(graph, node)) evaluate(graph, node);
+  if (makes_shape && !has_effects(node) && !only_makes_constants(graph, node))
+    evaluate(graph, node);
 }
 
 bool has_effects(const Node& node) {

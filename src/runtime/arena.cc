@@ -17,7 +17,8 @@ size_t padded_size(const Lifetime& buffer) {
 }
 
 // For each of `shared`, the others that are in use at the same time.
-std::vector<std::vector<int>> find_rivals(std::span<const Lifetime> buffers, std::vector<int> shared) {
+std::vector<std::vector<int>> find_rivals(std::span<const Lifetime> buffers,
+                                          std::vector<int> shared) {
   std::sort(shared.begin(), shared.end(),
             [&](int a, int b) { return buffers[a].first < buffers[b].first; });
   std::vector<std::vector<int>> rivals(buffers.size());

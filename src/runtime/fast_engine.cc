@@ -52,7 +52,8 @@ class FastRunner : public Runner {
   void call(int index, std::span<const Operand> inputs, std::span<const Operand> outputs) override {
     const BoundSubgraph& subgraph = subgraphs_[index];
     for (size_t i = 0; i < inputs.size(); ++i) subgraph.inputs[i].assign(inputs[i]);
-    for_each_step(index, subgraph.steps.size(), [&](size_t step) { run_step(subgraph.steps[step]); });
+    for_each_step(index, subgraph.steps.size(),
+                  [&](size_t step) { run_step(subgraph.steps[step]); });
     for (size_t i = 0; i < outputs.size(); ++i) outputs[i].assign(subgraph.outputs[i]);
   }
 
@@ -106,7 +107,8 @@ class FastPlan : public Plan {
   std::vector<StepSummary> steps() const override {
     std::vector<StepSummary> steps;
     for (const Step& step : schedule_.steps(0)) {
-      steps.push_back({step.kernel ? step.kernel->name() : std::string(kReferenceKernel), step.nodes});
+      steps.push_back(
+          {step.kernel ? step.kernel->name() : std::string(kReferenceKernel), step.nodes});
     }
     return steps;
   }

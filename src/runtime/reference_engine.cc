@@ -22,7 +22,8 @@ class Frame {
     const graph::Value& value = graph_.values[id];
     const Operand constant(value.type, value.data.data());
     if (value.is_constant() && precision_ == ops::Precision::kDeclared) return constant;
-    const auto [entry, is_new] = memory_.try_emplace(id, ops::storage_bytes(value.type, precision_));
+    const auto [entry, is_new] =
+        memory_.try_emplace(id, ops::storage_bytes(value.type, precision_));
     const Operand operand(value.type, entry->second.data(), precision_);
     if (is_new && value.is_constant()) operand.assign(constant);
     return operand;
@@ -45,7 +46,8 @@ class Frame {
 class ReferenceRunner : public Runner {
  public:
   ReferenceRunner(const Plan& plan, const Resources& resources) : Runner(resources), plan_(plan) {
-    for (const graph::Subgraph& subgraph : plan.graph().subgraphs) dataflows_.emplace_back(subgraph);
+    for (const graph::Subgraph& subgraph : plan.graph().subgraphs)
+      dataflows_.emplace_back(subgraph);
   }
 
   void call(int index, std::span<const Operand> inputs, std::span<const Operand> outputs) override {
@@ -61,7 +63,8 @@ class ReferenceRunner : public Runner {
         if (is_last_use && !dataflow.is_output(id)) frame.release(id);
       }
     });
-    for (size_t i = 0; i < outputs.size(); ++i) outputs[i].assign(frame.operand(subgraph.outputs[i]));
+    for (size_t i = 0; i < outputs.size(); ++i)
+      outputs[i].assign(frame.operand(subgraph.outputs[i]));
   }
 
  private:

@@ -19,8 +19,9 @@ Schedule::Schedule(const graph::Graph& graph, int threads)
   for (const graph::Subgraph& subgraph : graph.subgraphs) {
     drop_views(subgraph, steps_.emplace_back(select_steps(graph, subgraph, threads)));
     for (const Step& step : steps_.back()) {
-      scratch = std::max(scratch, step.kernel ? step.kernel->scratch_bytes()
-                                              : ops::scratch_bytes(graph, subgraph.nodes[step.nodes[0]]));
+      scratch =
+          std::max(scratch, step.kernel ? step.kernel->scratch_bytes()
+                                        : ops::scratch_bytes(graph, subgraph.nodes[step.nodes[0]]));
     }
   }
   arena_bytes_ = round_up(static_cast<int64_t>(scratch), kernels::kAlignment);
@@ -67,7 +68,8 @@ void Schedule::place_tensors(const graph::Subgraph& subgraph, const std::vector<
   use(subgraph.outputs, time);
 
   const ArenaLayout layout = lay_out(lifetimes);
-  for (const auto& [value, buffer] : buffers) offsets_[value] = arena_bytes_ + layout.offsets[buffer];
+  for (const auto& [value, buffer] : buffers)
+    offsets_[value] = arena_bytes_ + layout.offsets[buffer];
   arena_bytes_ += layout.bytes;
 }
 

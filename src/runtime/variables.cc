@@ -10,7 +10,8 @@ void Variables::declare(std::span<const graph::Variable> declared, ops::Precisio
     } else if (states_[i].declaration.type == declared[i].type) {
       continue;
     }
-    states_[i] = {declared[i], std::vector<std::byte>(ops::storage_bytes(declared[i].type, precision))};
+    states_[i] = {declared[i],
+                  std::vector<std::byte>(ops::storage_bytes(declared[i].type, precision))};
     reset(i);
   }
 }
@@ -27,7 +28,8 @@ void Variables::reset(int variable) {
 
 bool Variables::read(int variable, const ops::Operand& destination) const {
   const State& state = states_[variable];
-  if (state.has_value) destination.assign({state.declaration.type, state.memory.data(), precision_});
+  if (state.has_value)
+    destination.assign({state.declaration.type, state.memory.data(), precision_});
   return state.has_value;
 }
 

@@ -12,9 +12,7 @@ namespace {
 
 Version stated_version(const Record& root) {
   const std::unique_ptr<Record> version = root.record(graph_field::kVersion);
-  const auto number = [&](Field field) {
-    return static_cast<int>(version->integer(field, 4, -1));
-  };
+  const auto number = [&](Field field) { return static_cast<int>(version->integer(field, 4, -1)); };
   return {number(version_field::kMajor), number(version_field::kMinor),
           number(version_field::kPatch), version->flag(version_field::kDraft, true)};
 }
@@ -69,7 +67,8 @@ class Parser {
   std::optional<DType> dtype(const Record& record, Field field) const {
     const std::string name = record.enumerator(field, type_names(version_));
     const std::optional<DType> dtype = dtype_from_schema(name);
-    if (!dtype && name != "UNKNOWN") fail<UnsupportedError>("type {} is not implemented", quote(name));
+    if (!dtype && name != "UNKNOWN")
+      fail<UnsupportedError>("type {} is not implemented", quote(name));
     return dtype;
   }
 

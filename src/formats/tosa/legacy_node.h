@@ -26,11 +26,14 @@ struct LegacyNode {
 
   template <class... Args>
   static void error_if(bool condition, fmt::format_string<Args...> rule, Args&&... values) {
-    if (condition) fail<GraphError>("ERROR_IF: {}", fmt::format(rule, std::forward<Args>(values)...));
+    if (condition)
+      fail<GraphError>("ERROR_IF: {}", fmt::format(rule, std::forward<Args>(values)...));
   }
 
   /// These turn an attribute into the next input.
-  void append_shape(std::string_view name) { node.inputs.push_back(builder.shape_operand(list(name))); }
+  void append_shape(std::string_view name) {
+    node.inputs.push_back(builder.shape_operand(list(name)));
+  }
   void append_list(std::string_view name, DType dtype);
   void append_integer(std::string_view name, DType dtype);
 

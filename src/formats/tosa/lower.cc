@@ -43,8 +43,9 @@ void expect_no_broadcast(const graph::Value& a, const graph::Value& b) {
       (left[0] == right[0] || std::min(left[0], right[0]) == kUnknownDimension)) {
     return;
   }
-  fail<GraphError>("ERROR_IF: before 1.1, A and B must have rank 3 and one batch, but are {} and {}",
-                   graph::to_string(left), graph::to_string(right));
+  fail<GraphError>(
+      "ERROR_IF: before 1.1, A and B must have rank 3 and one batch, but are {} and {}",
+      graph::to_string(left), graph::to_string(right));
 }
 
 // The operator table allows these for Assay's own use.
@@ -170,13 +171,16 @@ class BlockLowering {
     const auto is_tensor = [&](ValueId id) { return !variables_.contains(id); };
     if (is_constant(entry) || entry.op == "VARIABLE") {
       // A variable's declaration says nothing that its tensor does not.
-      if (entry.op != "VARIABLE" && std::all_of(node.outputs.begin(), node.outputs.end(), is_tensor)) {
+      if (entry.op != "VARIABLE" &&
+          std::all_of(node.outputs.begin(), node.outputs.end(), is_tensor)) {
         builder_.add_unchecked(std::move(node));
       }
       return;
     }
-    std::copy_if(node.inputs.begin(), node.inputs.end(), std::back_inserter(layer.inputs), is_tensor);
-    std::copy_if(node.outputs.begin(), node.outputs.end(), std::back_inserter(layer.outputs), is_tensor);
+    std::copy_if(node.inputs.begin(), node.inputs.end(), std::back_inserter(layer.inputs),
+                 is_tensor);
+    std::copy_if(node.outputs.begin(), node.outputs.end(), std::back_inserter(layer.outputs),
+                 is_tensor);
     const bool has_variables = layer.inputs != node.inputs || layer.outputs != node.outputs;
     builder_.begin_layer(std::move(layer));
     if (has_variables || entry.op.starts_with("VARIABLE_")) {
@@ -245,7 +249,9 @@ class BlockLowering {
 
   void access(std::string op, ValueId variable, std::vector<ValueId> inputs,
               std::vector<ValueId> outputs) {
-    builder_.add_unchecked({std::move(op), std::move(inputs), std::move(outputs),
+    builder_.add_unchecked({std::move(op),
+                            std::move(inputs),
+                            std::move(outputs),
                             {{"variable", int64_t{variables_.at(variable)}}}});
   }
 
@@ -276,7 +282,8 @@ Graph lower(const Document& document, std::span<const Shape> input_shapes) {
   graph.subgraphs.resize(blocks.size());
   Scope scope{document, graph};
   for (int i = 0; i < std::ssize(blocks); ++i) scope.subgraphs.emplace(blocks[i]->name, i);
-  for (int i = 0; i < std::ssize(blocks); ++i) BlockLowering(scope, *blocks[i], i).run(input_shapes);
+  for (int i = 0; i < std::ssize(blocks); ++i)
+    BlockLowering(scope, *blocks[i], i).run(input_shapes);
   return graph;
 }
 

@@ -39,8 +39,11 @@ Fields current_fields(std::string_view op) {
     return {pad, stride, {"dilation", kInt32s}, local_bound, acc_type};
   }
   if (op == "RESCALE") {
-    return {{"scale32", kBool}, {"rounding_mode", kEnum, kRoundings}, {"per_channel", kBool},
-            {"input_unsigned", kBool}, {"output_unsigned", kBool}};
+    return {{"scale32", kBool},
+            {"rounding_mode", kEnum, kRoundings},
+            {"per_channel", kBool},
+            {"input_unsigned", kBool},
+            {"output_unsigned", kBool}};
   }
   if (is_any_of(op, {"ARGMAX", "ARGMIN", "REDUCE_MAX", "REDUCE_MIN"})) return {axis, nan_mode};
   if (op.starts_with("REDUCE_") || is_any_of(op, {"CONCAT", "REVERSE", "DIM"})) return {axis};
@@ -71,8 +74,14 @@ AttributeTable legacy_resize_table(const Version& version) {
   if (!version.at_most(30)) {
     return {9, {{"scale", kInt16s}, {"offset", kInt16s}, {"border", kInt16s}, mode}};
   }
-  return {9, {{"output_size", kInt32s}, {"stride", kInt32s}, {"offset", kInt32s}, {"shift"},
-              {"stride_fp", kFloats}, {"offset_fp", kFloats}, mode}};
+  return {9,
+          {{"output_size", kInt32s},
+           {"stride", kInt32s},
+           {"offset", kInt32s},
+           {"shift"},
+           {"stride_fp", kFloats},
+           {"offset_fp", kFloats},
+           mode}};
 }
 
 AttributeTable legacy_table(const Version& version, std::string_view op) {
@@ -98,9 +107,16 @@ AttributeTable legacy_table(const Version& version, std::string_view op) {
   if (op == "RESIZE") return legacy_resize_table(version);
   if (op == "CLAMP") return {10, {{"min_int"}, {"max_int"}, {"min_fp", real}, {"max_fp", real}}};
   if (op == "RESCALE") {
-    return {11, {input_zp, output_zp, {"multiplier", kInt32s}, {"shift", kInt32s},
-                 {"scale32", kBool}, {"double_round", kBool}, {"per_channel", kBool},
-                 {"input_unsigned", kBool}, {"output_unsigned", kBool}}};
+    return {11,
+            {input_zp,
+             output_zp,
+             {"multiplier", kInt32s},
+             {"shift", kInt32s},
+             {"scale32", kBool},
+             {"double_round", kBool},
+             {"per_channel", kBool},
+             {"input_unsigned", kBool},
+             {"output_unsigned", kBool}}};
   }
   if (op == "MUL") return {12, {{"shift"}}};
   if (op == "ARITHMETIC_RIGHT_SHIFT") return {13, {{"round", kBool}}};

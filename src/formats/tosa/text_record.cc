@@ -53,7 +53,8 @@ class TextRecord : public Record {
   }
 
   std::vector<int64_t> integers(Field field, int size) const override {
-    return list<int64_t>(field, [&](const Reference& item) { return to_integer(field, item, size); });
+    return list<int64_t>(field,
+                         [&](const Reference& item) { return to_integer(field, item, size); });
   }
 
   std::vector<float> reals(Field field) const override {

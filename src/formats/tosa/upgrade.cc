@@ -41,7 +41,8 @@ void prepare_convolution(LegacyNode& legacy) {
                        "the operator does not take these types: input {}, weight {}, output {}",
                        name_of(input), name_of(weight), name_of(output));
   if (is_float(input) && output == DType::kFloat32) {
-    for (const size_t i : {0, 1}) legacy.node.inputs[i] = legacy.builder.cast(legacy.node.inputs[i], output);
+    for (const size_t i : {0, 1})
+      legacy.node.inputs[i] = legacy.builder.cast(legacy.node.inputs[i], output);
   }
   legacy.append_integer("input_zp", legacy.input_type(0));
   legacy.append_integer("weight_zp", legacy.input_type(1));
@@ -92,13 +93,15 @@ void fully_connected(LegacyNode& legacy) {
     // RESHAPE does not take int4, which is only ever a constant.
     const graph::Value value = builder.graph().values[legacy.node.inputs[i]];
     const Shape image = {shape[0], 1, 1, shape[1]};
-    legacy.node.inputs[i] = value.is_constant() ? builder.constant(value.type.dtype, image, value.data)
-                                                : builder.reshape(legacy.node.inputs[i], image);
+    legacy.node.inputs[i] = value.is_constant()
+                                ? builder.constant(value.type.dtype, image, value.data)
+                                : builder.reshape(legacy.node.inputs[i], image);
   }
-  const ValueId product = builder.add(
-      "CONV2D", legacy.node.inputs, legacy.output_type(),
-      {{"pad", Shape(4, 0)}, {"stride", Shape(2, 1)}, {"dilation", Shape(2, 1)},
-       {"acc_type", legacy.output_type()}});
+  const ValueId product = builder.add("CONV2D", legacy.node.inputs, legacy.output_type(),
+                                      {{"pad", Shape(4, 0)},
+                                       {"stride", Shape(2, 1)},
+                                       {"dilation", Shape(2, 1)},
+                                       {"acc_type", legacy.output_type()}});
   const Shape shape = builder.shape(product);
   legacy.emit_as("RESHAPE", {product, builder.shape_operand({shape[0], shape[3]})});
 }
@@ -121,7 +124,8 @@ void average_pool(LegacyNode& legacy) {
 void clamp(LegacyNode& legacy) {
   const DType dtype = legacy.input_type();
   const double lowest = typed_number(legacy, "min"), highest = typed_number(legacy, "max");
-  LegacyNode::error_if(highest < lowest, "max must not be below min, but they are {} and {}", highest, lowest);
+  LegacyNode::error_if(highest < lowest, "max must not be below min, but they are {} and {}",
+                       highest, lowest);
   const auto bound = [&](double number) -> graph::AttributeValue {
     if (graph::float_format(dtype) == nullptr) {
       return std::clamp(static_cast<int64_t>(number), graph::lowest_integer(dtype),
@@ -136,9 +140,9 @@ void clamp(LegacyNode& legacy) {
 }
 
 void mul(LegacyNode& legacy) {
-  LegacyNode::error_if(
-      legacy.version.at_most(30) && legacy.integer("shift") > 0 && legacy.input_type() != DType::kInt32,
-      "only int32 may be shifted, but shift is {}", legacy.integer("shift"));
+  LegacyNode::error_if(legacy.version.at_most(30) && legacy.integer("shift") > 0 &&
+                           legacy.input_type() != DType::kInt32,
+                       "only int32 may be shifted, but shift is {}", legacy.integer("shift"));
   legacy.append_integer("shift", DType::kInt8);
   legacy.emit();
 }
@@ -158,7 +162,8 @@ void logical_shift(LegacyNode& legacy) {
   ops::Builder& builder = legacy.builder;
   const int rank = static_cast<int>(legacy.input_shape().size());
   const ValueId mask = builder.integer(wide, (int64_t{1} << bits_of(dtype)) - 1, rank);
-  const ValueId bits = builder.add("BITWISE_AND", {builder.cast(legacy.node.inputs[0], wide), mask}, wide);
+  const ValueId bits =
+      builder.add("BITWISE_AND", {builder.cast(legacy.node.inputs[0], wide), mask}, wide);
   const ValueId amount = builder.cast(legacy.node.inputs[1], wide);
   legacy.emit_as("CAST", {builder.add(legacy.node.op, {bits, amount}, wide)});
 }
@@ -185,8 +190,9 @@ void pad(LegacyNode& legacy) {
   legacy.append_shape("padding");
   const DType dtype = legacy.input_type();
   const double value = typed_number(legacy, "pad_const");
-  legacy.node.inputs.push_back(is_float(dtype) ? legacy.builder.real(dtype, value)
-                                               : legacy.builder.integer(dtype, static_cast<int64_t>(value)));
+  legacy.node.inputs.push_back(is_float(dtype)
+                                   ? legacy.builder.real(dtype, value)
+                                   : legacy.builder.integer(dtype, static_cast<int64_t>(value)));
   legacy.emit();
 }
 
@@ -213,8 +219,10 @@ void dim(LegacyNode& legacy) {
   const Shape shape = legacy.input_shape();
   const int64_t axis = legacy.integer("axis");
   LegacyNode::error_if(axis < 0 || axis >= std::ssize(shape),
-                       "axis must be at least 0 and below the rank, {}, but is {}", shape.size(), axis);
-  LegacyNode::error_if(legacy.output_type() != DType::kShape || legacy.input_type() == DType::kInt4 ||
+                       "axis must be at least 0 and below the rank, {}, but is {}", shape.size(),
+                       axis);
+  LegacyNode::error_if(legacy.output_type() != DType::kShape ||
+                           legacy.input_type() == DType::kInt4 ||
                            legacy.input_type() == DType::kInt48,
                        "the operator does not take these types: input {}, output {}",
                        name_of(legacy.input_type()), name_of(legacy.output_type()));
@@ -240,7 +248,8 @@ void rescale(LegacyNode& legacy) {
   legacy.append_list("shift", DType::kInt8);
   legacy.append_integer("input_zp", input);
   legacy.append_integer("output_zp", output);
-  attributes.set("rounding_mode", attributes.flag("double_round") ? "DOUBLE_ROUND" : "SINGLE_ROUND");
+  attributes.set("rounding_mode",
+                 attributes.flag("double_round") ? "DOUBLE_ROUND" : "SINGLE_ROUND");
   attributes.set("half_range", legacy.version.at_most(30));
   legacy.emit();
 }
@@ -290,11 +299,12 @@ void check_declarations(const LegacyNode& legacy) {
       const graph::Value& value = legacy.builder.graph().values[id];
       const Shape& shape = value.type.shape;
       if (graph::is_unsigned(value.origin->dtype) && node.op != "RESCALE") {
-        LegacyNode::error_if(true, "only RESCALE takes unsigned types, but {} is {}", describe(value),
-                             name_of(value.origin->dtype));
+        LegacyNode::error_if(true, "only RESCALE takes unsigned types, but {} is {}",
+                             describe(value), name_of(value.origin->dtype));
       }
       if (std::count(shape.begin(), shape.end(), kUnknownDimension) > 0 && node.op != "RESHAPE") {
-        LegacyNode::error_if(true, "{} must have a known shape, but is {}", describe(value), to_string(shape));
+        LegacyNode::error_if(true, "{} must have a known shape, but is {}", describe(value),
+                             to_string(shape));
       }
     }
   }
@@ -317,9 +327,10 @@ void upgrade(ops::Builder& builder, graph::Node node, const Version& version) {
   if (row == std::end(kUpgrades)) {
     legacy.emit();
   } else {
-    LegacyNode::error_if(legacy.node.inputs.size() != row->inputs || legacy.node.outputs.size() != 1,
-                         "there must be {} inputs and 1 output, but there are {} and {}",
-                         row->inputs, legacy.node.inputs.size(), legacy.node.outputs.size());
+    LegacyNode::error_if(
+        legacy.node.inputs.size() != row->inputs || legacy.node.outputs.size() != 1,
+        "there must be {} inputs and 1 output, but there are {} and {}", row->inputs,
+        legacy.node.inputs.size(), legacy.node.outputs.size());
     row->apply(legacy);
   }
   LegacyNode::error_if(builder.findings().needs.contains("1.1"),

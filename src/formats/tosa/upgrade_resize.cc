@@ -10,7 +10,8 @@ namespace {
 
 const std::vector<int64_t>& pair(const LegacyNode& legacy, std::string_view name) {
   const std::vector<int64_t>& values = legacy.list(name);
-  LegacyNode::error_if(values.size() != 2, "{} must have 2 entries, but has {}", name, values.size());
+  LegacyNode::error_if(values.size() != 2, "{} must have 2 entries, but has {}", name,
+                       values.size());
   return values;
 }
 
@@ -18,7 +19,8 @@ void upgrade_float(LegacyNode& legacy) {
   LegacyNode::error_if(legacy.integer("shift") != 0, "shift must be 0 for floats, but is {}",
                        legacy.integer("shift"));
   for (const std::string_view name : {"stride_fp", "offset_fp"}) {
-    const Bytes values = Bytes::copy_of(std::as_bytes(std::span(legacy.node.attributes.text(name))));
+    const Bytes values =
+        Bytes::copy_of(std::as_bytes(std::span(legacy.node.attributes.text(name))));
     legacy.node.inputs.push_back(legacy.builder.constant(DType::kFloat32, {2}, values));
   }
   for (int axis = 0; axis < 2; ++axis) {
@@ -38,7 +40,8 @@ void upgrade_integer(LegacyNode& legacy) {
   LegacyNode::error_if(shift < 1 || shift > 11, "shift must be 1 to 11, but is {}", shift);
   const int64_t unit = int64_t{1} << shift;
   const Shape input = legacy.input_shape();
-  const Shape wanted = {input[0], pair(legacy, "output_size")[0], pair(legacy, "output_size")[1], input[3]};
+  const Shape wanted = {input[0], pair(legacy, "output_size")[0], pair(legacy, "output_size")[1],
+                        input[3]};
   Shape scale, borders, uncut = wanted;
   bool expressible = true;
   for (int axis = 0; axis < 2; ++axis) {

@@ -74,7 +74,8 @@ void run_mul(const Call& call) {
                "only int32 may be shifted, but shift is {}", shift);
   if (call.output().is_float()) return zip<double>(call, std::multiplies());
   zip<int64_t>(call, [&](int64_t a, int64_t b) {
-    if (shift == 0) return static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+    if (shift == 0)
+      return static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
     // Rounds in two steps, since adding half of 2^63 could overflow.
     return call.fit(((a * b >> (shift - 1)) + 1) >> 1, 32);
   });
@@ -89,11 +90,11 @@ void run_intdiv(const Call& call) {
 
 void run_pow(const Call& call) {
   zip<double>(call, [&](double base, double exponent) {
-    call.require(std::isfinite(base) && std::isfinite(exponent) &&
-                     (base > 0 || (base == 0 && exponent > 0)),
-                 "the operands must be finite, and the base positive or 0 with a positive "
-                 "exponent, but they are {} and {}",
-                 base, exponent);
+    call.require(
+        std::isfinite(base) && std::isfinite(exponent) && (base > 0 || (base == 0 && exponent > 0)),
+        "the operands must be finite, and the base positive or 0 with a positive "
+        "exponent, but they are {} and {}",
+        base, exponent);
     return std::pow(base, exponent);
   });
 }
@@ -153,10 +154,16 @@ std::vector<Operator> binary_operators() {
   return {
       {"ADD", kBinary, summable, check_binary, run_add},
       {"SUB", kBinary, summable, check_binary, run_sub},
-      {"MUL", "input1: In, input2: In, const shift: int8 -> output: Out",
-       {{"int8|int16 int32", "PRO-INT"}, {"int32 int32"}, {"int64 int64"}, {"float16 float16"},
-        {"bfloat16 bfloat16"}, {"float32 float32"}},
-       check_mul, run_mul},
+      {"MUL",
+       "input1: In, input2: In, const shift: int8 -> output: Out",
+       {{"int8|int16 int32", "PRO-INT"},
+        {"int32 int32"},
+        {"int64 int64"},
+        {"float16 float16"},
+        {"bfloat16 bfloat16"},
+        {"float32 float32"}},
+       check_mul,
+       run_mul},
       {"INTDIV", kBinary, {{"int32|int64"}}, check_binary, run_intdiv},
       {"POW", kBinary, {{"float"}}, check_binary, run_pow},
       // POW as it was before 1.0, defined for all operands.
@@ -175,8 +182,11 @@ std::vector<Operator> binary_operators() {
       {"EQUAL", kComparison, ordered, check_binary, run_comparison<std::equal_to<>>},
       {"GREATER", kComparison, ordered, check_binary, run_comparison<std::greater<>>},
       {"GREATER_EQUAL", kComparison, ordered, check_binary, run_comparison<std::greater_equal<>>},
-      {"SELECT", "input1: bool, input2: T, input3: T -> output: T",
-       {{"int8|int16|int32", "PRO-INT"}, {"bool|int64|float"}}, check_select, run_select},
+      {"SELECT",
+       "input1: bool, input2: T, input3: T -> output: T",
+       {{"int8|int16|int32", "PRO-INT"}, {"bool|int64|float"}},
+       check_select,
+       run_select},
   };
 }
 

@@ -50,7 +50,8 @@ void cast_float(const Call& call, const Operand& input, const Operand& output) {
                    "a NaN has no integer value, but element {} is one", i);
       const auto lowest = static_cast<double>(graph::lowest_integer(dtype));
       const auto highest = static_cast<double>(graph::highest_integer(dtype));
-      output.set(i, static_cast<int64_t>(std::fmin(std::fmax(std::nearbyint(value), lowest), highest)));
+      output.set(
+          i, static_cast<int64_t>(std::fmin(std::fmax(std::nearbyint(value), lowest), highest)));
     }
   }
 }
@@ -107,7 +108,8 @@ void run_to_blocks(const Call& call) {
 
 std::vector<Operator> cast_operators() {
   return {
-      {"CAST", "input: In -> output: Out",
+      {"CAST",
+       "input: In -> output: Out",
        {{"bool int8|int16|int32", "PRO-INT"},
         {"int8 bool|int16|int32", "PRO-INT"},
         {"int16 bool|int8|int32", "PRO-INT"},
@@ -122,11 +124,20 @@ std::vector<Operator> cast_operators() {
         {"int64 bool|int32"},
         {"float8|float scaled"},
         {"scaled float8|float"}},
-       check_cast, run_cast},
-      {"CAST_FROM_BLOCK_SCALED", "input_data: In, input_scale: float8_e8m0fnu -> output_data: Out",
-       {{"mx bfloat16|float32"}}, check_from_blocks, run_from_blocks, "1.1"},
-      {"CAST_TO_BLOCK_SCALED", "input_data: In -> output_data: Out, output_scale: float8_e8m0fnu",
-       {{"bfloat16|float32 mx"}}, check_to_blocks, run_to_blocks, "1.1"},
+       check_cast,
+       run_cast},
+      {"CAST_FROM_BLOCK_SCALED",
+       "input_data: In, input_scale: float8_e8m0fnu -> output_data: Out",
+       {{"mx bfloat16|float32"}},
+       check_from_blocks,
+       run_from_blocks,
+       "1.1"},
+      {"CAST_TO_BLOCK_SCALED",
+       "input_data: In -> output_data: Out, output_scale: float8_e8m0fnu",
+       {{"bfloat16|float32 mx"}},
+       check_to_blocks,
+       run_to_blocks,
+       "1.1"},
   };
 }
 

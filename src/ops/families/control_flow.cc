@@ -52,7 +52,8 @@ void check_if(Check& check) {
   infer_outputs(check, callee(check, 0).outputs);
   for (const size_t branch : {0, 1}) {
     const Subgraph& subgraph = callee(check, branch);
-    expect_types(check, subgraph, "inputs", subgraph.inputs, Values(check.node().inputs).subspan(1));
+    expect_types(check, subgraph, "inputs", subgraph.inputs,
+                 Values(check.node().inputs).subspan(1));
     expect_types(check, subgraph, "outputs", subgraph.outputs, check.node().outputs);
   }
 }
@@ -111,7 +112,8 @@ void check_read(Check& check) {
 
 void run_read(const Call& call) {
   if (call.context().read_variable(variable_index(call), call.output())) return;
-  call.require(false, "variable {} must be written before it is read", quote(variable_of(call).name));
+  call.require(false, "variable {} must be written before it is read",
+               quote(variable_of(call).name));
 }
 
 void check_write(Check& check) { expect_variable_type(check, check.input(0).type()); }
@@ -124,9 +126,17 @@ void run_write(const Call& call) {
 
 std::vector<Operator> control_flow_operators() {
   return {
-      {"COND_IF", "condition: bool, input_list...: any -> output_list...: any", {}, check_if, run_if,
+      {"COND_IF",
+       "condition: bool, input_list...: any -> output_list...: any",
+       {},
+       check_if,
+       run_if,
        "EXT-CONTROLFLOW"},
-      {"WHILE_LOOP", "input_list...: any -> output_list...: any", {}, check_while, run_while,
+      {"WHILE_LOOP",
+       "input_list...: any -> output_list...: any",
+       {},
+       check_while,
+       run_while,
        "EXT-CONTROLFLOW"},
       {.name = "VARIABLE_READ",
        .signature = "-> output1: any",

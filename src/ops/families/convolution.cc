@@ -146,7 +146,8 @@ void check_transposed(Check& check) {
   check.expect_rank(kInput, 4);
   const Operand& input = check.input(kInput);
   const Operand& weight = check.input(kWeight);
-  check.expect_shape(kWeight, {kUnknownDimension, kUnknownDimension, kUnknownDimension, input.dim(3)});
+  check.expect_shape(kWeight,
+                     {kUnknownDimension, kUnknownDimension, kUnknownDimension, input.dim(3)});
   check_zero_point(check, kInputZp);
   check_zero_point(check, kWeightZp);
   Shape output = {input.dim(0), 0, 0, weight.dim(0)};
@@ -162,7 +163,8 @@ void check_transposed(Check& check) {
     check.level_check("the kernel size", kernel, check.level().kernel);
     check.level_check("out_pad", std::max(before, after), check.level().kernel);
     check.level_check("stride", stride, check.level().stride);
-    output[axis] = checked_add(checked_multiply(input.dim(axis) - 1, stride), before + after + kernel);
+    output[axis] =
+        checked_add(checked_multiply(input.dim(axis) - 1, stride), before + after + kernel);
   }
   check_bias(check, kBias, weight.dim(0));
   check.infer(output);
@@ -202,9 +204,12 @@ void run_transposed(const Call& call) {
 
 std::vector<TypeRule> types_with(std::initializer_list<TypeRule> more) {
   std::vector<TypeRule> rules = {
-      {"int8 int8|int4 int32 int32", "PRO-INT"},   {"int16 int8 int48 int48"},
-      {"float8_e4m3fn float8_e4m3fn float16 float16"}, {"float8_e5m2 float8_e5m2 float16 float16"},
-      {"float16 float16 float16 float16|float32"}, {"bfloat16 bfloat16 bfloat16 float32"},
+      {"int8 int8|int4 int32 int32", "PRO-INT"},
+      {"int16 int8 int48 int48"},
+      {"float8_e4m3fn float8_e4m3fn float16 float16"},
+      {"float8_e5m2 float8_e5m2 float16 float16"},
+      {"float16 float16 float16 float16|float32"},
+      {"bfloat16 bfloat16 bfloat16 float32"},
       {"float32 float32 float32 float32"},
   };
   rules.insert(rules.end(), more);
@@ -248,7 +253,8 @@ std::vector<Operator> convolution_operators() {
       "const weight_zp: Weight.element, attribute acc_type: Acc -> output: Out";
   // Arm's tools also have the bfloat16 results and the float16 accumulator, which the draft lacks.
   const std::vector<TypeRule> dense = types_with({
-      {"float8|float16|bfloat16|scaled float8|float16|bfloat16|scaled float16|bfloat16 float", "1.1"},
+      {"float8|float16|bfloat16|scaled float8|float16|bfloat16|scaled float16|bfloat16 float",
+       "1.1"},
       {"float8|float|scaled float8|float|scaled float32 float32", "1.1"},
   });
   const std::vector<TypeRule> depthwise = types_with({
@@ -268,7 +274,10 @@ std::vector<Operator> convolution_operators() {
        "input_data: In, input_scale: float8_e8m0fnu, weight_data: In, "
        "weight_scale: float8_e8m0fnu, bias: float32, pad: shape, stride: shape, dilation: shape "
        "-> output: float32",
-       {{"mx"}}, check_block_scaled, run_block_scaled, "1.1 EXT-MXFP-CONV"},
+       {{"mx"}},
+       check_block_scaled,
+       run_block_scaled,
+       "1.1 EXT-MXFP-CONV"},
       // 1-D to 3-D. Its weights are laid out as CONV2D's, with `groups` times fewer input channels.
       {"GROUPED_CONV", kSignature, grouped, check_grouped, run_convolution, kExtra},
   };

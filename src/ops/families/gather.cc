@@ -101,13 +101,18 @@ std::vector<Operator> gather_operators() {
       {"int8|int16|int32 int32", "PRO-INT"}, {"float8|float int32"}, any};
   return {
       {"GATHER", "values: T, indices: Index -> output: T", types, check_gather, run_gather},
-      {"ROW_GATHER", "values: T, indices: Index, const row_count: int32 -> output: T", {any},
-       check_row_gather, run_row_gather},
+      {"ROW_GATHER",
+       "values: T, indices: Index, const row_count: int32 -> output: T",
+       {any},
+       check_row_gather,
+       run_row_gather},
       {"ROW_GATHER_BLOCK_SCALED",
        "values: T, scales?: Scale, indices: Index, const row_count: int32 "
        "-> output: T, output_scales?: Scale",
        {{"mx float8_e8m0fnu int32|int64"}, {"bool|int8|int16|int32|int64|float none int32|int64"}},
-       check_row_gather_block_scaled, run_row_gather, "1.1"},
+       check_row_gather_block_scaled,
+       run_row_gather,
+       "1.1"},
       {.name = "SCATTER",
        .signature = "values_in: T, indices: Index, input: T -> values_out: T",
        .types = types,

@@ -163,7 +163,8 @@ void check_tile(Check& check) {
 }
 
 void run_tile(const Call& call) {
-  rearrange(call, [&](const Index& index, int axis) { return index[axis] % call.input(0).dim(axis); });
+  rearrange(call,
+            [&](const Index& index, int axis) { return index[axis] % call.input(0).dim(axis); });
 }
 
 void check_transpose(Check& check) {
@@ -195,20 +196,33 @@ std::vector<Operator> layout_operators() {
   // Upgraded and lowered operators need these two to move accumulators too.
   const std::vector<TypeRule> any = {integers, movable.back(), {"int4|int48", kExtra}};
   return {
-      {"CONST", "-> output: T",
-       {{"bool|int4|int8|int16|int32|int48|int64|float|mx|float8_e8m0fnu|scaled"}}, check_constant},
+      {"CONST",
+       "-> output: T",
+       {{"bool|int4|int8|int16|int32|int48|int64|float|mx|float8_e8m0fnu|scaled"}},
+       check_constant},
       {"CONST_SHAPE", "-> output: shape", {}, check_constant},
-      {"IDENTITY", "input1: T -> output: T",
-       {{"bool|int4|int8|int16|int32|int48|int64|float8|float|scaled"}}, check_identity, run_copy},
-      {"CONCAT", "input1...: T -> output: T",
-       {{"int8|int32", "PRO-INT"}, {"int16", "EXT-INT16"}, movable.back()}, check_concat, run_concat},
-      {"PAD", "input1: T, padding: shape, const pad_const: T -> output: T",
-       {integers, {"bool|int64|float8|float"}}, check_pad, run_pad},
+      {"IDENTITY",
+       "input1: T -> output: T",
+       {{"bool|int4|int8|int16|int32|int48|int64|float8|float|scaled"}},
+       check_identity,
+       run_copy},
+      {"CONCAT",
+       "input1...: T -> output: T",
+       {{"int8|int32", "PRO-INT"}, {"int16", "EXT-INT16"}, movable.back()},
+       check_concat,
+       run_concat},
+      {"PAD",
+       "input1: T, padding: shape, const pad_const: T -> output: T",
+       {integers, {"bool|int64|float8|float"}},
+       check_pad,
+       run_pad},
       {"RESHAPE", "input1: T, shape: shape -> output: T", any, check_reshape, run_copy},
       {"RESHAPE_BLOCK_SCALED",
        "input: T, input_scale?: Scale, new_value_shape: shape -> output: T, output_scale?: Scale",
        {{"mx float8_e8m0fnu"}, {"bool|int8|int16|int32|int64|float none"}},
-       check_reshape_block_scaled, run_copy, "1.1"},
+       check_reshape_block_scaled,
+       run_copy,
+       "1.1"},
       {"REVERSE", "input1: T -> output: T", movable, check_reverse, run_reverse},
       {"SLICE", "input1: T, start: shape, size: shape -> output: T", any, check_slice, run_slice},
       {"TILE", "input1: T, multiples: shape -> output: T", movable, check_tile, run_tile},

@@ -93,7 +93,8 @@ std::vector<Operator> matmul_operators() {
   constexpr std::string_view kSignature =
       "A: A, B: B, const A_zp: A.element, const B_zp: B.element -> output: Out";
   return {
-      {"MATMUL", kSignature,
+      {"MATMUL",
+       kSignature,
        {{"int8 int8 int32", "PRO-INT"},
         {"int16 int16 int48"},
         {"float8_e4m3fn float8_e4m3fn float16"},
@@ -102,19 +103,26 @@ std::vector<Operator> matmul_operators() {
         {"bfloat16 bfloat16 float32"},
         {"float32 float32 float32"},
         {"float8 float8 float16|float32", "1.1"}},
-       check_matmul<Layout::kPlain>, run_matmul<Layout::kPlain>},
-      {"MATMUL_T", kSignature,
+       check_matmul<Layout::kPlain>,
+       run_matmul<Layout::kPlain>},
+      {"MATMUL_T",
+       kSignature,
        {{"int8 int8 int32", "PRO-INT"},
         {"int16 int16 int48"},
         {"float16 float16 float16"},
         {"float8|bfloat16|scaled float8|float16|bfloat16|scaled bfloat16"},
         {"float16 float8|bfloat16|scaled bfloat16"},
         {"float8|float|scaled float8|float|scaled float32"}},
-       check_matmul<Layout::kTransposed>, run_matmul<Layout::kTransposed>, "1.1"},
+       check_matmul<Layout::kTransposed>,
+       run_matmul<Layout::kTransposed>,
+       "1.1"},
       {"MATMUL_T_BLOCK_SCALED",
        "A_data: In, A_scale: float8_e8m0fnu, B_data: In, B_scale: float8_e8m0fnu "
        "-> output_data: float32",
-       {{"mx"}}, check_block_scaled, run_block_scaled, "1.1"},
+       {{"mx"}},
+       check_block_scaled,
+       run_block_scaled,
+       "1.1"},
   };
 }
 

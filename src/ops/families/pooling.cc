@@ -75,7 +75,8 @@ void run_average(const Call& call) {
         [](double sum, int64_t count) { return sum / static_cast<double>(count); });
   }
   pool<int64_t>(
-      call, [&](int64_t sum, int64_t value, int64_t) { return call.add(sum, value - input_zp, 32); },
+      call,
+      [&](int64_t sum, int64_t value, int64_t) { return call.add(sum, value - input_zp, 32); },
       [&](int64_t sum, int64_t count) {
         return std::clamp(apply_scale(sum, reciprocal_scale(count)) + output_zp,
                           graph::lowest_integer(dtype), graph::highest_integer(dtype));

@@ -23,17 +23,17 @@ int64_t rescale_zero_point(const Site& site, Input input) {
   const int64_t value = extended(operand, 0, is_unsigned);
   const bool allowed = value == 0 || operand.dtype() == DType::kInt8 ||
                        (operand.dtype() == DType::kInt16 && value == 32768);
-  site.error_if(!allowed,
-                "a zero point must be 0, except for 8 bits and 32768 for uint16, but {} is the {}{} {}",
-                is_input ? "input_zp" : "output_zp", is_unsigned ? "u" : "",
-                name_of(operand.dtype()), value);
+  site.error_if(
+      !allowed,
+      "a zero point must be 0, except for 8 bits and 32768 for uint16, but {} is the {}{} {}",
+      is_input ? "input_zp" : "output_zp", is_unsigned ? "u" : "", name_of(operand.dtype()), value);
   return value;
 }
 
 // INEXACT_ROUND allows any result within bounds that SINGLE_ROUND meets.
 Rounding rounding_of(const Site& site) {
   return site.attributes().text("rounding_mode") == "DOUBLE_ROUND" ? Rounding::kDouble
-                                                                  : Rounding::kSingle;
+                                                                   : Rounding::kSingle;
 }
 
 Scale scale_of(const Site& site, int64_t channel) {
@@ -61,7 +61,8 @@ void check_modes(Check& check) {
 
   const bool from_unsigned = attributes.flag("input_unsigned");
   const bool to_unsigned = attributes.flag("output_unsigned");
-  check.error_if(from_unsigned && to_unsigned, "the input and the output must not both be unsigned");
+  check.error_if(from_unsigned && to_unsigned,
+                 "the input and the output must not both be unsigned");
   check.error_if((from_unsigned || to_unsigned) && std::max(bits_of(input), bits_of(output)) > 16,
                  "with an unsigned side both must have 8 or 16 bits, but they are {} and {}",
                  name_of(input), name_of(output));
@@ -88,7 +89,8 @@ void run_rescale(const Call& call) {
   const int64_t input_zp = rescale_zero_point(call, kInputZp);
   const int64_t output_zp = rescale_zero_point(call, kOutputZp);
   const bool from_unsigned = attributes.flag("input_unsigned");
-  const int64_t lowest = attributes.flag("output_unsigned") ? 0 : graph::lowest_integer(output.dtype());
+  const int64_t lowest =
+      attributes.flag("output_unsigned") ? 0 : graph::lowest_integer(output.dtype());
   const int64_t highest = lowest + (int64_t{1} << bits_of(output.dtype())) - 1;
   const Rounding rounding = rounding_of(call);
   const bool limits_input = attributes.flag("scale32") && call.graph().tosa_rules;
@@ -97,14 +99,15 @@ void run_rescale(const Call& call) {
 
   for (int64_t i = 0; i < output.size(); ++i) {
     const Scale scale = scale_of(call, i % call.input(kShift).size());
-    call.require(is_defined(scale),
-                 "multiplier must not be negative and shift must be 2 to 62, but they are {} and {}",
-                 scale.multiplier, scale.shift);
+    call.require(
+        is_defined(scale),
+        "multiplier must not be negative and shift must be 2 to 62, but they are {} and {}",
+        scale.multiplier, scale.shift);
     const int64_t value = extended(input, i, from_unsigned) - input_zp;
     const int64_t bound = int64_t{1} << (scale.shift - sign_bits);
     call.require(!limits_input || (value >= -bound && value < bound),
-                 "with shift {} a value must be {} to {}, but element {} is {}", scale.shift, -bound,
-                 bound - 1, i, value);
+                 "with shift {} a value must be {} to {}, but element {} is {}", scale.shift,
+                 -bound, bound - 1, i, value);
     const int64_t scaled = call.fit(apply_scale(value, scale, rounding), 32);
     output.set(i, std::clamp(call.add(scaled, output_zp, 32), lowest, highest));
   }
@@ -140,7 +143,8 @@ std::vector<Operator> rescale_operators() {
        "const output_zp: Out -> output: Out",
        {{"int8|int16|int32 int16|int32 int8|int16|int32", "PRO-INT"},
         {"int48 int16|int32 int8|int16|int32"}},
-       check_rescale, run_rescale},
+       check_rescale,
+       run_rescale},
   };
 }
 

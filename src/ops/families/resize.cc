@@ -28,7 +28,8 @@ std::pair<Number, Number> weights(const Sample& sample) {
   if constexpr (std::is_floating_point_v<Number>) {
     return {1 - sample.fraction / sample.unit, sample.fraction / sample.unit};
   } else {
-    return {static_cast<Number>(sample.unit - sample.fraction), static_cast<Number>(sample.fraction)};
+    return {static_cast<Number>(sample.unit - sample.fraction),
+            static_cast<Number>(sample.fraction)};
   }
 }
 
@@ -68,7 +69,8 @@ void resize(const Call& call, const Sampler& sample) {
 void check_image(Check& check, int64_t height, int64_t width) {
   const Operand& input = check.input(0);
   const int64_t largest = std::max({height, width, input.dim(1), input.dim(2)});
-  check.error_if(largest >= 16384, "heights and widths must be below 16384, but one is {}", largest);
+  check.error_if(largest >= 16384, "heights and widths must be below 16384, but one is {}",
+                 largest);
   check.error_if(input.dim(1) == 0 || input.dim(2) == 0, "the input must not be empty");
   check.expect_choice("mode", {"NEAREST", "BILINEAR"});
   const DType output = check.output_type().dtype;
@@ -130,7 +132,8 @@ void run_strided(const Call& call) {
     const float place = static_cast<float>(position) * static_cast<float>(stride.real(axis)) +
                         static_cast<float>(offset.real(axis));
     const float index = std::floor(place);
-    return Sample{static_cast<int64_t>(std::fmin(std::fmax(index, -1.0F), 16384.0F)), place - index, 1};
+    return Sample{static_cast<int64_t>(std::fmin(std::fmax(index, -1.0F), 16384.0F)), place - index,
+                  1};
   });
 }
 
@@ -138,17 +141,22 @@ void run_strided(const Call& call) {
 
 std::vector<Operator> resize_operators() {
   return {
-      {"RESIZE", "input: In, scale: shape, offset: shape, border: shape -> output: Out",
+      {"RESIZE",
+       "input: In, scale: shape, offset: shape, border: shape -> output: Out",
        {{"int8 int8|int32", "PRO-INT"},
         {"int16 int16|int48", "EXT-INT16"},
         {"float float"},
         {"float8 float8", "1.1"},
         {"scaled scaled"}},
-       check_resize, run_resize},
+       check_resize,
+       run_resize},
       // RESIZE as it was in 0.30: output position i lies at (i * stride + offset) / 2^shift.
-      {"STRIDED_RESIZE", "input: In, stride: Step, offset: Step -> output: Out",
+      {"STRIDED_RESIZE",
+       "input: In, stride: Step, offset: Step -> output: Out",
        {{"int8 int32 int8|int32"}, {"int16 int32 int16|int48"}, {"float32 float32 float32"}},
-       check_strided, run_strided, kExtra},
+       check_strided,
+       run_strided,
+       kExtra},
   };
 }
 

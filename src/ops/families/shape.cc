@@ -21,7 +21,8 @@ void check_elementwise(Check& check) {
 template <int64_t (*kFunction)(const Call&, int64_t a, int64_t b)>
 void run_elementwise(const Call& call) {
   for (int64_t i = 0; i < call.output().size(); ++i) {
-    call.output().set(i, kFunction(call, call.input(0).integer(i), call.inputs().back().integer(i)));
+    call.output().set(i,
+                      kFunction(call, call.input(0).integer(i), call.inputs().back().integer(i)));
   }
 }
 
@@ -138,12 +139,25 @@ std::vector<Operator> shape_operators() {
       {"EXP2_SHAPE", kUnary, {}, check_exp2, run_elementwise<power_of_two>, kNeeds},
       {"LOG2_CEIL_SHAPE", kUnary, {}, check_elementwise, run_elementwise<log2_ceil>, kNeeds},
       {"LOG2_FLOOR_SHAPE", kUnary, {}, check_elementwise, run_elementwise<log2_floor>, kNeeds},
-      {"ASSERT_EQUAL_SHAPE", "input1: shape, input2: shape ->", {}, check_assert_equal, nullptr, kNeeds},
+      {"ASSERT_EQUAL_SHAPE",
+       "input1: shape, input2: shape ->",
+       {},
+       check_assert_equal,
+       nullptr,
+       kNeeds},
       {"CONCAT_SHAPE", "input...: shape -> output: shape", {}, check_concat, run_concat, kNeeds},
-      {"SLICE_SHAPE", "input: shape, start: int32, size: int32 -> output: shape", {}, check_slice,
-       run_slice, kNeeds},
-      {"DIM", "input1: T -> output: shape",
-       {{"bool|int8|int16|int32|int64|float|mx|float8_e8m0fnu|scaled"}}, check_dim, run_dim, kNeeds},
+      {"SLICE_SHAPE",
+       "input: shape, start: int32, size: int32 -> output: shape",
+       {},
+       check_slice,
+       run_slice,
+       kNeeds},
+      {"DIM",
+       "input1: T -> output: shape",
+       {{"bool|int8|int16|int32|int64|float|mx|float8_e8m0fnu|scaled"}},
+       check_dim,
+       run_dim,
+       kNeeds},
   };
 }
 
