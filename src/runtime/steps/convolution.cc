@@ -1,0 +1,160 @@
+// Steps for convolutions and matrix products.
+#include "kernels/conv/convolution.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/conv/matmul.h"
+#include "kernels/conv/transposed.h"
+#include "ops/families/convolution.h"
+#include "ops/validate.h"
+#include "runtime/steps/convolution_tail.h"
+#include "runtime/steps/elements.h"
+#include "runtime/steps/selectors.h"
+
+namespace assay::runtime {
+namespace {
+
+using kernels::ConvGeometry;
+using kernels::Convolution;
+using kernels::Element;
+using kernels::WeightLayout;
+
+// All these operators take the input and the weights first, and the two zero points last.
+constexpr size_t kInput = 0;
+constexpr size_t kWeights = 1;
+constexpr size_t kBias = 2;
+
+// As element_of, but also for int4 and int48, which are stored in wider types.
+std::optional<Element> storage_of(const graph::TensorType& type) {
+  if (type.block_scaled) return std::nullopt;
+  if (type.dtype == DType::kInt4) return Element::kInt8;
+  return type.dtype == DType::kInt48 ? Element::kInt64 : element_of(type);
+}
+
+// Empty unless it is a constant that the operator allows.
+std::optional<int32_t> zero_point_of(const ops::Operand& operand) {
+  if (!operand.known()) return std::nullopt;
+  const double value = operand.real(0);
+  if (value != 0 && operand.dtype() != DType::kInt8) return std::nullopt;
+  return static_cast<int32_t>(value);
+}
+
+// All but the geometry, the layout and the bias. Empty where no kernel has the types.
+std::optional<Convolution> describe_operands(const Selection& selection, const graph::Node& node) {
+  const auto input = storage_of(selection.type(node.inputs[kInput]));
+  const auto output = storage_of(selection.type(node.outputs[0]));
+  const auto input_zp = zero_point_of(selection.operand(node.inputs.end()[-2]));
+  const auto weight_zp = zero_point_of(selection.operand(node.inputs.back()));
+  if (!input || !output || !input_zp || !weight_zp) return std::nullopt;
+  const Convolution problem{.input = *input,
+                            .output = *output,
+                            .weights = selection.value(node.inputs[kWeights]).data.data(),
+                            .input_zero_point = *input_zp,
+                            .weight_zero_point = *weight_zp,
+                            .local_bound = node.attributes.flag("local_bound"),
+                            .threads = selection.threads()};
+  if (storage_of(selection.type(node.inputs[kWeights])) != problem.weight() ||
+      std::any_of(node.inputs.begin(), node.inputs.end(),
+                  [&](graph::ValueId id) { return selection.type(id).size() == 0; }) ||
+      selection.type(node.outputs[0]).size() == 0) {
+    return std::nullopt;
+  }
+  return problem;
+}
+
+template <class Make>
+std::optional<Step> make_step(const Selection& selection, int index, Convolution problem,
+                              Make make) {
+  const graph::Node& node = selection.node(index);
+  Step step{{index}, {node.inputs[kInput]}, node.outputs};
+  if (problem.weights == nullptr) step.inputs.push_back(node.inputs[kWeights]);
+  absorb_tail(selection, problem, step);
+  step.kernel = make(std::move(problem));
+  if (!step.kernel) return std::nullopt;
+  return step;
+}
+
+ConvGeometry forward_geometry(const ops::Site& site) {
+  const ops::ConvolutionGeometry source = ops::convolution_geometry(site);
+  const Shape& output = site.output_type().shape;
+  ConvGeometry geometry{.batch = source.batch,
+                        .groups = source.groups,
+                        .inputs = source.group_inputs,
+                        .outputs = source.group_outputs};
+  for (size_t i = 5 - output.size(); i < 3; ++i) {
+    const ops::WindowAxis& axis = source.axes[i];
+    geometry.axes[i] = {axis.input,    output[output.size() - 4 + i],
+                        axis.kernel,   axis.stride,
+                        axis.dilation, axis.pad_before};
+  }
+  return geometry;
+}
+
+ConvGeometry transposed_geometry(const ops::Site& site) {
+  const ops::Operand& input = site.input(kInput);
+  const ops::Operand& weights = site.input(kWeights);
+  ConvGeometry geometry{.batch = input.dim(0), .inputs = input.dim(3), .outputs = weights.dim(0)};
+  for (int i = 1; i < 3; ++i) {
+    geometry.axes[i] = {.input = input.dim(i),
+                        .output = site.output_type().shape[i],
+                        .kernel = weights.dim(i),
+                        .stride = site.attributes().integers("stride")[i - 1],
+                        .padding = -site.attributes().integers("out_pad")[2 * i - 2]};
+  }
+  return geometry;
+}
+
+}  // namespace
+
+std::optional<Step> select_convolution(const Selection& selection, int index) {
+  const graph::Node& node = selection.node(index);
+  const bool transposed = node.op == "TRANSPOSE_CONV2D";
+  const bool depthwise = node.op == "DEPTHWISE_CONV2D";
+  if (!transposed && !depthwise && node.op != "CONV2D" && node.op != "CONV3D" &&
+      node.op != "GROUPED_CONV") {
+    return std::nullopt;
+  }
+  std::optional<Convolution> problem = describe_operands(selection, node);
+  const std::vector<ops::Operand> inputs = ops::constant_operands(selection.graph(), node);
+  const ops::Operand& bias = inputs[kBias];
+  if (!problem || !bias.known()) return std::nullopt;
+
+  const ops::Site site(selection.graph(), node, inputs);
+  const ConvGeometry geometry = transposed ? transposed_geometry(site) : forward_geometry(site);
+  problem->geometry = geometry;
+  problem->layout =
+      depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);
+  for (int64_t channel = 0; channel < geometry.output_channels(); ++channel) {
+    problem->bias.push_back(bias.real(bias.size() == 1 ? 0 : channel));
+  }
+  return make_step(selection, index, std::move(*problem), [&](Convolution complete) {
+    return transposed ? make_transposed_convolution(complete)
+                      : make_convolution(std::move(complete));
+  });
+}
+
+std::optional<Step> select_matmul(const Selection& selection, int index) {
+  const graph::Node& node = selection.node(index);
+  if (node.op != "MATMUL" && node.op != "MATMUL_T") return std::nullopt;
+  std::optional<Convolution> problem = describe_operands(selection, node);
+  if (!problem) return std::nullopt;
+
+  const graph::TensorType& left = selection.type(node.inputs[kInput]);
+  const graph::TensorType& output = selection.type(node.outputs[0]);
+  const int64_t depth = left.shape.back();
+  const int64_t columns = output.shape.back();
+  const int64_t all_rows = output.size() / columns;
+  const int64_t batch = selection.type(node.inputs[kWeights]).size() / (depth * columns);
+  // The only broadcast that kernels have is of one right-hand matrix to all.
+  if (left.size() != all_rows * depth ||
+      (batch != 1 && batch * output.shape.end()[-2] != all_rows)) {
+    return std::nullopt;
+  }
+  problem->geometry = kernels::matmul_geometry(batch, all_rows / batch, depth, columns);
+  problem->layout = node.op == "MATMUL" ? WeightLayout::outputs_last(problem->geometry)
+                                        : WeightLayout::outputs_first(problem->geometry);
+  return make_step(selection, index, std::move(*problem), kernels::make_matmul);
+}
+
+}  // namespace assay::runtime
