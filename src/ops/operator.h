@@ -43,6 +43,8 @@ struct Operator {
   bool has_effects = false;
   /// The working memory of `run`, if it needs any.
   size_t (*scratch_bytes)(const Site&) = nullptr;
+  /// Whether an element of the output depends on no other position of the inputs.
+  bool is_elementwise = false;
 };
 
 inline constexpr std::string_view kExtra = "ASSAY";

@@ -27,6 +27,11 @@ const Entry& entry_named(std::string_view name) {
   return found->second;
 }
 
+std::vector<Operator> elementwise(std::vector<Operator> operators) {
+  for (Operator& op : operators) op.is_elementwise = true;
+  return operators;
+}
+
 }  // namespace
 
 std::span<const Family> operator_table() {
@@ -35,14 +40,14 @@ std::span<const Family> operator_table() {
       {"Matrix product", matmul_operators()},
       {"Pooling", pooling_operators()},
       {"Fourier transform", fft_operators()},
-      {"Element-wise, one input", unary_operators()},
-      {"Element-wise, several inputs", binary_operators()},
+      {"Element-wise, one input", elementwise(unary_operators())},
+      {"Element-wise, several inputs", elementwise(binary_operators())},
       {"Reduction", reduction_operators()},
       {"Data layout", layout_operators()},
       {"Gather and scatter", gather_operators()},
       {"Resize", resize_operators()},
       {"Cast", cast_operators()},
-      {"Rescale", rescale_operators()},
+      {"Rescale", elementwise(rescale_operators())},
       {"Shape", shape_operators()},
       {"Control flow and state", control_flow_operators()},
       {"Custom", custom_operators()},

@@ -20,6 +20,8 @@ struct RescaleSpec {
   bool scale32 = true;
   bool input_unsigned = false;
   bool output_unsigned = false;
+
+  bool operator==(const RescaleSpec&) const = default;
 };
 
 /// Of a checked RESCALE whose parameters are constants that meet their REQUIREs; else nothing.

@@ -18,12 +18,19 @@ int Selection::fusable_producer(graph::ValueId value, std::string_view op) const
   return is_free(producer) && node(producer).op == op ? producer : kNone;
 }
 
+std::optional<Step> Selection::step_on_first_input(int node,
+                                                   std::unique_ptr<kernels::Kernel> kernel) const {
+  if (!kernel) return std::nullopt;
+  const graph::Node& only = subgraph_.nodes[node];
+  return Step{{node}, {only.inputs[0]}, only.outputs, std::move(kernel)};
+}
+
 std::vector<Step> select_steps(const graph::Graph& graph, const graph::Subgraph& subgraph,
                                int threads) {
   Selection selection(graph, subgraph, threads);
   std::vector<Step> steps(subgraph.nodes.size());
   const auto offer_all = [&](Selector selector) {
-    for (int node = 0; node < selection.node_count(); ++node) {
+    for (int node = selection.node_count() - 1; node >= 0; --node) {
       std::optional<Step> step = selection.is_free(node) ? selector(selection, node) : std::nullopt;
       if (!step) continue;
       for (const int taken : step->nodes) selection.take(taken);

@@ -53,6 +53,9 @@ class Selection {
   int fusable_reader(graph::ValueId value, std::string_view op) const;
   int fusable_producer(graph::ValueId value, std::string_view op) const;
 
+  /// A step of one node whose kernel reads only its first input. Empty if `kernel` is null.
+  std::optional<Step> step_on_first_input(int node, std::unique_ptr<kernels::Kernel> kernel) const;
+
  private:
   const graph::Graph& graph_;
   const graph::Subgraph& subgraph_;

@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "passes/rules.h"
+
+namespace assay::passes {
+
+using graph::kNone;
+using graph::Node;
+using graph::ValueId;
+
+namespace {
+
+bool clamps_nothing(const Node& clamp, DType dtype) {
+  return !is_float(dtype) && clamp.attributes.real("min_val") <= graph::lowest_integer(dtype) &&
+         clamp.attributes.real("max_val") >= graph::highest_integer(dtype);
+}
+
+// Whether the axes that are longer than 1 stay in their order.
+bool moves_no_data(std::vector<int64_t> permutation, const Shape& input) {
+  std::erase_if(permutation, [&](int64_t axis) { return input[axis] == 1; });
+  return std::ranges::is_sorted(permutation);
+}
+
+}  // namespace
+
+ValueId drop_no_op(Rewriter& rewriter, const Node& node) {
+  if (node.inputs.empty()) return kNone;
+  const ValueId input = node.inputs[0];
+  if (node.op == "CLAMP") return clamps_nothing(node, rewriter.type(input).dtype) ? input : kNone;
+  const bool resizes =
+      node.op == "SLICE" || node.op == "PAD" || node.op == "TILE" || node.op == "CONCAT";
+  return resizes && rewriter.type(input) == rewriter.type(node.outputs[0]) ? input : kNone;
+}
+
+ValueId merge_slices(Rewriter& rewriter, const Node& node) {
+  const Node* earlier = node.op == "SLICE" ? rewriter.producer(node.inputs[0]) : nullptr;
+  if (earlier == nullptr || earlier->op != "SLICE") return kNone;
+  Shape start = rewriter.integers(earlier->inputs[1]);
+  const Shape further = rewriter.integers(node.inputs[1]);
+  for (size_t axis = 0; axis < start.size(); ++axis) start[axis] += further[axis];
+  return rewriter.builder().slice(earlier->inputs[0], start, rewriter.integers(node.inputs[2]));
+}
+
+ValueId merge_transposes(Rewriter& rewriter, const Node& node) {
+  if (node.op != "TRANSPOSE") return kNone;
+  ValueId input = node.inputs[0];
+  std::vector<int64_t> permutation = node.attributes.integers("perms");
+  if (const Node* earlier = rewriter.producer(input); earlier && earlier->op == "TRANSPOSE") {
+    input = earlier->inputs[0];
+    for (int64_t& axis : permutation) axis = earlier->attributes.integers("perms")[axis];
+  }
+  if (moves_no_data(permutation, rewriter.type(input).shape)) {
+    return rewriter.builder().reshape(input, Shape(rewriter.type(node.outputs[0]).shape));
+  }
+  return input == node.inputs[0] ? kNone : rewriter.builder().transpose(input, permutation);
+}
+
+ValueId sink_transposes(Rewriter& rewriter, const Node& node) {
+  if (!rewriter.is_elementwise(node)) return kNone;
+  const size_t output_bytes = size_of(rewriter.type(node.outputs[0]).dtype);
+  std::vector<ValueId> inputs = node.inputs;
+  std::vector<int64_t> permutation;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (rewriter.is_parameter(node, i)) continue;
+    const Node* transpose = rewriter.sole_producer(inputs[i], "TRANSPOSE");
+    // Wider elements would cost more to transpose.
+    if (transpose == nullptr || size_of(rewriter.type(inputs[i]).dtype) < output_bytes)
+      return kNone;
+    if (permutation.empty()) permutation = transpose->attributes.integers("perms");
+    if (permutation != transpose->attributes.integers("perms")) return kNone;
+    inputs[i] = transpose->inputs[0];
+  }
+  if (permutation.empty()) return kNone;
+  return rewriter.builder().transpose(rewriter.copy(node, inputs), permutation);
+}
+
+}  // namespace assay::passes

@@ -1,0 +1,167 @@
+// The operators that only move elements.
+#include "kernels/copy/gather.h"
+#include "kernels/copy/strided_copy.h"
+#include "runtime/steps/selectors.h"
+
+namespace assay::runtime {
+namespace {
+
+using graph::Node;
+using kernels::CopyAxis;
+using kernels::StridedCopy;
+using Copies = std::vector<StridedCopy>;
+
+Shape strides_of(const Shape& shape) {
+  Shape strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * shape[axis];
+  return strides;
+}
+
+// A node as copies into its output.
+class Layout {
+ public:
+  Layout(const Selection& selection, const Node& node)
+      : selection_(selection), node_(node), output_(selection.type(node.outputs[0]).shape) {}
+
+  // Empty for any other operator.
+  Copies copies() const {
+    if (node_.op == "CONCAT") return concatenate();
+    if (node_.op == "PAD") return pad();
+    if (node_.op == "REVERSE") return {reverse()};
+    if (node_.op == "SLICE") return {slice()};
+    if (node_.op == "TILE") return {tile()};
+    if (node_.op == "TRANSPOSE") return {transpose()};
+    return {};
+  }
+
+ private:
+  const Shape& shape(size_t input) const { return selection_.type(node_.inputs[input]).shape; }
+
+  std::span<const int64_t> shape_operand(size_t input) const {
+    return selection_.operand(node_.inputs[input]).as<const int64_t>();
+  }
+
+  // All of an input, to the first corner of the output.
+  StridedCopy whole(int input) const {
+    const Shape source = strides_of(shape(input));
+    const Shape target = strides_of(output_);
+    StridedCopy copy{.input = input};
+    for (size_t axis = 0; axis < output_.size(); ++axis) {
+      copy.axes.push_back({shape(input)[axis], source[axis], target[axis]});
+    }
+    return copy;
+  }
+
+  Copies concatenate() const {
+    const int64_t axis = node_.attributes.integer("axis");
+    Copies copies;
+    int64_t offset = 0;
+    for (int input = 0; input < std::ssize(node_.inputs); ++input) {
+      StridedCopy& copy = copies.emplace_back(whole(input));
+      copy.target_offset = offset;
+      offset += copy.axes[axis].extent * copy.axes[axis].target_stride;
+    }
+    return copies;
+  }
+
+  // Axis by axis, two slabs of padding are cut off what is left. The input goes into the rest.
+  Copies pad() const {
+    const std::span<const int64_t> padding = shape_operand(1);
+    StridedCopy inside = whole(0);
+    StridedCopy rest{.input = 2};
+    for (size_t axis = 0; axis < output_.size(); ++axis) {
+      rest.axes.push_back({output_[axis], 0, inside.axes[axis].target_stride});
+    }
+    Copies copies;
+    const auto cut_off = [&](size_t axis, int64_t start, int64_t extent) {
+      if (extent == 0) return;
+      StridedCopy& slab = copies.emplace_back(rest);
+      slab.axes[axis].extent = extent;
+      slab.target_offset += start * slab.axes[axis].target_stride;
+    };
+    for (size_t axis = 0; axis < output_.size(); ++axis) {
+      const int64_t before = padding[2 * axis];
+      cut_off(axis, 0, before);
+      cut_off(axis, before + shape(0)[axis], padding[2 * axis + 1]);
+      rest.axes[axis].extent = shape(0)[axis];
+      rest.target_offset += before * rest.axes[axis].target_stride;
+    }
+    inside.target_offset = rest.target_offset;
+    copies.push_back(inside);
+    return copies;
+  }
+
+  StridedCopy reverse() const {
+    StridedCopy copy = whole(0);
+    CopyAxis& axis = copy.axes[node_.attributes.integer("axis")];
+    copy.source_offset = (axis.extent - 1) * axis.source_stride;
+    axis.source_stride = -axis.source_stride;
+    return copy;
+  }
+
+  StridedCopy slice() const {
+    StridedCopy copy = whole(0);
+    for (size_t axis = 0; axis < output_.size(); ++axis) {
+      copy.source_offset += shape_operand(1)[axis] * copy.axes[axis].source_stride;
+      copy.axes[axis].extent = output_[axis];
+    }
+    return copy;
+  }
+
+  StridedCopy tile() const {
+    const StridedCopy once = whole(0);
+    StridedCopy copy;
+    for (size_t i = 0; i < output_.size(); ++i) {
+      const CopyAxis& axis = once.axes[i];
+      copy.axes.push_back({shape_operand(1)[i], 0, axis.extent * axis.target_stride});
+      copy.axes.push_back(axis);
+    }
+    return copy;
+  }
+
+  StridedCopy transpose() const {
+    const Shape source = strides_of(shape(0));
+    StridedCopy copy = whole(0);
+    for (size_t axis = 0; axis < output_.size(); ++axis) {
+      copy.axes[axis].extent = output_[axis];
+      copy.axes[axis].source_stride = source[node_.attributes.integers("perms")[axis]];
+    }
+    return copy;
+  }
+
+  const Selection& selection_;
+  const Node& node_;
+  const Shape& output_;
+};
+
+}  // namespace
+
+std::optional<Step> select_strided_copy(const Selection& selection, int index) {
+  const Node& node = selection.node(index);
+  if (node.outputs.size() != 1) return std::nullopt;
+  const graph::TensorType& output = selection.type(node.outputs[0]);
+  if (output.block_scaled || output.size() == 0) return std::nullopt;
+  const Copies copies = Layout(selection, node).copies();
+  if (copies.empty()) return std::nullopt;
+  return Step{{index},
+              node.inputs,
+              node.outputs,
+              kernels::make_strided_copies(copies, static_cast<int64_t>(size_of(output.dtype)))};
+}
+
+std::optional<Step> select_gather(const Selection& selection, int index) {
+  const Node& node = selection.node(index);
+  if (node.op != "GATHER") return std::nullopt;
+  const graph::TensorType& values = selection.type(node.inputs[0]);
+  const graph::TensorType& indices = selection.type(node.inputs[1]);
+  if (values.block_scaled || values.size() == 0 || indices.dtype != DType::kInt32)
+    return std::nullopt;
+  const int64_t row_bytes = values.shape[2] * static_cast<int64_t>(size_of(values.dtype));
+  return Step{
+      {index},
+      node.inputs,
+      node.outputs,
+      kernels::make_gather({values.shape[0], values.shape[1], indices.shape[1], row_bytes})};
+}
+
+}  // namespace assay::runtime

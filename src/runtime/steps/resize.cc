@@ -1,0 +1,92 @@
+#include "kernels/resize/resize.h"
+
+#include <algorithm>
+
+#include "base/sizes.h"
+#include "ops/families/rescale.h"
+#include "runtime/steps/selectors.h"
+
+namespace assay::runtime {
+namespace {
+
+using kernels::LinearTap;
+
+// A resize of the node's shapes, whose taps are `tap(axis, position)`; axis 0 is the rows.
+template <class Tap>
+kernels::Resize<Tap> resize_with(const Selection& selection, const graph::Node& node,
+                                 FunctionRef<Tap(int, int64_t)> tap) {
+  const Shape& input = selection.type(node.inputs[0]).shape;
+  const Shape& output = selection.type(node.outputs[0]).shape;
+  kernels::Resize<Tap> resize{input[0], input[1], input[2], input[3]};
+  for (int64_t row = 0; row < output[1]; ++row) resize.rows.push_back(tap(0, row));
+  for (int64_t column = 0; column < output[2]; ++column) resize.columns.push_back(tap(1, column));
+  return resize;
+}
+
+// The weights of TOSA's RESIZE, which add up to the numerator of its scale.
+LinearTap<int32_t> tosa_tap(const Selection& selection, const graph::Node& node, int axis,
+                            int64_t output) {
+  const ops::Operand scale = selection.operand(node.inputs[1]);
+  const int64_t unit = scale.integer(2 * axis);
+  const int64_t place =
+      output * scale.integer(2 * axis + 1) + selection.operand(node.inputs[2]).integer(axis);
+  const int64_t index = divide_down(place, unit);
+  const int64_t last = selection.type(node.inputs[0]).shape[axis + 1] - 1;
+  const int64_t fraction = place - index * unit;
+  return {std::clamp<int64_t>(index, 0, last), std::clamp<int64_t>(index + 1, 0, last),
+          static_cast<int32_t>(unit - fraction), static_cast<int32_t>(fraction)};
+}
+
+// Takes in a RESCALE to int8 after the sums, which would be four times as large.
+std::optional<kernels::ResizeScaling> absorb_rescale(const Selection& selection, Step& step) {
+  const int node = selection.fusable_reader(step.outputs[0], "RESCALE");
+  if (node == graph::kNone) return std::nullopt;
+  const graph::Node& rescale = selection.node(node);
+  const std::optional<ops::RescaleSpec> spec = ops::constant_rescale(selection.graph(), rescale);
+  if (!spec || spec->scales.size() != 1 ||
+      selection.type(rescale.outputs[0]).dtype != DType::kInt8) {
+    return std::nullopt;
+  }
+  step.nodes.push_back(node);
+  step.outputs = rescale.outputs;
+  return kernels::ResizeScaling{.scale = spec->scales[0],
+                                .rounding = spec->rounding,
+                                .zero_point = static_cast<int32_t>(spec->output_zp)};
+}
+
+}  // namespace
+
+std::optional<Step> select_resize(const Selection& selection, int index) {
+  const graph::Node& node = selection.node(index);
+  if (node.op != "RESIZE" || selection.type(node.inputs[0]).block_scaled) return std::nullopt;
+  const DType dtype = selection.type(node.inputs[0]).dtype;
+  const auto tap = [&](int axis, int64_t output) {
+    return tosa_tap(selection, node, axis, output);
+  };
+  Step step{{index}, {node.inputs[0]}, node.outputs};
+  if (node.attributes.text("mode") == "NEAREST") {
+    const auto nearest = [&](int axis, int64_t output) {
+      const LinearTap<int32_t> both = tap(axis, output);
+      return both.second_weight >= both.first_weight ? both.second : both.first;
+    };
+    step.kernel = kernels::make_nearest_resize(resize_with<int64_t>(selection, node, nearest),
+                                               static_cast<int64_t>(size_of(dtype)));
+  } else if (dtype == DType::kInt8) {
+    step.kernel = kernels::make_integer_bilinear_resize(
+        {resize_with<LinearTap<int32_t>>(selection, node, tap), absorb_rescale(selection, step)},
+        selection.threads());
+  } else if (dtype == DType::kFloat32) {
+    const auto fractions = [&](int axis, int64_t output) {
+      const auto [first, second, first_weight, second_weight] = tap(axis, output);
+      const auto unit = static_cast<float>(first_weight + second_weight);
+      return LinearTap<float>{first, second, first_weight / unit, second_weight / unit};
+    };
+    step.kernel = kernels::make_float_bilinear_resize(
+        resize_with<LinearTap<float>>(selection, node, fractions));
+  } else {
+    return std::nullopt;
+  }
+  return step;
+}
+
+}  // namespace assay::runtime

@@ -1,0 +1,183 @@
+// Each operator that is not a product runs on its kernel, and gives the reference engine's bits.
+#include <gtest/gtest.h>
+
+#include "runtime/both_engines.h"
+
+namespace assay {
+namespace {
+
+using graph::ValueId;
+using testing::expect_engines_agree;
+using testing::KernelCounts;
+using testing::RandomGraph;
+using enum DType;
+
+void check(const std::string& kernel, int seeds, FunctionRef<ValueId(RandomGraph&)> build) {
+  KernelCounts counts = expect_engines_agree(seeds, build);
+  EXPECT_GT(counts[kernel], seeds);
+  EXPECT_EQ(counts["reference"], 0);
+}
+
+TEST(Steps, Copies) {
+  check("strided_copy", 300, [](RandomGraph& g) {
+    ops::Builder& b = g.builder;
+    const DType dtype = g.random.pick({kBool, kInt8, kInt16, kInt32, kFloat16, kFloat32});
+    const int64_t rank = g.random.between(1, 4);
+    const Shape shape = g.shape(rank, rank > 2 ? 7 : 40);
+    const ValueId x = g.input(dtype, shape);
+    const int64_t axis = g.random.between(0, rank - 1);
+    Shape other = shape;
+    other[axis] = g.random.between(1, 5);
+    g.output(b.add("CONCAT", {x, g.input(dtype, other), g.constant(dtype, other)}, dtype,
+                   {{"axis", axis}}));
+    g.output(b.add(
+        "PAD",
+        {x, b.shape_operand(g.random.values<int64_t>(2 * rank, 0, 2)), g.constant(dtype, {1})},
+        dtype));
+    g.output(b.add("REVERSE", {x}, dtype, {{"axis", axis}}));
+    g.output(b.add("TILE", {x, b.shape_operand(g.shape(rank, 3))}, dtype));
+    g.output(g.slice(x));
+    return b.transpose(x, g.permutation(rank));
+  });
+}
+
+TEST(Steps, Gather) {
+  check("gather", 20, [](RandomGraph& g) {
+    const DType dtype = g.random.pick({kInt8, kFloat32});
+    const ValueId indices = g.builder.add("ABS", {g.input(kInt32, {2, 9}, 4)}, kInt32);
+    return g.builder.add("GATHER", {g.input(dtype, {2, 5, g.random.between(1, 9)}), indices},
+                         dtype);
+  });
+}
+
+TEST(Steps, Reductions) {
+  check("reduce", 100, [](RandomGraph& g) {
+    const DType dtype = g.random.pick({kInt8, kInt16, kInt32, kFloat16, kFloat32});
+    const ValueId x = g.input(dtype, g.shape(3, 20));
+    const graph::Attributes attributes = {{"axis", g.random.between(0, 2)},
+                                          {"nan_mode", "PROPAGATE"}};
+    if (dtype != kInt32) g.output(g.builder.add("ARGMAX", {x}, kInt32, attributes));
+    if (dtype != kInt8 && dtype != kInt16)
+      g.output(g.builder.add("REDUCE_SUM", {x}, dtype, attributes));
+    g.output(g.builder.add("REDUCE_MIN", {x}, dtype, attributes));
+    return g.builder.add("REDUCE_MAX", {x}, dtype, attributes);
+  });
+}
+
+ValueId resize(RandomGraph& g, DType from, DType to, const std::string& mode) {
+  // Float weights are exact if the numerator is a power of two.
+  const int64_t numerator = is_float(from) ? g.random.pick({2, 4, 8}) : g.random.between(2, 9);
+  const int64_t offset = g.random.between(-1, 1);
+  ops::Builder& b = g.builder;
+  const ValueId x = g.input(from, {2, g.random.between(2, 5), 3, g.random.between(1, 40)});
+  return b.add("RESIZE",
+               {x, b.shape_operand({numerator, 1, numerator, 2}), b.shape_operand({offset, 1}),
+                b.shape_operand({1, 1})},
+               to, {{"mode", mode}});
+}
+
+TEST(Steps, Resize) {
+  check("resize_bilinear", 60, [](RandomGraph& g) {
+    g.output(resize(g, kInt16, kInt16, "NEAREST"));
+    g.output(resize(g, kFloat32, kFloat32, "BILINEAR"));
+    return g.rescale(g.sometimes_output(resize(g, kInt8, kInt32, "BILINEAR")), kInt8, -5);
+  });
+}
+
+// An int32 of about 10 bits from one or two others.
+ValueId integer_operation(RandomGraph& g, ValueId x, ValueId y) {
+  ops::Builder& b = g.builder;
+  const auto scalar = [&](DType dtype, int64_t low, int64_t high) {
+    return b.integer(dtype, g.random.between(low, high), b.type(x).rank());
+  };
+  const DType narrow = g.random.pick({kInt8, kInt16});
+  switch (g.random.between(0, 8)) {
+    case 0:
+      return b.add(g.random.pick({"ADD", "SUB", "MAXIMUM", "MINIMUM", "BITWISE_AND", "BITWISE_OR",
+                                  "BITWISE_XOR"}),
+                   {x, y}, kInt32, {{"nan_mode", "PROPAGATE"}});
+    case 1:
+      return b.add("MUL", {x, y, b.integer(kInt8, g.random.between(14, 17))}, kInt32);
+    case 2:
+      return b.add(g.random.pick({"ABS", "CLZ", "BITWISE_NOT"}), {x}, kInt32);
+    case 3: {
+      const char* op =
+          g.random.pick({"LOGICAL_LEFT_SHIFT", "LOGICAL_RIGHT_SHIFT", "ARITHMETIC_RIGHT_SHIFT"});
+      return b.cast(b.add(op, {b.cast(x, narrow), scalar(narrow, 0, 7)}, narrow,
+                          {{"round", g.random.one_in(2)}}),
+                    kInt32);
+    }
+    case 4: {
+      const ValueId test =
+          b.add(g.random.pick({"EQUAL", "GREATER", "GREATER_EQUAL"}), {x, y}, kBool);
+      const ValueId other = b.add("LOGICAL_NOT", {b.cast(y, kBool)}, kBool);
+      const char* op = g.random.pick({"LOGICAL_AND", "LOGICAL_OR", "LOGICAL_XOR"});
+      return b.add("SELECT", {b.add(op, {test, other}, kBool), x, y}, kInt32);
+    }
+    case 5: {
+      const ValueId zero_point = b.integer(narrow, narrow == kInt8 ? -100 : 0);
+      return b.cast(b.add("NEGATE", {g.clamp(b.cast(x, narrow)), zero_point, zero_point}, narrow),
+                    kInt32);
+    }
+    case 6:
+      return g.rescale(b.add("TABLE", {b.cast(x, kInt16), g.constant(kInt16, {513}, 9000)}, kInt32),
+                       kInt32, -10);
+    case 7: {
+      ops::RescaleSpec spec{.rounding = Rounding::kDouble, .output_zp = narrow == kInt8 ? 3 : 0};
+      spec.scales.resize(b.shape(x).back());
+      for (Scale& scale : spec.scales) scale = g.scale(-3);
+      const ops::RescaleSpec to_unsigned{.output_zp = narrow == kInt8 ? 200 : 32768,
+                                         .output_unsigned = true};
+      const ValueId bits = b.rescale(b.rescale(x, narrow, spec), narrow, to_unsigned);
+      return b.cast(b.rescale(bits, kInt16, {.scales = {g.scale(-2)}, .input_unsigned = true}),
+                    kInt32);
+    }
+    default:
+      return b.add("INTDIV", {x, scalar(kInt32, 1, 9)}, kInt32);
+  }
+}
+
+// Operands are drawn from all earlier values, so many have several readers or are broadcast.
+ValueId region(RandomGraph& g, DType dtype, ValueId (*operation)(RandomGraph&, ValueId, ValueId)) {
+  const Shape shape = g.shape(g.random.between(1, 3), 20);
+  Shape smaller = shape;
+  for (int64_t& extent : smaller) extent = g.random.pick<int64_t>({1, extent});
+  std::vector<ValueId> values = {g.constant(dtype, smaller, 999), g.input(dtype, smaller, 999),
+                                 g.input(dtype, shape, 999)};
+  for (int i = 0; i < 6; ++i) {
+    const ValueId other = values[g.random.between(0, std::ssize(values) - 1)];
+    values.push_back(g.sometimes_output(operation(g, values.back(), other)));
+  }
+  return values.back();
+}
+
+TEST(Steps, IntegerRegions) {
+  check("elementwise", 300, [](RandomGraph& g) { return region(g, kInt32, integer_operation); });
+}
+
+ValueId float_operation(RandomGraph& g, ValueId x, ValueId y) {
+  ops::Builder& b = g.builder;
+  const DType dtype = b.dtype(x);
+  switch (g.random.between(0, 4)) {
+    case 0:
+      return b.add(g.random.pick({"ADD", "SUB", "MAXIMUM", "MINIMUM"}), {x, y}, dtype,
+                   {{"nan_mode", "IGNORE"}});
+    case 1:
+      return b.clamp(b.add("MUL", {x, y, b.integer(kInt8, 0)}, dtype), -9, 30);
+    case 2:
+      return b.add(g.random.pick({"ABS", "CEIL", "FLOOR"}), {x}, dtype);
+    case 3:
+      return b.add(g.random.pick({"RECIPROCAL", "RSQRT"}), {b.clamp(x, 0.125, 99)}, dtype);
+    default:
+      return b.cast(b.cast(x, g.random.pick({kInt8, kInt16, kFloat32})), dtype);
+  }
+}
+
+TEST(Steps, FloatRegions) {
+  check("elementwise", 200, [](RandomGraph& g) {
+    return region(g, g.random.pick({kFloat16, kBFloat16, kFloat32}), float_operation);
+  });
+}
+
+}  // namespace
+}  // namespace assay
