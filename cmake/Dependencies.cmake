@@ -40,7 +40,7 @@ assay_dependency(flatbuffers MINIMUM 25.12.19 CONDA flatbuffers=25.12.19
 assay_dependency(fmt MINIMUM 11 CONDA fmt=12.2.0 GITHUB fmtlib/fmt TAG 12.2.0 OPTIONS FMT_INSTALL)
 assay_dependency(nlohmann_json MINIMUM 3.11 CONDA nlohmann_json=3.12.0
   GITHUB nlohmann/json TAG v3.12.0)
-assay_dependency(CLI11 MINIMUM 2.4 CONDA cli11=2.7.2 GITHUB CLIUtils/CLI11 TAG v2.7.2)
+assay_dependency(CLI11 MINIMUM 2.7.2 CONDA cli11=2.7.2 GITHUB CLIUtils/CLI11 TAG v2.7.2)
 if(ASSAY_BUILD_TESTS)
   assay_dependency(GTest MINIMUM 1.12 CONDA gtest=1.17.0 GITHUB google/googletest TAG v1.17.0
     OPTIONS BUILD_GMOCK INSTALL_GTEST)

@@ -6,6 +6,17 @@ assay_layer(passes assay_ops)
 assay_layer(kernels assay_base hwy::hwy)
 assay_layer(runtime assay_ops assay_kernels Threads::Threads)
 assay_layer(api assay_formats assay_passes assay_runtime)
+assay_layer(tools assay_api nlohmann_json::nlohmann_json)
+assay_layer(cli assay_tools CLI11::CLI11)
+
+add_executable(assay_program main.cc)
+assay_configure(assay_program)
+target_link_libraries(assay_program PRIVATE assay_cli)
+set_target_properties(assay_program PROPERTIES OUTPUT_NAME assay)
+
+# Parsing arguments takes no time, and optimizing CLI11 takes long.
+target_compile_definitions(assay_cli PRIVATE CLI11_COMPILE)
+target_compile_options(assay_cli PRIVATE -O0)
 
 target_compile_options(assay_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 if(ASSAY_SINGLE_TARGET)

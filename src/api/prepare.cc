@@ -7,9 +7,10 @@
 
 namespace assay::api {
 
-void check(graph::Graph& graph, const Options& options) {
-  const ops::Findings findings = ops::validate(graph, options.level, options.limits);
+ops::Findings check(graph::Graph& graph, const Options& options) {
+  ops::Findings findings = ops::validate(graph, options.level, options.limits);
   if (!findings.beyond_level.empty()) fail<UnpredictableError>("{}", findings.beyond_level);
+  return findings;
 }
 
 std::unique_ptr<runtime::Plan> plan(graph::Graph graph, const Options& options) {

@@ -1,0 +1,34 @@
+// Each command declares its arguments, and returns what to do once they are parsed.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string_view>
+
+#include "assay/options.h"
+#include "tools/inputs.h"
+
+namespace assay::cli {
+
+/// Returns the exit status. An Error that it throws is printed, and gives its Outcome's status.
+using Action = std::function<int()>;
+
+Action run_command(CLI::App& command);
+Action inspect_command(CLI::App& command);
+Action bench_command(CLI::App& command);
+
+/// --arithmetic, --level and the limits.
+void add_reading_options(CLI::App& command, Options& options);
+/// --engine.
+void add_engine_option(CLI::App& command, Options& options);
+/// All of those, and --threads.
+void add_running_options(CLI::App& command, Options& options);
+/// -i, --random-inputs and --seed.
+void add_input_options(CLI::App& command, tools::InputRequest& inputs);
+void add_model_argument(CLI::App& command, std::string& path);
+void add_json_flag(CLI::App& command, bool& json);
+
+/// To stdout. Throws FileError if it cannot be written.
+void print(std::string_view text);
+
+}  // namespace assay::cli

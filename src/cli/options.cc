@@ -1,0 +1,67 @@
+// The arguments that several commands share.
+#include "cli/commands.h"
+
+namespace assay::cli {
+namespace {
+
+template <class Enum>
+void add_choice(CLI::App& command, const std::string& flag, const std::string& choices,
+                const std::string& help, Enum& value, Enum (*named)(std::string_view)) {
+  command
+      .add_option_function<std::string>(
+          flag, [&value, named](const std::string& name) { value = named(name); }, help)
+      ->type_name(choices);
+}
+
+void add_limit(CLI::App& command, const std::string& flag, int64_t& limit,
+               const std::string& help) {
+  command.add_option(flag, limit, help)->type_name("N")->capture_default_str()->group("Limits");
+}
+
+}  // namespace
+
+void add_reading_options(CLI::App& command, Options& options) {
+  add_choice(command, "--arithmetic", "tflm|litert|single-rounding",
+             "Whose integers a .tflite model gives (default: tflm)", options.arithmetic,
+             arithmetic_named);
+  add_choice(command, "--level", "8k|none", "The TOSA level to check (default: 8k)", options.level,
+             level_named);
+  Limits& limits = options.limits;
+  add_limit(command, "--max-file-bytes", limits.file_bytes, "The size of a file");
+  add_limit(command, "--max-tensor-bytes", limits.tensor_bytes, "The size of a tensor");
+  add_limit(command, "--max-nesting", limits.nesting, "The depth of subgraphs");
+  add_limit(command, "--max-loop-iterations", limits.loop_iterations, "Of all loops in a run");
+}
+
+void add_engine_option(CLI::App& command, Options& options) {
+  add_choice(command, "--engine", "fast|reference", "Tuned kernels or plain loops (default: fast)",
+             options.engine, engine_named);
+}
+
+void add_running_options(CLI::App& command, Options& options) {
+  add_engine_option(command, options);
+  command.add_option("--threads", options.threads, "Threads for one run (default: 1)")
+      ->type_name("N");
+  add_reading_options(command, options);
+}
+
+void add_input_options(CLI::App& command, tools::InputRequest& inputs) {
+  command
+      .add_option("-i,--input", inputs.arguments, "An input as .npy or TOSA's .json; repeatable")
+      ->type_name("[NAME=]FILE")
+      ->allow_extra_args(false);
+  command.add_flag("--random-inputs", inputs.random, "Make up the inputs that have no -i");
+  command.add_option("--seed", inputs.seed, "For random inputs (default: 0)")->type_name("N");
+}
+
+void add_model_argument(CLI::App& command, std::string& path) {
+  command.add_option("MODEL", path, "A .tosa, TOSA JSON or .tflite file, or a case's desc.json")
+      ->type_name("")
+      ->required();
+}
+
+void add_json_flag(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print only JSON");
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,114 @@
+#include "tools/inputs.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <random>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "formats/tensor_file.h"
+#include "graph/elements.h"
+#include "graph/tensor_type.h"
+
+namespace assay::tools {
+namespace {
+
+std::string list_inputs(const Model& model) {
+  std::vector<std::string> names;
+  for (const TensorInfo& input : model.inputs()) names.push_back(quote(input.name));
+  return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
+}
+
+// Names and paths may both hold "=", so the model's names decide where an argument splits.
+std::vector<std::string> paths_from_arguments(const Model& model,
+                                              const std::vector<std::string>& arguments) {
+  const std::vector<TensorInfo>& inputs = model.inputs();
+  std::vector<std::string> paths(inputs.size()), unnamed;
+  for (const std::string& argument : arguments) {
+    const auto named = std::find_if(inputs.begin(), inputs.end(), [&](const TensorInfo& input) {
+      return argument.starts_with(input.name + "=");
+    });
+    std::error_code ignored;
+    if (named != inputs.end()) {
+      std::string& path = paths[named - inputs.begin()];
+      if (!path.empty()) fail<InputError>("input {} is given twice", quote(named->name));
+      path = argument.substr(named->name.size() + 1);
+    } else if (argument.find('=') == std::string::npos ||
+               std::filesystem::exists(argument, ignored)) {
+      unnamed.push_back(argument);
+    } else {
+      fail<InputError>("the model has no input {}; its inputs are {}",
+                       quote(argument.substr(0, argument.find('='))), list_inputs(model));
+    }
+  }
+  for (const std::string& path : unnamed) {
+    const auto open = std::find(paths.begin(), paths.end(), "");
+    if (open == paths.end()) {
+      fail<InputError>("{}: no input is left for it; the model's are {}", path, list_inputs(model));
+    }
+    *open = path;
+  }
+  return paths;
+}
+
+// A case lists a block-scaled input's values only; its scales are in a file beside them.
+std::string path_from_case(const TensorInfo& input, std::span<const NamedFile> files) {
+  for (const NamedFile& file : files) {
+    if (file.name == input.name) return file.path;
+  }
+  for (const NamedFile& file : files) {
+    if (file.name + "_scale" != input.name) continue;
+    std::filesystem::path path = file.path;
+    return path.replace_filename(path.stem().string() + "_scale" + path.extension().string());
+  }
+  return "";
+}
+
+// The same on every platform, which the standard distributions are not. Wide integers stay small,
+// since they are mostly indices and counts.
+Tensor random_tensor(const TensorInfo& input, std::mt19937_64& random) {
+  Shape shape = input.shape;
+  std::replace(shape.begin(), shape.end(), kUnknownDimension, int64_t{1});
+  Tensor tensor(input.dtype, shape);
+  const bool is_wide = bits_of(input.dtype) > 16;
+  for (int64_t i = 0, size = tensor.size(); i < size; ++i) {
+    const uint64_t bits = random();
+    if (input.dtype == DType::kFloat8E8M0) {
+      graph::store_real(input.dtype, tensor.bytes().data(), i, 1);
+    } else if (is_float(input.dtype)) {
+      graph::store_real(input.dtype, tensor.bytes().data(), i,
+                        static_cast<double>(bits >> 11) * 0x1p-52 - 1);
+    } else {
+      const auto field = static_cast<int64_t>(bits >> (64 - (is_wide ? 4 : bits_of(input.dtype))));
+      graph::store_integer(input.dtype, tensor.bytes().data(), i,
+                           is_wide ? field : field + graph::lowest_integer(input.dtype));
+    }
+  }
+  return tensor;
+}
+
+}  // namespace
+
+std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& request,
+                                  std::span<const NamedFile> from_case) {
+  std::vector<std::string> paths = paths_from_arguments(model, request.arguments);
+  std::mt19937_64 random(request.seed);
+  std::vector<Tensor> tensors;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    const TensorInfo& input = model.inputs()[i];
+    if (paths[i].empty() && !request.random) paths[i] = path_from_case(input, from_case);
+    if (!paths[i].empty()) {
+      tensors.push_back(formats::read_tensor(paths[i], input, model.options().limits));
+    } else if (request.random) {
+      tensors.push_back(random_tensor(input, random));
+    } else {
+      fail<InputError>("input {} ({} {}) has no file; give one with -i, or use --random-inputs",
+                       quote(input.name), name_of(input.dtype), graph::to_string(input.shape));
+    }
+  }
+  return tensors;
+}
+
+}  // namespace assay::tools

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "assay/model.h"
+#include "tools/test/description.h"
+
+namespace assay::tools {
+
+/// Where a command takes a model's inputs from.
+struct InputRequest {
+  /// Each "NAME=FILE", or "FILE" for the next input that no argument names.
+  std::vector<std::string> arguments;
+  /// Whether to make up the inputs that have no file.
+  bool random = false;
+  uint64_t seed = 0;
+};
+
+/// One tensor for each input. `from_case` serves those that the arguments leave out.
+std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& request,
+                                  std::span<const NamedFile> from_case = {});
+
+inline std::vector<TensorView> views_of(const std::vector<Tensor>& tensors) {
+  return {tensors.begin(), tensors.end()};
+}
+
+}  // namespace assay::tools

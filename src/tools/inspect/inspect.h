@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "assay/model.h"
+#include "tools/outcome.h"
+
+namespace assay::tools {
+
+struct Inspection {
+  std::string format;
+  std::string version;
+  std::vector<TensorInfo> inputs;
+  std::vector<TensorInfo> outputs;
+  /// Of all subgraphs, and how many there are of each operator.
+  std::vector<LayerInfo> layers;
+  std::map<std::string, int> operators;
+  size_t variables = 0;
+
+  /// What a TOSA implementation needs to run it; nothing if it is not valid TOSA. Without a
+  /// profile, either will do.
+  std::string tosa_version;
+  std::vector<std::string> profiles;
+  std::vector<std::string> extensions;
+
+  std::vector<std::string> warnings;
+  /// As far as it shows without inputs, with unknown dimensions taken as 1.
+  Outcome outcome = Outcome::kValid;
+  std::string message;
+};
+
+/// Throws only if the file cannot be read as a graph at all.
+Inspection inspect_model(const std::string& path, const Options& options);
+
+}  // namespace assay::tools

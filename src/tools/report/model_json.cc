@@ -1,0 +1,83 @@
+#include "tools/report/json.h"
+#include "tools/report/model_reports.h"
+
+namespace assay::tools {
+namespace {
+
+template <class Item>
+Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(convert(item));
+  return list;
+}
+
+Json output_json(const RunOutput& output) {
+  return {{"name", output.name},
+          {"dtype", name_of(output.tensor.dtype())},
+          {"shape", output.tensor.shape()},
+          {"file", output.path.empty() ? Json() : Json(output.path)}};
+}
+
+Json tensor_json(const TensorInfo& tensor) {
+  Json json = {{"name", tensor.name},
+               {"index", tensor.index},
+               {"dtype", name_of(tensor.dtype)},
+               {"shape", tensor.ranked ? Json(tensor.shape) : Json()},
+               {"quantization", nullptr}};
+  const Quantization& quantization = tensor.quantization;
+  if (!quantization.scales.empty()) {
+    json["quantization"] = {{"scales", quantization.scales},
+                            {"zero_points", quantization.zero_points},
+                            {"axis", quantization.axis}};
+  }
+  return json;
+}
+
+Json layer_json(const LayerInfo& layer) {
+  return {{"index", layer.index}, {"name", layer.name}, {"op", layer.op}};
+}
+
+Json step_json(const StepProfile& step) {
+  Json json = layer_json(step.layers.front());
+  json["kernel"] = step.kernel;
+  json["ms"] = step.seconds * 1e3;
+  json["layers"] = list_of(step.layers, layer_json);
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const RunResult& result) {
+  return json_line({{"outputs", list_of(result.outputs, output_json)},
+                    {"intermediates", list_of(result.intermediates, output_json)}});
+}
+
+std::string to_json(const Inspection& inspection) {
+  return json_line(
+      {{"format", inspection.format},
+       {"version", inspection.version},
+       {"inputs", list_of(inspection.inputs, tensor_json)},
+       {"outputs", list_of(inspection.outputs, tensor_json)},
+       {"operators", inspection.operators},
+       {"layers", list_of(inspection.layers, layer_json)},
+       {"variables", inspection.variables},
+       {"tosa_version", inspection.tosa_version.empty() ? Json() : Json(inspection.tosa_version)},
+       {"profiles", inspection.profiles},
+       {"extensions", inspection.extensions},
+       {"warnings", inspection.warnings},
+       {"status", outcome_name(inspection.outcome)},
+       {"message", inspection.message}});
+}
+
+std::string to_json(const BenchResult& result) {
+  return json_line({{"target", result.target},
+                    {"threads", result.threads},
+                    {"runs", result.runs},
+                    {"load_ms", result.load_seconds * 1e3},
+                    {"min_ms", result.min_seconds * 1e3},
+                    {"median_ms", result.median_seconds * 1e3},
+                    {"arena_bytes", result.profile.arena_bytes},
+                    {"layers", list_of(result.profile.steps, step_json)}});
+}
+
+}  // namespace assay::tools

@@ -1,0 +1,20 @@
+// The results of `run`, `inspect` and `bench`, for people and as JSON. Each ends in a newline.
+#pragma once
+
+#include <string>
+
+#include "tools/bench/bench.h"
+#include "tools/inspect/inspect.h"
+#include "tools/run/run.h"
+
+namespace assay::tools {
+
+std::string to_text(const RunResult& result);
+std::string to_text(const Inspection& inspection);
+std::string to_text(const BenchResult& result);
+
+std::string to_json(const RunResult& result);
+std::string to_json(const Inspection& inspection);
+std::string to_json(const BenchResult& result);
+
+}  // namespace assay::tools

@@ -1,0 +1,106 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "graph/elements.h"
+#include "graph/tensor_type.h"
+#include "tools/report/model_reports.h"
+
+namespace assay::tools {
+namespace {
+
+std::string first_values(const Tensor& tensor) {
+  constexpr int64_t kShown = 16;
+  std::vector<std::string> values;
+  const void* data = tensor.bytes().data();
+  for (int64_t i = 0; i < std::min(tensor.size(), kShown); ++i) {
+    values.push_back(is_float(tensor.dtype())
+                         ? fmt::format("{:.7g}", graph::load_real(tensor.dtype(), data, i))
+                         : fmt::to_string(graph::load_integer(tensor.dtype(), data, i)));
+  }
+  if (tensor.size() > kShown) values.emplace_back("...");
+  return fmt::to_string(fmt::join(values, " "));
+}
+
+std::string describe(const TensorInfo& tensor) {
+  std::string text = fmt::format("  {}: {} {}", printable(tensor.name), name_of(tensor.dtype),
+                                 tensor.ranked ? graph::to_string(tensor.shape) : "of any rank");
+  const Quantization& quantization = tensor.quantization;
+  if (quantization.scales.size() == 1 && quantization.zero_points.size() == 1) {
+    text += fmt::format(", scale {}, zero point {}", quantization.scales[0],
+                        quantization.zero_points[0]);
+  } else if (!quantization.scales.empty()) {
+    text += fmt::format(", {} scales along axis {}", quantization.scales.size(), quantization.axis);
+  }
+  return text + "\n";
+}
+
+std::string describe_needs(const Inspection& inspection) {
+  std::vector<std::string> needs = inspection.profiles;
+  if (needs.empty()) needs.emplace_back("either profile");
+  needs.insert(needs.end(), inspection.extensions.begin(), inspection.extensions.end());
+  return fmt::format("Needs: TOSA {}, {}\n", inspection.tosa_version, fmt::join(needs, ", "));
+}
+
+std::string describe(const StepProfile& step, double total_seconds) {
+  std::vector<std::string_view> ops;
+  for (const LayerInfo& layer : step.layers) {
+    if (std::find(ops.begin(), ops.end(), layer.op) == ops.end()) ops.emplace_back(layer.op);
+  }
+  const LayerInfo& first = step.layers.front();
+  return fmt::format("{:>5} {:>10.4f} {:>5.1f}%  {:<28.28}  {:<34}  {:.40}\n", first.index,
+                     step.seconds * 1e3, 100 * step.seconds / total_seconds,
+                     printable(fmt::to_string(fmt::join(ops, "+"))), step.kernel,
+                     printable(first.name));
+}
+
+}  // namespace
+
+std::string to_text(const RunResult& result) {
+  std::string text;
+  for (const RunOutput& output : result.outputs) {
+    text +=
+        fmt::format("{}: {} {}{}{}\n  {}\n", printable(output.name), name_of(output.tensor.dtype()),
+                    graph::to_string(output.tensor.shape()), output.path.empty() ? "" : " -> ",
+                    output.path, first_values(output.tensor));
+  }
+  if (!result.intermediates.empty()) {
+    text +=
+        fmt::format("Also wrote the {} tensors between the layers\n", result.intermediates.size());
+  }
+  return text;
+}
+
+std::string to_text(const Inspection& inspection) {
+  std::string text = fmt::format("Format: {} {}\nInputs:\n", inspection.format, inspection.version);
+  for (const TensorInfo& input : inspection.inputs) text += describe(input);
+  text += "Outputs:\n";
+  for (const TensorInfo& output : inspection.outputs) text += describe(output);
+  text += fmt::format("Operators: {}\n", inspection.layers.size());
+  for (const auto& [op, count] : inspection.operators) {
+    text += fmt::format("  {:>5} {}\n", count, printable(op));
+  }
+  if (inspection.variables > 0) text += fmt::format("Variables: {}\n", inspection.variables);
+  if (!inspection.tosa_version.empty()) text += describe_needs(inspection);
+  for (const std::string& warning : inspection.warnings)
+    text += fmt::format("Warning: {}\n", warning);
+  return text + fmt::format("Status: {}{}{}\n", outcome_name(inspection.outcome),
+                            inspection.message.empty() ? "" : ": ", inspection.message);
+}
+
+std::string to_text(const BenchResult& result) {
+  double total = 1e-12;
+  for (const StepProfile& step : result.profile.steps) total += step.seconds;
+  std::string text = fmt::format("{:>5} {:>10} {:>6}  {:<28}  {:<34}  {}\n", "layer", "ms", "share",
+                                 "operators", "kernel", "name");
+  for (const StepProfile& step : result.profile.steps) text += describe(step, total);
+  return text + fmt::format(
+                    "\nTarget: {}, {} thread{}\nLoad:   {:.3f} ms\nArena:  {} bytes\n"
+                    "Run:    {:.4f} ms at best, {:.4f} ms in the median of {}\n",
+                    result.target, result.threads, result.threads == 1 ? "" : "s",
+                    result.load_seconds * 1e3, result.profile.arena_bytes, result.min_seconds * 1e3,
+                    result.median_seconds * 1e3, result.runs);
+}
+
+}  // namespace assay::tools
