@@ -48,9 +48,8 @@ bool has_moderate_window(const ConvGeometry& geometry) {
 }  // namespace
 
 double weight_traffic(double bytes) {
-  constexpr double kNearBytes = 128 << 10;  // What stays in a core's own caches.
-  constexpr double kSharedBytes = 4 << 20;  // One layer's fair part of the shared cache.
-  return std::max(bytes - kNearBytes, 0.0) / 32 + std::max(bytes - kSharedBytes, 0.0) / 8;
+  constexpr double kCachedBytes = 4 << 20;  // One layer's fair part of the last cache.
+  return bytes / 24 + std::max(bytes - kCachedBytes, 0.0) / 8;
 }
 
 }  // namespace conv

@@ -277,9 +277,10 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
                        0.5);
   double per_pixel = vectors * (words * (1 - skipped) * multiplier.cycles + 4);
   if (crosses) per_pixel += vectors / 2 + words / multiplier.lanes + 3.0 * segments + 4;
-  // However few the pixels, the weights come through the first cache at 32 bytes a cycle.
-  const auto bytes = static_cast<double>(weight_bytes(geometry, form));
-  return std::max(per_pixel * geometry.output_pixels(), bytes / 32) + weight_traffic(bytes);
+  // Widening narrow weights is felt only where few pixels share them.
+  const int64_t pixels = geometry.output_pixels();
+  const double widening = form == Form::kNarrowPairs ? vectors * words * 0.4 : 0;
+  return per_pixel * pixels + widening + weight_traffic(static_cast<double>(weight_bytes(geometry, form)));
 }
 
 std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant) {

@@ -143,6 +143,23 @@ int64_t largest_sum(const Convolution& problem) {
   return largest;
 }
 
+std::span<const std::byte> weight_memory(const Convolution& problem) {
+  const ConvGeometry& geometry = problem.geometry;
+  const WeightLayout& layout = problem.layout;
+  int64_t first = layout.start;
+  int64_t count = 1;
+  const auto extend = [&](int64_t stride, int64_t extent) {
+    first += std::min<int64_t>(stride, 0) * (extent - 1);
+    count += std::abs(stride) * (extent - 1);
+  };
+  extend(layout.group, geometry.groups);
+  extend(layout.output, geometry.outputs);
+  extend(layout.input, geometry.inputs);
+  for (int i = 0; i < 3; ++i) extend(layout.taps[i], geometry.axes[i].kernel);
+  const int64_t bytes = bytes_of(problem.weight());
+  return {static_cast<const std::byte*>(problem.weights) + first * bytes, static_cast<size_t>(count * bytes)};
+}
+
 bool sums_fit_32_bits(const Convolution& problem) {
   return problem.input != Element::kInt16 || largest_sum(problem) <= INT32_MAX;
 }

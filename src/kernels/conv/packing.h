@@ -63,6 +63,9 @@ class Packer {
 /// Writes a word for each lane of `panel`: its bias, where that is of the sums' type, or else zero.
 void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to);
 
+/// From the first constant weight in memory to the last.
+std::span<const std::byte> weight_memory(const Convolution& problem);
+
 /// The greatest magnitude that a sum of integer products can have.
 int64_t largest_sum(const Convolution& problem);
 

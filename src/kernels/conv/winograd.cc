@@ -251,17 +251,8 @@ class GuardedKernel final : public Kernel {
 };
 
 bool has_moderate_weights(const Convolution& problem) {
-  const WeightLayout& layout = problem.layout;
-  // The stretch of memory from the lowest weight to the highest.
-  int64_t first = layout.start;
-  int64_t count = 1;
-  for (const int64_t reach : {layout.output * (problem.geometry.outputs - 1), layout.taps[1] * 2,
-                              layout.taps[2] * 2, layout.input * (problem.geometry.inputs - 1)}) {
-    first += std::min<int64_t>(reach, 0);
-    count += std::abs(reach);
-  }
-  return moderation_test(problem.input)(
-      static_cast<const std::byte*>(problem.weights) + first * bytes_of(problem.input), count);
+  const std::span<const std::byte> weights = weight_memory(problem);
+  return moderation_test(problem.input)(weights.data(), std::ssize(weights) / bytes_of(problem.input));
 }
 
 bool applies(const Convolution& problem, const Variant& variant) {
