@@ -62,7 +62,7 @@ void convert_lanes(const LanePixels& shared, std::byte* to) {
 ConvertRuns find_run_converter(Element input, Form form) {
   switch (input) {
     case Element::kInt8:
-      return form == Form::kQuads ? convert_runs<int8_t, int8_t> : convert_runs<int8_t, int16_t>;
+      return value_bytes(form) == 1 ? convert_runs<int8_t, int8_t> : convert_runs<int8_t, int16_t>;
     case Element::kInt16:
       return convert_runs<int16_t, int16_t>;
     case Element::kFloat16:

@@ -15,6 +15,8 @@ constexpr Variant kVariants[] = {
     {"direct_narrow_pairs", Form::kNarrowPairs, estimate_direct, make_direct},
     {"direct_crossed_pairs", Form::kCrossedPairs, estimate_direct, make_direct},
     {"direct_quads", Form::kQuads, estimate_direct, make_direct},
+    {"direct_light_quads", Form::kLightQuads, estimate_direct, make_direct},
+    {"direct_light_octets", Form::kLightOctets, estimate_direct, make_direct},
     {"depthwise_float", Form::kLaneFloats, estimate_depthwise, make_depthwise},
     {"depthwise_pairs", Form::kLanePairs, estimate_depthwise, make_depthwise},
     {"depthwise_3x3_float", Form::kLaneFloats, estimate_depthwise_3x3, make_depthwise_3x3},

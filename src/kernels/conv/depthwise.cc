@@ -135,8 +135,10 @@ class DepthwiseKernel final : public Kernel {
       const PanelPlan& plan = plans_[panel.vectors - 1];
       plan.convert({task.image + panel.channel * element_bytes_, rows, columns_, padding_.data()},
                    staged);
-      Product product{.input = staged, .segments = plan.segments};
-      weights_.select(weights, panel, 0, product);
+      Product product{.input = staged,
+                      .segments = plan.segments,
+                      .weights = weights_.weights(weights, panel),
+                      .initial = weights_.initial(weights, panel)};
       for (int64_t first = 0; first < pixels; first += kChunkPixels) {
         const Block output = output_.output_at(task.output, first, panel);
         const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);

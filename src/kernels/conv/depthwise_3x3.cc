@@ -70,11 +70,9 @@ class Depthwise3x3Kernel final : public Kernel {
     for (const Panel& panel : task.panels) {
       const Block output = output_.output_at(task.output, 0, panel);
       const Block sums = output_.sums_for(panel, output, task.scratch);
-      Product product;
-      weights_.select(weights, panel, 0, product);
       slide.image = task.image + panel.channel * element_bytes_;
-      slide.weights = product.weights;
-      slide.initial = product.initial;
+      slide.weights = weights_.weights(weights, panel);
+      slide.initial = weights_.initial(weights, panel);
       slide.sums = sums.data;
       slide.sums_pitch = sums.pitch;
       loops_[panel.vectors - 1](slide);

@@ -6,19 +6,13 @@
 #include "base/sizes.h"
 #include "kernels/conv/output_stage.h"
 #include "kernels/conv/panel_weights.h"
+#include "kernels/conv/reduction.h"
 #include "kernels/conv/schedule.h"
 #include "kernels/conv/stager.h"
 #include "kernels/conv/variants.h"
 
 namespace assay::kernels::conv {
 namespace {
-
-constexpr int64_t kTileMultiple = 12;  // Of the rows of every form's tile.
-constexpr int64_t kChunkPixels = 8 * kTileMultiple;
-
-int64_t value_bytes(Form form) { return kWordBytes / values_per_word(form); }
-
-int64_t values_per_step(Form form) { return values_per_word(form) * words_per_step(form); }
 
 bool reads_in_place(const Convolution& problem) {
   const ConvGeometry& geometry = problem.geometry;
@@ -35,98 +29,11 @@ Window make_window(const Convolution& problem, Form form, int64_t rows) {
                                  : Window::staged(problem.geometry, rows, pixel_bytes);
 }
 
-// A pixel's window as runs of words. Taps that adjoin share a run, so that few channels waste
-// little on rounding.
-struct Reduction {
-  struct Place {
-    int64_t first_word;
-    int64_t first_row;  // Of the kernel.
-    int64_t last_row;
-  };
-
-  std::vector<Segment> segments;
-  std::vector<Place> places;
-  WeightOrder order;
-};
-
-Reduction make_reduction(const Convolution& problem, Form form, const Window& window) {
+// A padded tap can be left out where it adds nothing to the sums.
+bool skips_padding(const Convolution& problem, Form form) {
   const ConvGeometry& geometry = problem.geometry;
-  const int64_t per_word = values_per_word(form);
-  Reduction reduction{.order = WeightOrder(problem.layout)};
-  int64_t end = -1;
-  for (int64_t index = 0; index < geometry.taps(); ++index) {
-    const auto tap = tap_at(geometry, index);
-    const int32_t offset = window.tap_offset(tap);
-    // A short strip leaves a gap after each plane.
-    const bool starts_plane = tap[1] == 0 && tap[2] == 0;
-    if (offset != end || starts_plane) {
-      reduction.order.align(values_per_step(form));
-      reduction.segments.push_back({offset, 0});
-      reduction.places.push_back({reduction.order.size() / per_word, tap[1], 0});
-    }
-    reduction.order.add_tap(tap, geometry.inputs);
-    end = offset + geometry.inputs * value_bytes(form);
-    const int64_t words = round_up(reduction.order.size(), values_per_step(form)) / per_word;
-    reduction.segments.back().words =
-        static_cast<int32_t>(words - reduction.places.back().first_word);
-    reduction.places.back().last_row = tap[1];
-  }
-  reduction.order.align(values_per_step(form));
-  return reduction;
-}
-
-// Pixels of a strip that are multiplied and finished together, and the segments that they need.
-struct Chunk {
-  int64_t first_pixel;
-  int64_t pixels;
-  int64_t first_segment;
-  int64_t end_segment;
-};
-
-// One output row, without the segments at either end that lie in the padding above or below.
-Chunk row_chunk(const ConvGeometry& geometry, const Reduction& reduction, int64_t row) {
-  const ConvAxis& height = geometry.height();
-  const auto input_row = [&](int64_t k) {
-    return row * height.stride + k * height.dilation - height.padding;
-  };
-  const auto& places = reduction.places;
-  int64_t first = 0;
-  int64_t end = std::ssize(places);
-  while (first + 1 < end && input_row(places[first].last_row) < 0) ++first;
-  while (first + 1 < end && input_row(places[end - 1].first_row) >= height.input) --end;
-  return {0, geometry.width().output, first, end};
-}
-
-std::vector<Chunk> make_chunks(const ConvGeometry& geometry, const Reduction& reduction,
-                               int64_t first_row, int64_t rows, bool skips_padding) {
-  constexpr int64_t kLeastPixels = 6;
-  std::vector<Chunk> runs;
-  if (!skips_padding) {
-    runs.push_back({0, rows * geometry.width().output, 0, std::ssize(reduction.segments)});
-  }
-  for (int64_t row = 0; skips_padding && row < rows; ++row) {
-    Chunk next = row_chunk(geometry, reduction, first_row + row);
-    next.first_pixel = row * next.pixels;
-    if (runs.empty() ||
-        (runs.back().pixels >= kLeastPixels && (runs.back().first_segment != next.first_segment ||
-                                                runs.back().end_segment != next.end_segment))) {
-      runs.push_back(next);
-      continue;
-    }
-    runs.back().pixels += next.pixels;
-    runs.back().first_segment = std::min(runs.back().first_segment, next.first_segment);
-    runs.back().end_segment = std::max(runs.back().end_segment, next.end_segment);
-  }
-  std::vector<Chunk> chunks;
-  for (const Chunk& run : runs) {
-    const int64_t size =
-        round_up(divide_up(run.pixels, divide_up(run.pixels, kChunkPixels)), kTileMultiple);
-    for (int64_t done = 0; done < run.pixels; done += size) {
-      chunks.push_back({run.first_pixel + done, std::min(size, run.pixels - done),
-                        run.first_segment, run.end_segment});
-    }
-  }
-  return chunks;
+  return geometry.height().reads_padding() && geometry.depth().kernel == 1 &&
+         value_bytes(form) > 1 && form != Form::kCrossedPairs;
 }
 
 int64_t weight_bytes(const ConvGeometry& geometry, Form form) {
@@ -163,19 +70,21 @@ class DirectKernel final : public Kernel {
         window_(make_window(problem, variant.form, schedule_.strip_rows())),
         windows_(window_.pixel_offsets(schedule_.strip_rows())),
         stager_(problem, variant.form, window_),
-        reduction_(make_reduction(problem, variant.form, window_)),
-        weights_(problem, variant.form, std::move(reduction_.order), schedule_.panels(),
+        reduction_(problem, variant.form, window_),
+        weights_(problem, variant.form, reduction_.take_order(), schedule_.panels(),
                  std::to_integer<int32_t>(stager_.padding())),
         output_(problem, schedule_.panels()),
         staged_at_(scratch_.add(in_place_ ? 0 : window_.bytes())),
         sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
         cross_terms_at_(scratch_.add(crosses() ? std::ssize(windows_) * kWordBytes : 0)) {
     const ConvAxis& height = geometry_.height();
-    const bool skips_padding = height.reads_padding() && geometry_.depth().kernel == 1 &&
-                               stager_.padding() == std::byte{0} && !crosses();
     for (int64_t row = 0; row < height.output; row += schedule_.strip_rows()) {
       const int64_t rows = std::min(schedule_.strip_rows(), height.output - row);
-      chunks_.push_back(make_chunks(geometry_, reduction_, row, rows, skips_padding));
+      chunks_.push_back(reduction_.chunks(row, rows, skips_padding(problem, variant.form)));
+    }
+    if (!is_light(variant.form)) return;
+    for (const Panel& panel : schedule_.panels()) {
+      light_segments_.push_back(reduction_.with_repeats(weights_.repeated_words(panel)));
     }
   }
 
@@ -205,7 +114,7 @@ class DirectKernel final : public Kernel {
   void run_task(const Task& task, const std::byte* weights) const {
     const std::byte* input = strip_input(task);
     const std::span<const int32_t> windows(windows_.data(), task.rows * geometry_.width().output);
-    const std::span<const Segment> segments = reduction_.segments;
+    const std::span<const Segment> segments = reduction_.segments();
     auto* cross_terms = reinterpret_cast<int32_t*>(task.scratch + cross_terms_at_);
     Product product{.input = input, .windows = windows, .segments = segments};
     if (crosses()) multiplier_.find_cross_terms(product, cross_terms);
@@ -215,15 +124,19 @@ class DirectKernel final : public Kernel {
         product.input = input + panel.channel / geometry_.outputs * geometry_.inputs *
                                     value_bytes(variant_.form);
       }
+      product.initial = weights_.initial(weights, panel);
       for (const Chunk& chunk : chunks_[task.strip]) {
         const Block output = output_.output_at(task.output, chunk.first_pixel, panel);
         const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
         product.windows = windows.subspan(chunk.first_pixel, chunk.pixels);
-        product.segments = segments.first(chunk.end_segment).subspan(chunk.first_segment);
+        product.segments = is_light(variant_.form)
+                               ? light_segments_[panel.index]
+                               : segments.first(chunk.end_segment).subspan(chunk.first_segment);
         if (crosses()) product.cross_terms = cross_terms + chunk.first_pixel;
         product.sums = sums.data;
         product.sums_pitch = sums.pitch;
-        weights_.select(weights, panel, reduction_.places[chunk.first_segment].first_word, product);
+        product.weights =
+            weights_.weights(weights, panel, reduction_.first_word(chunk.first_segment));
         multiplier_.multiply[panel.vectors - 1](product);
         output_.finish(panel, sums, chunk.pixels, output);
       }
@@ -241,46 +154,53 @@ class DirectKernel final : public Kernel {
   Reduction reduction_;
   PanelWeights weights_;
   OutputStage output_;
-  std::vector<std::vector<Chunk>> chunks_;  // Of each strip.
+  std::vector<std::vector<Chunk>> chunks_;            // Of each strip.
+  std::vector<std::vector<Segment>> light_segments_;  // Of each panel.
   ScratchLayout scratch_;
   int64_t staged_at_;
   int64_t sums_at_;
   int64_t cross_terms_at_;
 };
 
+bool applies(const Convolution& problem, Form form) {
+  const bool from_bytes = problem.input == Element::kInt8;
+  const bool weights_fit_bytes = problem.weight_zero_point == 0;
+  if (is_light(form))
+    return from_bytes && problem.weights != nullptr && problem.geometry.groups == 1;
+  if (form == Form::kCrossedPairs) return from_bytes && problem.geometry.groups == 1;
+  if (form == Form::kQuads) return from_bytes && weights_fit_bytes;
+  return form != Form::kNarrowPairs || weights_fit_bytes;
+}
+
 }  // namespace
 
 Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   const Form form = variant.form;
-  const bool crosses = form == Form::kCrossedPairs;
-  const bool byte_weights = form == Form::kNarrowPairs || form == Form::kQuads;
-  if ((byte_weights && problem.weight_zero_point != 0) || (crosses && geometry.groups > 1) ||
-      ((crosses || form == Form::kQuads) && problem.input != Element::kInt8)) {
-    return std::nullopt;
-  }
+  if (!applies(problem, form)) return std::nullopt;
   const Multiplier multiplier = multiplier_for(form);
   const bool taps_adjoin = geometry.groups == 1 && geometry.width().dilation == 1;
   const int64_t run = taps_adjoin ? geometry.width().kernel : 1;
   const int64_t segments = geometry.taps() / run;
-  const auto words = static_cast<double>(
+  auto words = static_cast<double>(
       segments * round_up(run * geometry.inputs, values_per_step(form)) / values_per_word(form));
+  if (skips_padding(problem, form)) {
+    const ConvAxis& height = geometry.height();
+    words *= 1 - std::clamp(static_cast<double>(height.padding) / (height.kernel * height.output),
+                            0.0, 0.5);
+  }
+  // A repeat costs a segment's overhead too.
+  if (is_light(form)) words *= 1 + 1.3 * estimate_repeats(problem, 2 * multiplier.lanes, form);
   const auto vectors =
       static_cast<double>(geometry.groups * divide_up(geometry.outputs, multiplier.lanes));
 
-  // Along the height, the top and bottom rows skip their padding.
-  const ConvAxis& height = geometry.height();
-  const double skipped =
-      crosses || form == Form::kQuads
-          ? 0
-          : std::clamp(static_cast<double>(height.padding) / (height.kernel * height.output), 0.0,
-                       0.5);
-  double per_pixel = vectors * (words * (1 - skipped) * multiplier.cycles + 4);
-  if (crosses) per_pixel += vectors / 2 + words / multiplier.lanes + 3.0 * segments + 4;
+  double per_pixel = vectors * (words * multiplier.cycles + 4);
+  if (form == Form::kCrossedPairs)
+    per_pixel += vectors / 2 + words / multiplier.lanes + 3.0 * segments + 4;
   // Widening narrow weights is felt only where few pixels share them.
-  const int64_t pixels = geometry.output_pixels();
   const double widening = form == Form::kNarrowPairs ? vectors * words * 0.4 : 0;
-  return per_pixel * pixels + widening + weight_traffic(static_cast<double>(weight_bytes(geometry, form)));
+  return per_pixel * geometry.output_pixels() + widening +
+         weight_traffic(static_cast<double>(weight_bytes(geometry, form)));
 }
 
 std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant) {

@@ -54,6 +54,10 @@ struct WeightLayout {
   std::array<int64_t, 3> taps{};
   int64_t input = 0;
 
+  int64_t offset_of(const std::array<int64_t, 3>& tap) const {
+    return tap[0] * taps[0] + tap[1] * taps[1] + tap[2] * taps[2];
+  }
+
   /// [groups * outputs, depth, height, width, inputs]
   static WeightLayout outputs_first(const ConvGeometry& geometry);
   /// [depth, height, width, inputs, groups * outputs]

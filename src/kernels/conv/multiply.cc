@@ -15,7 +15,7 @@ namespace assay::kernels::conv::HWY_NAMESPACE {
 namespace {
 
 // What sixteen registers hold, beside the operands.
-constexpr int most_rows(Form form) { return form == Form::kCrossedPairs ? 4 : 6; }
+constexpr int most_rows(Form form) { return form == Form::kCrossedPairs || is_light(form) ? 4 : 6; }
 
 // GCC types x86's integer vectors in two ways, and would carry a sum around a loop in both, which
 // takes twice the registers. Hiding where the value came from leaves one.
@@ -173,7 +173,7 @@ template <Form kForm>
 Multiplier describe(double cycles) {
   return {.lanes = static_cast<int64_t>(hn::Lanes(IntTag())),
           .cycles = cycles,
-          .quad_offset = hwy::IsSigned<QuadInput>() ? 0 : -128,
+          .quad_offset = kForm == Form::kQuads && hwy::IsSigned<QuadInput>() ? 0 : -128,
           .multiply = {multiply<kForm, 1>, multiply<kForm, 2>},
           .find_cross_terms = find_cross_terms};
 }
@@ -192,6 +192,10 @@ Multiplier describe_form(Form form) {
       return describe<Form::kCrossedPairs>(kHasDotProducts ? 0.8 : 0.6);
     case Form::kQuads:
       return describe<Form::kQuads>(kHasDotProducts ? 0.5 : 2.5);
+    case Form::kLightQuads:
+      return describe<Form::kLightQuads>(kHasBytePairs ? 1.02 : 4);
+    case Form::kLightOctets:
+      return describe<Form::kLightOctets>(kHasBytePairs ? 0.78 : 4);
     case Form::kLaneFloats:
       return describe<Form::kLaneFloats>(0.6);
     case Form::kLanePairs:

@@ -19,11 +19,18 @@ enum class Form {
   kNarrowPairs,   // The same, with weights that stay int8 until they are loaded.
   kCrossedPairs,  // Words a, b and weights u, v give (a + v) * (b + u), with half the multiplies.
   kQuads,         // Four bytes, for dot-product instructions.
+  kLightQuads,    // Four bytes where those are missing, for weights so light that pairs of
+                  // products fit 16 bits.
+  kLightOctets,   // The same, with the pairs of two words added in 16 bits.
   kLaneFloats,    // As kFloats, but each lane has a word of its own: depthwise.
   kLanePairs,     // As kPairs, likewise.
 };
 
 constexpr bool is_float(Form form) { return form == Form::kFloats || form == Form::kLaneFloats; }
+
+constexpr bool is_light(Form form) {
+  return form == Form::kLightQuads || form == Form::kLightOctets;
+}
 
 constexpr bool has_word_per_lane(Form form) {
   return form == Form::kLaneFloats || form == Form::kLanePairs;
@@ -32,11 +39,19 @@ constexpr bool has_word_per_lane(Form form) {
 /// How many inputs a word holds.
 constexpr int64_t values_per_word(Form form) {
   if (is_float(form)) return 1;
-  return form == Form::kQuads ? 4 : 2;
+  return form == Form::kQuads || is_light(form) ? 4 : 2;
 }
 
+constexpr int64_t value_bytes(Form form) { return kWordBytes / values_per_word(form); }
+
 /// A segment is a whole number of steps.
-constexpr int64_t words_per_step(Form form) { return form == Form::kCrossedPairs ? 2 : 1; }
+constexpr int64_t words_per_step(Form form) {
+  return form == Form::kCrossedPairs || form == Form::kLightOctets ? 2 : 1;
+}
+
+constexpr int64_t values_per_step(Form form) {
+  return values_per_word(form) * words_per_step(form);
+}
 
 /// The size of one lane's weights for one word.
 constexpr int64_t weight_bytes_per_word(Form form) { return form == Form::kNarrowPairs ? 2 : 4; }
@@ -63,7 +78,7 @@ struct Multiplier {
   int64_t lanes;
   /// For one word and one vector of sums, when many pixels share the weights.
   double cycles;
-  /// What is taken from an int8 input to make the byte that kQuads multiplies.
+  /// What is taken from an int8 input to make a byte of a quad.
   int32_t quad_offset;
   /// For panels of one vector, and of two.
   void (*multiply[2])(const Product&);

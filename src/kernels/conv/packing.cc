@@ -19,10 +19,6 @@ int64_t channel_start(const WeightLayout& layout, int64_t group_outputs, int64_t
          channel % group_outputs * layout.output;
 }
 
-int64_t tap_start(const WeightLayout& layout, const std::array<int64_t, 3>& tap) {
-  return tap[0] * layout.taps[0] + tap[1] * layout.taps[1] + tap[2] * layout.taps[2];
-}
-
 }  // namespace
 
 AlignedBytes allocate(int64_t bytes) {
@@ -33,7 +29,7 @@ AlignedBytes allocate(int64_t bytes) {
 
 void WeightOrder::add_tap(const std::array<int64_t, 3>& tap, int64_t inputs) {
   for (int64_t i = 0; i < inputs; ++i) {
-    places_.push_back(tap_start(layout_, tap) + i * layout_.input);
+    places_.push_back(layout_.offset_of(tap) + i * layout_.input);
   }
 }
 
@@ -46,10 +42,6 @@ Packer::Packer(const Convolution& problem, Form form, WeightOrder order)
       order_(std::move(order)),
       group_outputs_(problem.geometry.outputs),
       zero_point_(problem.weight_zero_point) {}
-
-int64_t Packer::bytes_per_lane() const {
-  return order_.size() / values_per_word(form_) * weight_bytes_per_word(form_);
-}
 
 template <class From, class To, int kValues>
 void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) const {
@@ -68,7 +60,7 @@ void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) 
       return hwy::ConvertScalarTo<float>(weight);
     }
   };
-  std::memset(bytes, 0, lanes * bytes_per_lane());
+  std::memset(bytes, 0, lanes * order_.size() * sizeof(To));
   To* to = reinterpret_cast<To*>(bytes);
   const std::span<const int64_t> places = order_.places();
   for (size_t word = 0; word < places.size(); word += kValues, to += lanes * kValues) {
@@ -90,6 +82,8 @@ void Packer::pack(const void* weights, const Panel& panel, std::byte* to) const 
     pack_as<hwy::float16_t, float, 1>(weights, panel, to);
   } else if (element_ == Element::kBfloat16) {
     pack_as<hwy::bfloat16_t, float, 1>(weights, panel, to);
+  } else if (is_light(form_)) {
+    pack_as<int8_t, int16_t, 4>(weights, panel, to);
   } else if (form_ == Form::kQuads) {
     pack_as<int8_t, int8_t, 4>(weights, panel, to);
   } else if (form_ == Form::kNarrowPairs) {
@@ -121,7 +115,7 @@ int64_t largest_sum(const Convolution& problem) {
   }
   std::vector<int64_t> taps;
   for (int64_t tap = 0; tap < geometry.taps(); ++tap) {
-    taps.push_back(tap_start(problem.layout, tap_at(geometry, tap)));
+    taps.push_back(problem.layout.offset_of(tap_at(geometry, tap)));
   }
   int64_t largest = 0;
   for (int64_t channel = 0; channel < geometry.output_channels(); ++channel) {
@@ -157,7 +151,8 @@ std::span<const std::byte> weight_memory(const Convolution& problem) {
   extend(layout.input, geometry.inputs);
   for (int i = 0; i < 3; ++i) extend(layout.taps[i], geometry.axes[i].kernel);
   const int64_t bytes = bytes_of(problem.weight());
-  return {static_cast<const std::byte*>(problem.weights) + first * bytes, static_cast<size_t>(count * bytes)};
+  return {static_cast<const std::byte*>(problem.weights) + first * bytes,
+          static_cast<size_t>(count * bytes)};
 }
 
 bool sums_fit_32_bits(const Convolution& problem) {

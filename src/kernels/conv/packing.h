@@ -45,7 +45,8 @@ class Packer {
  public:
   Packer(const Convolution& problem, Form form, WeightOrder order);
 
-  int64_t bytes_per_lane() const;
+  int64_t words() const { return order_.size() / values_per_word(form_); }
+  /// Those of a light form come out as int16, for `lighten`.
   void pack(const void* weights, const Panel& panel, std::byte* to) const;
 
  private:

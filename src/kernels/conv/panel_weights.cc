@@ -1,5 +1,6 @@
 #include "kernels/conv/panel_weights.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -10,63 +11,77 @@ namespace assay::kernels::conv {
 
 PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder order,
                            std::span<const Panel> panels, int32_t padding)
-    : packer_(problem, form, std::move(order)),
-      multiplier_(multiplier_for(form)),
-      panels_(panels.begin(), panels.end()),
-      word_bytes_(weight_bytes_per_word(form)),
-      panel_bytes_(
-          round_up(panels.front().lanes * (kWordBytes + packer_.bytes_per_lane()), kAlignment)),
-      bytes_(checked_multiply(panel_bytes_, std::ssize(panels))),
-      biases_(panels.size() * 2 * multiplier_.lanes) {
+    : form_(form), packer_(problem, form, std::move(order)), multiplier_(multiplier_for(form)) {
+  int64_t most_words = 0;
   for (const Panel& panel : panels) {
-    pack_bias(problem, panel,
-              reinterpret_cast<std::byte*>(&biases_[panel.index * 2 * multiplier_.lanes]));
+    add_entry(problem, panel);
+    most_words = std::max<int64_t>(most_words, entries_.back().words);
   }
   if (padding != 0 || form == Form::kCrossedPairs) {
-    const auto words = static_cast<int32_t>(packer_.bytes_per_lane() / word_bytes_);
-    const bool per_lane = has_word_per_lane(form);
     const uint32_t word =
-        form == Form::kQuads ? (padding & 0xFF) * 0x01010101U : (padding & 0xFFFF) * 0x10001U;
-    padding_.assign(per_lane ? panels.front().lanes : words, word);
-    padding_segments_.assign(per_lane ? words : 1, {0, per_lane ? 1 : words});
+        values_per_word(form) == 4 ? (padding & 0xFF) * 0x01010101U : (padding & 0xFFFF) * 0x10001U;
+    padding_.assign(std::max(most_words, panels.front().lanes), word);
+    if (has_word_per_lane(form)) lane_segments_.assign(most_words, {0, 1});
   }
   if (problem.weights == nullptr) return;
   constant_ = allocate(bytes_);
-  for (const Panel& panel : panels) pack(problem.weights, panel, constant_.get());
+  for (Entry& entry : entries_) {
+    pack(problem.weights, entry, constant_.get());
+    entry.light.weights = std::vector<int8_t>();
+  }
 }
 
-void PanelWeights::pack(const void* weights, const Panel& panel, std::byte* prepared) const {
-  std::byte* initial = prepared + panel.index * panel_bytes_;
-  std::byte* packed = initial + panel.lanes * kWordBytes;
-  packer_.pack(weights, panel, packed);
+void PanelWeights::add_entry(const Convolution& problem, const Panel& panel) {
+  Entry entry{panel, bytes_, static_cast<int32_t>(packer_.words()),
+              std::vector<int32_t>(panel.lanes)};
+  pack_bias(problem, panel, reinterpret_cast<std::byte*>(entry.bias.data()));
+  if (is_light(form_)) {
+    std::vector<int16_t> wide(entry.words * panel.lanes * values_per_word(form_));
+    packer_.pack(problem.weights, panel, reinterpret_cast<std::byte*>(wide.data()));
+    entry.light = lighten(std::move(wide), panel.lanes, form_);
+    entry.words += static_cast<int32_t>(entry.light.repeated_words.size() * words_per_step(form_));
+  }
+  const int64_t lane_bytes = kWordBytes + entry.words * weight_bytes_per_word(form_);
+  bytes_ = checked_add(bytes_, round_up(panel.lanes * lane_bytes, kAlignment));
+  entries_.push_back(std::move(entry));
+}
 
-  const int32_t zeros[kMostPanelLanes] = {};
+void PanelWeights::pack(const void* weights, const Entry& entry, std::byte* prepared) const {
+  const Panel& panel = entry.panel;
+  std::byte* initial = prepared + entry.offset;
+  std::byte* packed = initial + panel.lanes * kWordBytes;
+  if (is_light(form_)) {
+    std::memcpy(packed, entry.light.weights.data(), entry.light.weights.size());
+  } else {
+    packer_.pack(weights, panel, packed);
+  }
+
+  static constexpr int32_t kZeros[kMostPanelLanes] = {};
   uint32_t excess[kMostPanelLanes] = {};
+  const Segment whole{0, entry.words};
   if (!padding_.empty()) {
     multiplier_.multiply[panel.vectors - 1]({
         .input = reinterpret_cast<const std::byte*>(padding_.data()),
-        .windows = {zeros, 1},
-        .segments = padding_segments_,
+        .windows = {kZeros, 1},
+        .segments = has_word_per_lane(form_) ? lane_segments_ : std::span(&whole, 1),
         .weights = packed,
-        .initial = reinterpret_cast<const std::byte*>(zeros),
-        .cross_terms = zeros,
+        .initial = reinterpret_cast<const std::byte*>(kZeros),
+        .cross_terms = kZeros,
         .sums = reinterpret_cast<std::byte*>(excess),
     });
   }
   for (int64_t lane = 0; lane < panel.lanes; ++lane) {
-    const uint32_t word = biases_[panel.index * 2 * multiplier_.lanes + lane] - excess[lane];
+    const uint32_t word = entry.bias[lane] - excess[lane];
     std::memcpy(initial + lane * kWordBytes, &word, kWordBytes);
   }
 }
 
 const std::byte* PanelWeights::prepare(const Arguments& arguments, std::byte* scratch) const {
   if (constant_) return constant_.get();
-  for_each_range(arguments.workers, std::ssize(panels_), panel_bytes_,
-                 [&](int64_t begin, int64_t end, int) {
-                   for (int64_t i = begin; i < end; ++i) {
-                     pack(arguments.inputs[1], panels_[i], scratch);
-                   }
-                 });
+  const int64_t panels = std::ssize(entries_);
+  for_each_range(arguments.workers, panels, bytes_ / panels, [&](int64_t begin, int64_t end, int) {
+    for (int64_t i = begin; i < end; ++i) pack(arguments.inputs[1], entries_[i], scratch);
+  });
   return scratch;
 }
 

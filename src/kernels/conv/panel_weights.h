@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/conv/light_weights.h"
 #include "kernels/conv/packing.h"
 
 namespace assay::kernels::conv {
@@ -13,36 +14,49 @@ namespace assay::kernels::conv {
 /// packed once, and others into scratch memory by each run.
 class PanelWeights {
  public:
-  /// The products of a window of staged `padding` are taken out of the starting sums,
-  /// which accounts for the input's zero point and for the weights' share of crossed pairs.
+  /// The products of a window of staged `padding` are taken out of the starting sums, which
+  /// accounts for the input's zero point and for the weights' share of crossed pairs.
   PanelWeights(const Convolution& problem, Form form, WeightOrder order,
                std::span<const Panel> panels, int32_t padding);
 
   int64_t scratch_bytes() const { return constant_ ? 0 : bytes_; }
 
-  /// Returns what `select` takes.
+  /// Returns what the functions below take.
   const std::byte* prepare(const Arguments& arguments, std::byte* scratch) const;
 
-  /// Points `product` at a panel's starting sums, and at its weights from `first_word` on.
-  void select(const std::byte* prepared, const Panel& panel, int64_t first_word,
-              Product& product) const {
-    product.initial = prepared + panel.index * panel_bytes_;
-    product.weights = product.initial + panel.lanes * (kWordBytes + first_word * word_bytes_);
+  const std::byte* initial(const std::byte* prepared, const Panel& panel) const {
+    return prepared + entries_[panel.index].offset;
+  }
+  const std::byte* weights(const std::byte* prepared, const Panel& panel, int64_t word = 0) const {
+    return initial(prepared, panel) +
+           panel.lanes * (kWordBytes + word * weight_bytes_per_word(form_));
+  }
+
+  /// In a light form, the first words of the steps that follow the window again.
+  std::span<const int32_t> repeated_words(const Panel& panel) const {
+    return entries_[panel.index].light.repeated_words;
   }
 
  private:
-  void pack(const void* weights, const Panel& panel, std::byte* prepared) const;
+  struct Entry {
+    Panel panel;
+    int64_t offset;
+    int32_t words;
+    std::vector<int32_t> bias;  // A word for each lane.
+    LightWeights light;
+  };
 
+  void add_entry(const Convolution& problem, const Panel& panel);
+  void pack(const void* weights, const Entry& entry, std::byte* prepared) const;
+
+  Form form_;
   Packer packer_;
   Multiplier multiplier_;
-  std::vector<Panel> panels_;
-  int64_t word_bytes_;
-  int64_t panel_bytes_;
-  int64_t bytes_;
-  std::vector<int32_t> biases_;  // A word for each lane of two vectors of each panel.
+  std::vector<Entry> entries_;
+  int64_t bytes_ = 0;
   // A window of nothing but padding, unless its products are zero.
   std::vector<uint32_t> padding_;
-  std::vector<Segment> padding_segments_;
+  std::vector<Segment> lane_segments_;  // For the forms with a word for each lane.
   AlignedBytes constant_;
 };
 

@@ -13,7 +13,7 @@ Stager::Stager(const Convolution& problem, Form form, const Window& window)
       channels_(problem.geometry.input_channels()),
       pixel_bytes_(channels_ * bytes_of(problem.input)),
       columns_(inside(window.axes[2], 0, window.axes[2].extent)),
-      offset_(form == Form::kQuads ? multiplier_for(form).quad_offset : problem.input_zero_point),
+      offset_(value_bytes(form) == 1 ? multiplier_for(form).quad_offset : problem.input_zero_point),
       padding_(static_cast<std::byte>(problem.input_zero_point - offset_)) {}
 
 Stager::Inside Stager::inside(const StagedAxis& axis, int64_t first_output, int64_t positions) {

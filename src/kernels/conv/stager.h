@@ -15,7 +15,7 @@ class Stager {
  public:
   Stager(const Convolution& problem, Form form, const Window& window);
 
-  /// What stands for padding, in every byte. It is zero unless the form is kQuads.
+  /// What stands for padding, in every byte. It is zero unless inputs are staged as bytes.
   std::byte padding() const { return padding_; }
 
   /// Stages what `rows` output rows from the task's first read.

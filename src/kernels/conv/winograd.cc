@@ -63,7 +63,7 @@ Window make_window(const Convolution& problem, const Variant& variant, int64_t r
   ConvAxis& width = geometry.axes[2];
   width.output = covered(width.output, width.dilation, variant.winograd.tile);
   return Window::staged(geometry, covered(rows, geometry.height().dilation, variant.winograd.tile),
-                        geometry.inputs * kWordBytes / values_per_word(variant.form));
+                        geometry.inputs * value_bytes(variant.form));
 }
 
 std::vector<WinogradTile> make_tiles(const ConvGeometry& geometry, const Window& window,
@@ -141,7 +141,7 @@ class WinogradKernel final : public Kernel {
       order.align(values_per_word(variant_.form));
     }
     const Packer packer(problem, variant_.form, std::move(order));
-    const AlignedBytes taps = allocate(packer.bytes_per_lane() * 2 * multiplier_.lanes);
+    const AlignedBytes taps = allocate(packer.words() * kWordBytes * 2 * multiplier_.lanes);
     weights_ = allocate(panel_bytes_ * std::ssize(schedule_.panels()));
     for (const Panel& panel : schedule_.panels()) {
       std::byte* to = weights_.get() + panel.index * panel_bytes_;
@@ -252,7 +252,8 @@ class GuardedKernel final : public Kernel {
 
 bool has_moderate_weights(const Convolution& problem) {
   const std::span<const std::byte> weights = weight_memory(problem);
-  return moderation_test(problem.input)(weights.data(), std::ssize(weights) / bytes_of(problem.input));
+  return moderation_test(problem.input)(weights.data(),
+                                        std::ssize(weights) / bytes_of(problem.input));
 }
 
 bool applies(const Convolution& problem, const Variant& variant) {

@@ -32,6 +32,9 @@ inline constexpr bool kHasDotProducts = true;
 inline constexpr bool kHasDotProducts = false;
 #endif
 
+// Whether SatWidenMulPairwiseAdd is one instruction.
+inline constexpr bool kHasBytePairs = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3;
+
 HWY_INLINE int64_t vector_bytes() { return hn::Lanes(IntTag()) * kWordBytes; }
 
 template <class D>
@@ -106,6 +109,15 @@ HWY_INLINE Sum accumulate(Sum sum, const std::byte* input, const std::byte* weig
   } else if constexpr (kForm == Form::kQuads) {
     return hn::SumOfMulQuadAccumulate(IntTag(), words(hn::ScalableTag<QuadInput>()),
                                       load_as(hn::ScalableTag<int8_t>(), weights), sum);
+  } else if constexpr (is_light(kForm)) {
+    const auto word_products = [&](int word) HWY_ATTR {
+      return hn::SatWidenMulPairwiseAdd(
+          pairs, broadcast_word(hn::ScalableTag<uint8_t>(), input + word * kWordBytes),
+          load_as(hn::ScalableTag<int8_t>(), weights + word * kVectors * weight_bytes));
+    };
+    Pairs products = word_products(0);
+    if constexpr (kForm == Form::kLightOctets) products = hn::Add(products, word_products(1));
+    return add_pairs(sum, products, hn::Set(pairs, 1));
   } else {
     return add_pairs(sum, words(pairs), load_as(pairs, weights));
   }

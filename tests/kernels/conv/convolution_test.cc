@@ -111,6 +111,9 @@ ConvolutionCase random_case(Random& random, const ConvGeometry& geometry, Elemen
   if (random.one_in(4)) problem.weight_zero_point = zero_point();
   if (random.one_in(6)) fill_with_extremes(random, test.input);
   if (random.one_in(6)) fill_with_extremes(random, test.weights);
+  if (random.one_in(4)) {
+    for (double& weight : test.weights.values) weight = std::floor(weight / random.between(1, 9));
+  }
   if (!random.one_in(3)) {
     problem.output = input;
     problem.requantization = random_requantization(random, test);
@@ -220,6 +223,33 @@ TEST(Convolution, WinogradKeepsTransformedWeightsIn16Bits) {
   EXPECT_TRUE(check_variants(test).contains("winograd4_pairs"));
   test.problem.weight_zero_point = 100;
   EXPECT_FALSE(check_variants(test).contains("winograd4_pairs"));
+}
+
+// Each sum of 16 bits gets inputs of 255, and weights that add up to the budget or just past it.
+TEST(Convolution, LightFormsRepeatWhatWouldSaturate) {
+  using Weights = std::array<double, 4>;
+  for (const Weights& sum : {Weights{64, 64},
+                             {64, 65},
+                             {128},
+                             {32, 32, 32, 32},
+                             {32, 32, 32, 33},
+                             {127, -128, 1},
+                             {127, -128, 2},
+                             {128, 128, 128, 128}}) {
+    for (const int sign : {1, -1}) {
+      Random random(5);
+      ConvolutionCase test = ConvolutionCase::make(random, square(3, 1, 16, 16), Element::kInt8);
+      std::fill(test.input.values.begin(), test.input.values.end(), 127);
+      // Only with a zero point can a weight be 128.
+      const bool shifted = std::find(sum.begin(), sum.end(), sign * 128) != sum.end();
+      test.problem.weight_zero_point = shifted ? -1 : 0;
+      for (size_t i = 0; i < test.weights.values.size(); ++i) {
+        test.weights.values[i] = sign * sum[i % 2 + i / 4 % 2 * 2] + test.problem.weight_zero_point;
+      }
+      const Counts ran = check_variants(test);
+      EXPECT_TRUE(ran.contains("direct_light_quads") && ran.contains("direct_light_octets"));
+    }
+  }
 }
 
 TEST(Convolution, Int16SumsMayExceed32Bits) {
