@@ -14,6 +14,7 @@ namespace assay::cli {
 using Action = std::function<int()>;
 
 Action run_command(CLI::App& command);
+Action test_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
 

@@ -53,19 +53,6 @@ std::vector<std::string> paths_from_arguments(const Model& model,
   return paths;
 }
 
-// A case lists a block-scaled input's values only; its scales are in a file beside them.
-std::string path_from_case(const TensorInfo& input, std::span<const NamedFile> files) {
-  for (const NamedFile& file : files) {
-    if (file.name == input.name) return file.path;
-  }
-  for (const NamedFile& file : files) {
-    if (file.name + "_scale" != input.name) continue;
-    std::filesystem::path path = file.path;
-    return path.replace_filename(path.stem().string() + "_scale" + path.extension().string());
-  }
-  return "";
-}
-
 // The same on every platform, which the standard distributions are not. Wide integers stay small,
 // since they are mostly indices and counts.
 Tensor random_tensor(const TensorInfo& input, std::mt19937_64& random) {
@@ -98,7 +85,7 @@ std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& reques
   std::vector<Tensor> tensors;
   for (size_t i = 0; i < paths.size(); ++i) {
     const TensorInfo& input = model.inputs()[i];
-    if (paths[i].empty() && !request.random) paths[i] = path_from_case(input, from_case);
+    if (paths[i].empty() && !request.random) paths[i] = listed_path(from_case, input.name);
     if (!paths[i].empty()) {
       tensors.push_back(formats::read_tensor(paths[i], input, model.options().limits));
     } else if (request.random) {

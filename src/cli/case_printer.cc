@@ -1,0 +1,49 @@
+#include "cli/case_printer.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/file.h"
+#include "tools/report/case_reports.h"
+
+namespace assay::cli {
+
+using tools::Status;
+
+void add_report_options(CLI::App& command, ReportOptions& options) {
+  add_json_flag(command, options.json);
+  command.add_flag("--verbose", options.verbose, "List the cases that pass, too");
+  command.add_option("--junit", options.junit_path, "Write a JUnit XML report")->type_name("FILE");
+}
+
+CasePrinter::CasePrinter(ReportOptions options, size_t total)
+    : options_(std::move(options)), total_(total), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void CasePrinter::add(const tools::CaseResult& result) {
+  ++done_;
+  if (result.verdict.status == Status::kFailed) ++failed_;
+  if (!options_.json && (options_.verbose || result.verdict.status != Status::kPassed)) {
+    show_progress("");
+    print(to_text(result));
+    next_update_ = {};
+  }
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_update_) return;
+  show_progress(fmt::format("{} of {} cases, {} failed", done_, total_, failed_));
+  next_update_ = now + std::chrono::milliseconds(100);
+}
+
+int CasePrinter::finish(std::span<const tools::CaseResult> results, std::string_view suite) {
+  show_progress("");
+  print(options_.json ? to_json(results) : summary_text(results));
+  if (!options_.junit_path.empty()) write_file(options_.junit_path, to_junit(results, suite));
+  return count(results, Status::kFailed) == 0 ? 0 : 1;
+}
+
+void CasePrinter::show_progress(const std::string& line) const {
+  if (on_terminal_) std::fputs(("\r\033[K" + line).c_str(), stderr);
+}
+
+}  // namespace assay::cli

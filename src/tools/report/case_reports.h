@@ -1,0 +1,21 @@
+// Judged cases as text, JSON and JUnit XML.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tools/test/results.h"
+
+namespace assay::tools {
+
+/// "FAIL name: why", and alike with PASS and SKIP.
+std::string to_text(const CaseResult& result);
+
+/// The notes, and then the line "N passed, N failed, N skipped".
+std::string summary_text(std::span<const CaseResult> results);
+
+std::string to_json(std::span<const CaseResult> results);
+std::string to_junit(std::span<const CaseResult> results, std::string_view suite);
+
+}  // namespace assay::tools
