@@ -10,7 +10,7 @@ void optimize(graph::Graph& graph) {
                           merge_pad_into_convolution, regroup_convolutions});
   // The next rules count the uses of tensors.
   remove_dead_nodes(graph);
-  Rewriter::apply(graph, {tabulate, widen_narrow_floats});
+  Rewriter::apply(graph, {tabulate, widen_narrow_floats, reduce_booleans_as_integers});
   remove_dead_nodes(graph);
   fold_constants(graph);
 }

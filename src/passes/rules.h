@@ -30,4 +30,7 @@ graph::ValueId tabulate(Rewriter& rewriter, const graph::Node& node);
 /// Pools, reductions and resizes of float16 and bfloat16 are done in float32, between CASTs.
 graph::ValueId widen_narrow_floats(Rewriter& rewriter, const graph::Node& node);
 
+/// REDUCE_ANY and REDUCE_ALL are the maximum and the minimum of int8s.
+graph::ValueId reduce_booleans_as_integers(Rewriter& rewriter, const graph::Node& node);
+
 }  // namespace assay::passes

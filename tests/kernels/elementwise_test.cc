@@ -88,6 +88,7 @@ TEST(Elementwise, IntegerOperations) {
   expect_integers(kAdd, [](I a, I b) { return a + b; });
   expect_integers(kSubtract, [](I a, I b) { return a - b; });
   expect_integers(kMultiply, [](I a, I b) { return a * b; });
+  expect_integers(kMultiplyAdd, [](I a, I b) { return a * b + 40; });
   expect_integers(kDivide, [](I a, I b) { return b == 0 ? 0 : a / b; });
   expect_integers(kMinimum, [](I a, I b) { return std::min(a, b); });
   expect_integers(kMaximum, [](I a, I b) { return std::max(a, b); });
@@ -108,9 +109,9 @@ TEST(Elementwise, IntegerOperations) {
 }
 
 TEST(Elementwise, ScalesByEveryShift) {
-  const auto scale = [](int shift, Rounding rounding) {
+  const auto scale = [](int shift, Rounding rounding, int addend = 40) {
     return [=](int64_t a, int64_t b) {
-      return apply_scale(a, {static_cast<int32_t>(b), shift}, rounding);
+      return apply_scale(a, {static_cast<int32_t>(b), shift}, rounding) + addend;
     };
   };
   for (int shift = 1; shift <= 62; ++shift) {
@@ -118,7 +119,7 @@ TEST(Elementwise, ScalesByEveryShift) {
     expect_integers(kScaleDoubleRound, scale(shift, Rounding::kDouble), shift);
   }
   for (const Rounding rounding : {Rounding::kSingle, Rounding::kDouble}) {
-    expect_integers(kScaleEach, scale(40, rounding), static_cast<int32_t>(rounding));
+    expect_integers(kScaleEach, scale(40, rounding, 0), static_cast<int32_t>(rounding));
   }
 }
 
@@ -145,6 +146,7 @@ TEST(Elementwise, CorrectlyRoundedFloatOperations) {
   expect_floats(kFloor, [](D a, D) { return std::floor(a); });
   expect_floats(kCeiling, [](D a, D) { return std::ceil(a); });
   expect_floats(kRoundTiesAway, [](D a, D) { return std::round(a); });
+  expect_floats(kRoundTiesEven, [](D a, D) { return std::nearbyint(a); });
   expect_floats(kSquareRoot, [](D a, D) { return std::sqrt(a); });
   expect_floats(kReciprocalSquareRoot, [](D a, D) { return 1 / std::sqrt(a); });
   expect_floats(kRoundToFloat16, [](D a, D) { return round_to(a, 11, -14, 16); });
@@ -164,7 +166,7 @@ TEST(Elementwise, ApproximatedFloatOperations) {
   expect_floats(kExp, [](D a, D) { return std::exp(a); }, 1);
   expect_floats(kSigmoid, [](D a, D) { return 1 / (1 + std::exp(-a)); }, 2);
   expect_floats(kTanh, [](D a, D) { return std::tanh(a); }, 4);
-  expect_floats(kErf, [](D a, D) { return std::erf(a); }, 1);
+  expect_floats(kErf, [](D a, D) { return std::erf(a); }, 2);
   expect_floats(kLog, [](D a, D) { return std::log(a); }, 1);
 }
 

@@ -168,6 +168,14 @@ TEST(Rules, TabulateLeavesWhatIsUndefinedForSomeInput) {
   EXPECT_EQ(count_of(g.graph, "TABLE"), 0);
 }
 
+TEST(Rules, ReduceBooleansAsIntegers) {
+  check({reduce_booleans_as_integers}, "REDUCE_ANY", [](RandomGraph& g) {
+    return g.builder.add(g.random.pick({"REDUCE_ALL", "REDUCE_ANY"}),
+                         {g.input(kBool, g.shape(3, 4))}, kBool,
+                         {{"axis", g.random.between(0, 2)}});
+  });
+}
+
 TEST(Rules, WidenNarrowFloats) {
   for (int seed = 0; seed < 40; ++seed) {
     RandomGraph g(seed);

@@ -59,6 +59,9 @@ TEST(Steps, Reductions) {
     if (dtype != kInt32) g.output(g.builder.add("ARGMAX", {x}, kInt32, attributes));
     if (dtype != kInt8 && dtype != kInt16)
       g.output(g.builder.add("REDUCE_SUM", {x}, dtype, attributes));
+    const ValueId truths = g.input(kBool, g.shape(3, 3));
+    g.output(
+        g.builder.add(g.random.pick({"REDUCE_ALL", "REDUCE_ANY"}), {truths}, kBool, attributes));
     g.output(g.builder.add("REDUCE_MIN", {x}, dtype, attributes));
     return g.builder.add("REDUCE_MAX", {x}, dtype, attributes);
   });
@@ -81,6 +84,17 @@ TEST(Steps, Resize) {
     g.output(resize(g, kInt16, kInt16, "NEAREST"));
     g.output(resize(g, kFloat32, kFloat32, "BILINEAR"));
     return g.rescale(g.sometimes_output(resize(g, kInt8, kInt32, "BILINEAR")), kInt8, -5);
+  });
+}
+
+TEST(Steps, RescaleOfWideSums) {
+  check("wide_rescale", 30, [](RandomGraph& g) {
+    ops::RescaleSpec spec{.scales = std::vector<Scale>(g.random.pick({1, 7})), .scale32 = false};
+    for (Scale& scale : spec.scales)
+      scale = {g.scale(0).multiplier >> 16, g.random.pick({25, 40, 48})};
+    const DType dtype = g.random.pick({kInt8, kInt16, kInt32});
+    if (dtype == kInt8) spec.output_zp = -20;
+    return g.builder.rescale(g.input(kInt48, {9, 7}, int64_t{1} << 40), dtype, spec);
   });
 }
 

@@ -64,11 +64,18 @@ Value Program::apply(Opcode opcode, Value a, Value b, Value c, int32_t immediate
   return append({opcode, {a, b, c}, immediate});
 }
 
-Value Program::scale(Value value, Scale scale, Rounding rounding) {
-  const bool whole = scale.shift <= 30 && scale.multiplier % (1 << scale.shift) == 0;
-  if (whole) return apply(Opcode::kMultiply, value, constant(scale.multiplier >> scale.shift));
+Value Program::scale(Value value, int32_t subtrahend, Scale scale, Rounding rounding,
+                     int32_t addend) {
+  if (scale.shift <= 30 && scale.multiplier % (1 << scale.shift) == 0) {
+    const int32_t factor = scale.multiplier >> scale.shift;
+    const Value offset = constant(static_cast<int32_t>(addend - int64_t{subtrahend} * factor));
+    return factor == 1 ? apply(Opcode::kAdd, value, offset)
+                       : apply(Opcode::kMultiplyAdd, value, constant(factor), offset);
+  }
+  value = apply(Opcode::kSubtract, value, constant(subtrahend));
+  const Value multiplier = constant(scale.multiplier);
   const Opcode opcode = rounding == Rounding::kDouble ? Opcode::kScaleDoubleRound : Opcode::kScale;
-  return apply(opcode, value, constant(scale.multiplier), kNoValue, scale.shift);
+  return apply(opcode, value, multiplier, constant(addend), scale.shift);
 }
 
 Value Program::clamp(Value value, int32_t min, int32_t max) {

@@ -22,7 +22,8 @@ enum class Opcode {
   kAdd,
   kSubtract,
   kMultiply,
-  kDivide,  // Towards zero; 0 if b is.
+  kMultiplyAdd,  // a * b + c.
+  kDivide,       // Towards zero; 0 if b is.
   kMinimum,
   kMaximum,
   kClamp,  // a, between b and c.
@@ -39,7 +40,7 @@ enum class Opcode {
   kGreater,
   kGreaterEqual,
   kSelect,            // a ? b : c, on any type.
-  kScale,             // apply_scale(a, {b, immediate}), for a shift from 1 to 63.
+  kScale,             // apply_scale(a, {b, immediate}) + c, for a shift from 1 to 63.
   kScaleDoubleRound,  // The same with Rounding::kDouble.
   kScaleEach,         // apply_scale(a, {b, c}, Rounding(immediate)), with c clamped to 1..62.
   kInterpolate,       // TOSA's 16-bit TABLE of a, where b is from Program::table.
@@ -57,6 +58,7 @@ enum class Opcode {
   kFloor,
   kCeiling,
   kRoundTiesAway,
+  kRoundTiesEven,
   kSquareRoot,
   kReciprocalSquareRoot,
   kIntToFloat,
@@ -94,7 +96,7 @@ class Program {
   /// The kernel's next input, widened. It is not int64.
   Value input(Element element, std::vector<int64_t> shape);
 
-  /// Makes `value`, which `element` can hold, the kernel's next output.
+  /// Makes `value` the kernel's next output. An integer saturates, and a float is rounded.
   void output(Value value, Element element);
 
   Value constant(int32_t value);
@@ -107,8 +109,8 @@ class Program {
   Value apply(Opcode opcode, Value a, Value b = kNoValue, Value c = kNoValue,
               int32_t immediate = 0);
 
-  /// The low 32 bits of apply_scale, in the cheapest way.
-  Value scale(Value value, Scale scale, Rounding rounding);
+  /// The low 32 bits of apply_scale(value - subtrahend) + addend, in the cheapest way.
+  Value scale(Value value, int32_t subtrahend, Scale scale, Rounding rounding, int32_t addend);
 
   Value clamp(Value value, int32_t min, int32_t max);
 
@@ -124,7 +126,7 @@ class Program {
   /// Tables, and scalars repeated to the length of the longest vector.
   const std::vector<int32_t>& constants() const { return constants_; }
 
-  /// No instruction set has more 32-bit lanes.
+  /// No instruction set has more 32-bit lanes, and no loop takes more at once.
   static constexpr int64_t kMaxLanes = 64;
 
  private:

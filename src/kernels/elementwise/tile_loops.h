@@ -1,5 +1,5 @@
-// The loops over one tile of 32-bit values. A tile is followed by room for one more vector, which
-// a loop may read and write.
+// The loops over one tile of 32-bit values. A tile is followed by room for Program::kMaxLanes more,
+// which a loop may read and write.
 #pragma once
 
 #include <array>
@@ -11,10 +11,11 @@
 
 namespace assay::kernels {
 
-/// Element i is data[i & index_mask]. A constant has a mask of 0.
 struct TileOperand {
   const int32_t* data;
-  int64_t index_mask;
+  int64_t index_mask;  // All ones for a tile, and 0 for a constant.
+
+  const int32_t* at(int64_t index) const { return data + (index & index_mask); }
 };
 
 struct TileOperation {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <initializer_list>
 
 #include "kernels/elementwise/tile_loops.h"
 
@@ -18,27 +19,31 @@ namespace {
 
 // The vectors of an operation at one place in the tile.
 struct Place {
-  std::array<TileOperand, 3> operands;
+  std::array<const int32_t*, 3> operands;
   int64_t index;
 
-  HWY_INLINE Ints at(int operand) const {
-    return hn::LoadU(IntTag(), operands[operand].data + (index & operands[operand].index_mask));
-  }
-  HWY_INLINE Ints a() const { return at(0); }
-  HWY_INLINE Ints b() const { return at(1); }
-  HWY_INLINE Ints c() const { return at(2); }
-  HWY_INLINE Floats x() const { return hn::BitCast(FloatTag(), at(0)); }
-  HWY_INLINE Floats y() const { return hn::BitCast(FloatTag(), at(1)); }
+  HWY_INLINE Ints a() const { return hn::LoadU(IntTag(), operands[0] + index); }
+  HWY_INLINE Ints b() const { return hn::LoadU(IntTag(), operands[1] + index); }
+  HWY_INLINE Ints c() const { return hn::LoadU(IntTag(), operands[2] + index); }
+  HWY_INLINE Floats x() const { return hn::BitCast(FloatTag(), a()); }
+  HWY_INLINE Floats y() const { return hn::BitCast(FloatTag(), b()); }
   HWY_INLINE Ints shift() const { return hn::And(b(), hn::Set(IntTag(), 31)); }
 };
 
-template <class Function>
+// The operands move on once for kVectors, which matters when `function` is one instruction.
+template <int kVectors = 4, class Function>
 HWY_INLINE void map(const TileOperation& operation, const Function& function) {
   const IntTag d;
+  const int64_t lanes = hn::Lanes(d);
+  const int64_t block = HWY_MIN(kVectors * lanes, Program::kMaxLanes);
+  const auto [a, b, c] = operation.operands;
   int32_t* result = operation.result;
   const int64_t count = operation.count;
-  for (Place place{operation.operands, 0}; place.index < count; place.index += hn::Lanes(d)) {
-    hn::Store(hn::BitCast(d, function(place)), d, result + place.index);
+  for (int64_t start = 0; start < count; start += block) {
+    Place place{{a.at(start), b.at(start), c.at(start)}, 0};
+    for (; place.index < block; place.index += lanes) {
+      hn::StoreU(hn::BitCast(d, function(place)), d, result + start + place.index);
+    }
   }
 }
 
@@ -46,8 +51,7 @@ HWY_INLINE void map(const TileOperation& operation, const Function& function) {
 void map_scalars(const TileOperation& operation, int32_t (*function)(int32_t, int32_t, int32_t)) {
   const auto& [a, b, c] = operation.operands;
   for (int64_t i = 0; i < operation.count; ++i) {
-    operation.result[i] =
-        function(a.data[i & a.index_mask], b.data[i & b.index_mask], c.data[i & c.index_mask]);
+    operation.result[i] = function(*a.at(i), *b.at(i), *c.at(i));
   }
 }
 
@@ -58,10 +62,6 @@ int32_t divide(int32_t a, int32_t b, int32_t) {
 template <Rounding kRounding>
 int32_t scale_each(int32_t a, int32_t b, int32_t c) {
   return static_cast<int32_t>(apply_scale(a, {b, std::clamp(c, 1, 62)}, kRounding));
-}
-
-int32_t error_function(int32_t a, int32_t, int32_t) {
-  return std::bit_cast<int32_t>(std::erf(std::bit_cast<float>(a)));
 }
 
 int32_t logarithm(int32_t a, int32_t, int32_t) {
@@ -118,6 +118,29 @@ HWY_INLINE Floats hyperbolic_tangent(Floats x) {
   return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(FloatTag(), x));
 }
 
+HWY_INLINE Floats polynomial(Floats x, std::initializer_list<float> highest_first) {
+  Floats sum = hn::Zero(FloatTag());
+  for (const float coefficient : highest_first)
+    sum = hn::MulAdd(sum, x, hn::Set(FloatTag(), coefficient));
+  return sum;
+}
+
+// Least-squares fits of erf(x) / x - 1 below 1, and of log(erfc(x)) from there to 4, where erf
+// rounds to 1.
+HWY_INLINE Floats error_function(Floats x) {
+  const FloatTag d;
+  const Floats one = hn::Set(d, 1.0F);
+  const Floats ratio =
+      polynomial(hn::Mul(x, x), {7.9334146e-05F, -0.000803482544F, 0.00519121625F, -0.026855398F,
+                                 0.112836257F, -0.376126289F, 0.128379166F});
+  const Floats beyond_one = hn::Sub(hn::Min(hn::Abs(x), hn::Set(d, 4.0F)), one);
+  const Floats log_rest =
+      polynomial(beyond_one, {-2.14866195e-05F, 0.000288589974F, -0.00201035501F, 0.0100451931F,
+                              -0.0415630341F, -0.843107164F, -2.63896751F, -1.84960556F});
+  const Floats outer = hn::CopySignToAbs(hn::Sub(one, hn::Exp(d, log_rest)), x);
+  return hn::IfThenElse(hn::Ge(hn::Abs(x), one), outer, hn::MulAdd(x, ratio, x));
+}
+
 void compute(const TileOperation& op) {
   using enum Opcode;
   using P = const Place&;
@@ -135,6 +158,8 @@ void compute(const TileOperation& op) {
       return map(op, [](P p) HWY_ATTR { return hn::Sub(p.a(), p.b()); });
     case kMultiply:
       return map(op, [](P p) HWY_ATTR { return hn::Mul(p.a(), p.b()); });
+    case kMultiplyAdd:
+      return map(op, [](P p) HWY_ATTR { return hn::MulAdd(p.a(), p.b(), p.c()); });
     case kDivide:
       return map_scalars(op, divide);
     case kMinimum:
@@ -154,11 +179,11 @@ void compute(const TileOperation& op) {
     case kShiftRight:
       return map(op, [](P p) HWY_ATTR { return hn::Shr(p.a(), p.shift()); });
     case kCountLeadingZeros:
-      return map(op, [](P p) HWY_ATTR { return hn::LeadingZeroCount(p.a()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hn::LeadingZeroCount(p.a()); });
     case kShiftRightLogical:
       return map(op, [](P p) HWY_ATTR { return shift_right_logical(p.a(), p.shift()); });
     case kShiftRightRounded:
-      return map(op, [](P p) HWY_ATTR { return hn::RoundingShr(p.a(), p.shift()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hn::RoundingShr(p.a(), p.shift()); });
     case kClamp:
       return map(op, [](P p) HWY_ATTR { return hn::Clamp(p.a(), p.b(), p.c()); });
     case kEqual:
@@ -172,19 +197,20 @@ void compute(const TileOperation& op) {
         return hn::IfThenElse(hn::Eq(p.a(), hn::Zero(IntTag())), p.c(), p.b());
       });
     case kScale:
-      return map(op, [=](P p) HWY_ATTR {
-        return multiply_shift(p.a(), p.b(), immediate, Rounding::kSingle);
+      return map<1>(op, [=](P p) HWY_ATTR {
+        return hn::Add(multiply_shift(p.a(), p.b(), immediate, Rounding::kSingle), p.c());
       });
     case kScaleDoubleRound:
-      return map(op, [=](P p) HWY_ATTR {
-        return multiply_shift(p.a(), p.b(), immediate, Rounding::kDouble);
+      return map<1>(op, [=](P p) HWY_ATTR {
+        return hn::Add(multiply_shift(p.a(), p.b(), immediate, Rounding::kDouble), p.c());
       });
     case kScaleEach:
       return map_scalars(op, static_cast<Rounding>(immediate) == Rounding::kDouble
                                  ? scale_each<Rounding::kDouble>
                                  : scale_each<Rounding::kSingle>);
     case kInterpolate:
-      return map(op, [](P p) HWY_ATTR { return interpolate(p.a(), p.operands[1].data); });
+      return map<1>(
+          op, [table = op.operands[1].data](P p) HWY_ATTR { return interpolate(p.a(), table); });
 
     case kFloatAdd:
       return map(op, [](P p) HWY_ATTR { return hn::Add(p.x(), p.y()); });
@@ -193,11 +219,11 @@ void compute(const TileOperation& op) {
     case kFloatMultiply:
       return map(op, [](P p) HWY_ATTR { return hn::Mul(p.x(), p.y()); });
     case kFloatDivide:
-      return map(op, [](P p) HWY_ATTR { return hn::Div(p.x(), p.y()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hn::Div(p.x(), p.y()); });
     case kFloatMinimum:
-      return map(op, [=](P p) HWY_ATTR { return minimum(p.x(), p.y(), ignore_nan); });
+      return map<1>(op, [=](P p) HWY_ATTR { return minimum(p.x(), p.y(), ignore_nan); });
     case kFloatMaximum:
-      return map(op, [=](P p) HWY_ATTR { return maximum(p.x(), p.y(), ignore_nan); });
+      return map<1>(op, [=](P p) HWY_ATTR { return maximum(p.x(), p.y(), ignore_nan); });
     case kFloatEqual:
       return map(op, [](P p) HWY_ATTR { return boolean(hn::Eq(p.x(), p.y())); });
     case kFloatGreater:
@@ -205,34 +231,36 @@ void compute(const TileOperation& op) {
     case kFloatGreaterEqual:
       return map(op, [](P p) HWY_ATTR { return boolean(hn::Ge(p.x(), p.y())); });
     case kFloor:
-      return map(op, [](P p) HWY_ATTR { return hn::Floor(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hn::Floor(p.x()); });
     case kCeiling:
-      return map(op, [](P p) HWY_ATTR { return hn::Ceil(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hn::Ceil(p.x()); });
     case kRoundTiesAway:
-      return map(op, [](P p) HWY_ATTR { return round_ties_away(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return round_ties_away(p.x()); });
+    case kRoundTiesEven:
+      return map<1>(op, [](P p) HWY_ATTR { return hn::Round(p.x()); });
     case kSquareRoot:
-      return map(op, [](P p) HWY_ATTR { return hn::Sqrt(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hn::Sqrt(p.x()); });
     case kReciprocalSquareRoot:
       return map_scalars(op, reciprocal_square_root);
     case kIntToFloat:
       return map(op, [](P p) HWY_ATTR { return hn::ConvertTo(FloatTag(), p.a()); });
     case kFloatToInt:
-      return map(op, [](P p) HWY_ATTR {
+      return map<1>(op, [](P p) HWY_ATTR {
         return hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(p.x()), p.x()));
       });
     case kRoundToFloat16:
-      return map(op, [](P p) HWY_ATTR { return round_to<hwy::float16_t>(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return round_to<hwy::float16_t>(p.x()); });
     case kRoundToBfloat16:
-      return map(op, [](P p) HWY_ATTR { return round_to<hwy::bfloat16_t>(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return round_to<hwy::bfloat16_t>(p.x()); });
 
     case kExp:
-      return map(op, [](P p) HWY_ATTR { return exponential(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return exponential(p.x()); });
     case kSigmoid:
-      return map(op, [](P p) HWY_ATTR { return sigmoid(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return sigmoid(p.x()); });
     case kTanh:
-      return map(op, [](P p) HWY_ATTR { return hyperbolic_tangent(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hyperbolic_tangent(p.x()); });
     case kErf:
-      return map_scalars(op, error_function);
+      return map<1>(op, [](P p) HWY_ATTR { return error_function(p.x()); });
     case kLog:
       return map_scalars(op, logarithm);
   }

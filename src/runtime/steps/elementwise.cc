@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "kernels/elementwise/wide_rescale.h"
 #include "kernels/table/byte_table.h"
+#include "ops/families/rescale.h"
+#include "runtime/steps/elements.h"
 #include "runtime/steps/elementwise_lowering.h"
 #include "runtime/steps/selectors.h"
 
@@ -44,6 +47,19 @@ std::optional<Step> select_elementwise(const Selection& selection, int node) {
   const LoweredRegion lowered = lower_to_elementwise(selection.graph(), nodes);
   return Step{region, lowered.inputs, selection.node(node).outputs,
               kernels::make_elementwise(lowered.program, selection.threads())};
+}
+
+std::optional<Step> select_wide_rescale(const Selection& selection, int node) {
+  const graph::Node& rescale = selection.node(node);
+  if (rescale.op != "RESCALE") return std::nullopt;
+  const graph::TensorType& input = selection.type(rescale.inputs[0]);
+  if (input.dtype != DType::kInt48 || input.size() == 0) return std::nullopt;
+  const std::optional<ops::RescaleSpec> spec = ops::constant_rescale(selection.graph(), rescale);
+  if (!spec) return std::nullopt;
+  const kernels::WideRescale problem{input.size() / std::ssize(spec->scales), spec->scales,
+                                     static_cast<int32_t>(spec->output_zp),
+                                     *element_of(selection.type(rescale.outputs[0]))};
+  return selection.step_on_first_input(node, kernels::make_wide_rescale(problem));
 }
 
 std::optional<Step> select_byte_table(const Selection& selection, int node) {

@@ -28,6 +28,7 @@ class Lowering {
   const Graph& graph;
   kernels::Program& program;
   const Node* node = nullptr;
+  bool is_last = false;
 
   DType input_type() const { return graph.values[node->inputs[0]].type.dtype; }
   DType output_type() const { return graph.values[node->outputs[0]].type.dtype; }
@@ -51,7 +52,10 @@ class Lowering {
     return program.apply(opcode, value, program.constant(static_cast<int32_t>(constant)));
   }
 
-  Value saturate(Value value, DType dtype) {
+  // To the output's type. The last value does that as it is stored.
+  Value saturate(Value value) {
+    if (is_last) return value;
+    const DType dtype = output_type();
     return program.clamp(value, static_cast<int32_t>(graph::lowest_integer(dtype)),
                          static_cast<int32_t>(graph::highest_integer(dtype)));
   }
@@ -104,7 +108,8 @@ Value multiply(Lowering& l) {
   const auto shift = static_cast<int32_t>(l.constant_input(2).integer(0));
   if (shift == 0) return binary<kMultiply, kFloatMultiply>(l);
   const Value a = l.input(0);
-  return l.program.apply(kScale, a, l.input(1), kernels::kNoValue, shift);
+  const Value b = l.input(1);
+  return l.program.apply(kScale, a, b, l.program.constant(0), shift);
 }
 
 Value shift_left(Lowering& l) {
@@ -135,7 +140,7 @@ Value negate(Lowering& l) {
   if (l.on_floats()) return flip<INT32_MIN>(l);
   const int64_t zero_points = l.constant_input(1).integer(0) + l.constant_input(2).integer(0);
   const Value sum = l.program.constant(static_cast<int32_t>(zero_points));
-  return l.saturate(l.program.apply(kSubtract, sum, l.input(0)), l.output_type());
+  return l.saturate(l.program.apply(kSubtract, sum, l.input(0)));
 }
 
 Value reciprocal(Lowering& l) {
@@ -169,8 +174,7 @@ Value cast(Lowering& l) {
     return l.with_constant(kXor, l.with_constant(is_float(from) ? kFloatEqual : kEqual, value, 0),
                            1);
   }
-  if (is_float(from))
-    return is_float(to) ? value : l.saturate(l.program.apply(kFloatToInt, value), to);
+  if (is_float(from)) return is_float(to) ? value : l.saturate(l.program.apply(kFloatToInt, value));
   if (l.node->attributes.flag("input_unsigned"))
     value = l.program.zero_extend(value, bits_of(from));
   if (is_float(to)) return l.program.apply(kIntToFloat, value);
@@ -181,16 +185,17 @@ Value rescale(Lowering& l) {
   const ops::RescaleSpec spec = *ops::constant_rescale(l.graph, *l.node);
   Value value = l.input(0);
   if (spec.input_unsigned) value = l.program.zero_extend(value, bits_of(l.input_type()));
-  value = l.with_constant(kSubtract, value, spec.input_zp);
   if (spec.scales.size() == 1) {
-    value = l.program.scale(value, spec.scales[0], spec.rounding);
+    value = l.program.scale(value, static_cast<int32_t>(spec.input_zp), spec.scales[0],
+                            spec.rounding, static_cast<int32_t>(spec.output_zp));
   } else {
+    value = l.with_constant(kSubtract, value, spec.input_zp);
     const Value multipliers = l.input(1);
     value = l.program.apply(kScaleEach, value, multipliers, l.input(2),
                             static_cast<int32_t>(spec.rounding));
+    value = l.with_constant(kAdd, value, spec.output_zp);
   }
-  value = l.with_constant(kAdd, value, spec.output_zp);
-  if (!spec.output_unsigned) return l.saturate(value, l.output_type());
+  if (!spec.output_unsigned) return l.saturate(value);
   const int bits = bits_of(l.output_type());
   return l.program.sign_extend(l.program.clamp(value, 0, (1 << bits) - 1), bits);
 }
@@ -246,6 +251,7 @@ const std::unordered_map<std::string_view, Rule>& rules() {
       {"CEIL", {unary<kCeiling>}},
       {"CLAMP", {clamp}},
       {"CLZ", {unary<kCountLeadingZeros>}},
+      {"DIVIDE", {binary<kFloatDivide>}},
       {"EQUAL", {binary<kEqual, kFloatEqual>}},
       {"ERF", {unary<kErf>}},
       {"EXP", {unary<kExp>}},
@@ -266,9 +272,12 @@ const std::unordered_map<std::string_view, Rule>& rules() {
       {"NEGATE", {negate, has_constant_parameters}},
       {"RECIPROCAL", {reciprocal}},
       {"RESCALE", {rescale, has_constant_scales}},
+      {"ROUND_TIES_AWAY", {unary<kRoundTiesAway>}},
+      {"ROUND_TIES_EVEN", {unary<kRoundTiesEven>}},
       {"RSQRT", {unary<kReciprocalSquareRoot>}},
       {"SELECT", {select}},
       {"SIGMOID", {unary<kSigmoid>}},
+      {"SQRT", {unary<kSquareRoot>}},
       {"SUB", {binary<kSubtract, kFloatSubtract>}},
       {"TABLE", {interpolate, has_usable_table}},
       {"TANH", {unary<kTanh>}},
@@ -295,6 +304,7 @@ LoweredRegion lower_to_elementwise(const Graph& graph, std::span<const Node* con
   Value value = kernels::kNoValue;
   for (const Node* node : nodes) {
     lowering.node = node;
+    lowering.is_last = node == nodes.back();
     value = rules().at(node->op).lower(lowering);
     if (lowering.output_type() == DType::kFloat16)
       value = region.program.apply(kRoundToFloat16, value);

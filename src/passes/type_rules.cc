@@ -1,3 +1,4 @@
+// Rules that move an operator to a type for which it has a kernel.
 #include <algorithm>
 #include <array>
 
@@ -35,6 +36,17 @@ ValueId widen_narrow_floats(Rewriter& rewriter, const Node& node) {
   const ValueId wide =
       builder.add(node.op, inputs, is_float(result) ? DType::kFloat32 : result, attributes);
   return builder.cast(wide, result);
+}
+
+ValueId reduce_booleans_as_integers(Rewriter& rewriter, const Node& node) {
+  if (node.op != "REDUCE_ANY" && node.op != "REDUCE_ALL") return kNone;
+  if (rewriter.type(node.inputs[0]).size() == 0) return kNone;
+  ops::Builder& builder = rewriter.builder();
+  const ValueId extremum =
+      builder.add(node.op == "REDUCE_ANY" ? "REDUCE_MAX" : "REDUCE_MIN",
+                  {builder.cast(node.inputs[0], DType::kInt8)}, DType::kInt8,
+                  {{"axis", node.attributes.integer("axis")}, {"nan_mode", "PROPAGATE"}});
+  return builder.cast(extremum, DType::kBool);
 }
 
 }  // namespace assay::passes
