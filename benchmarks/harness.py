@@ -1,0 +1,90 @@
+"""What the benchmarks share: their environment, the suites, interleaved timing and tables."""
+
+import math
+import os
+import platform
+import subprocess
+import sys
+import tarfile
+import time
+import venv
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+
+TOSA_TOOLS = "tosa-tools==2026.11.0"
+LITERT = "ai-edge-litert==2.4.1"
+TFLITE_MICRO = "tflite-micro==0.dev20261023182759"
+
+
+def enter_environment(*peers: str, without_dependencies: Sequence[str] = ()) -> None:
+    """Starts the script again in build/benchmarks/venv, with this checkout and the peers installed.
+
+    With ASSAY_BENCHMARK_HERE set, it goes on in the current environment instead.
+    """
+    os.environ["OMP_NUM_THREADS"] = "1"
+    if os.environ.get("ASSAY_BENCHMARK_HERE"):
+        return
+    folder = BUILD / "benchmarks" / "venv"
+    python = str(folder / "bin" / "python")
+    if not folder.exists():
+        venv.create(folder, with_pip=True)
+    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    wheel_build = f"--config-settings=build-dir={BUILD / 'benchmarks' / 'wheel'}"
+    subprocess.run([*install, wheel_build, str(ROOT)], check=True)
+    if peers:
+        subprocess.run([*install, *peers], check=True)
+    if without_dependencies:
+        subprocess.run([*install, "--no-deps", *without_dependencies], check=True)
+    path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    os.execve(python, [python, *sys.argv], {**os.environ, "ASSAY_BENCHMARK_HERE": "1", "PATH": path})
+
+
+def suite(name: str) -> Path:
+    """The folder of a public suite: in ASSAY_SUITES, or else unpacked from ../shared/suites."""
+    folder = Path(os.environ.get("ASSAY_SUITES", BUILD / "suites")) / name
+    if not folder.exists():
+        archive = ROOT.parent / "shared" / "suites" / f"{name}.tar.xz"
+        if not archive.exists():
+            sys.exit(f"This benchmark needs {archive}")
+        with tarfile.open(archive) as contents:
+            contents.extractall(folder.parent, filter="data")
+    return folder
+
+
+def best_times(
+    contenders: Mapping[str, Callable[[], object]], rounds: int = 10, turn_seconds: float = 0.03
+) -> dict[str, float]:
+    """Each contender's fastest call, in seconds. They take turns, of at least one call each."""
+    best = dict.fromkeys(contenders, math.inf)
+    for _ in range(rounds):
+        for name, call in contenders.items():
+            end_of_turn = time.perf_counter() + turn_seconds
+            while True:
+                start = time.perf_counter()
+                call()
+                end = time.perf_counter()
+                best[name] = min(best[name], end - start)
+                if end >= end_of_turn:
+                    break
+    return best
+
+
+def print_machine() -> None:
+    import assay
+
+    cpu_info = Path("/proc/cpuinfo")
+    lines = cpu_info.read_text().splitlines() if cpu_info.exists() else []
+    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    print(f"Assay {assay.__version__} on {next(models, platform.machine())}, {assay.target()}\n")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, each row as soon as it is there."""
+    print("| " + " | ".join(header) + " |")
+    print("|---" * len(header) + "|")
+    for row in rows:
+        print("| " + " | ".join(str(cell) for cell in row) + " |", flush=True)
+    print()

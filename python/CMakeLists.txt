@@ -1,0 +1,19 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cc)
+nanobind_add_module(_assay NB_SUPPRESS_WARNINGS ${sources})
+assay_configure(_assay)
+target_link_libraries(_assay PRIVATE assay_cli)
+
+# The wheel carries the libraries that are shared, beside the module.
+set_target_properties(_assay PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+install(TARGETS _assay LIBRARY DESTINATION assay COMPONENT python)
+foreach(library hwy::hwy fmt::fmt)
+  get_target_property(type ${library} TYPE)
+  if(type STREQUAL SHARED_LIBRARY)
+    install(IMPORTED_RUNTIME_ARTIFACTS ${library} LIBRARY DESTINATION assay COMPONENT python)
+  endif()
+endforeach()

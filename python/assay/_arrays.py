@@ -1,0 +1,46 @@
+"""The rarer conversions of the extension module, which imports this when it needs one."""
+
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import InputError
+
+_HELD_AS = {"int4": "int8", "int48": "int64", "shape": "int64", "mxint8": "uint8"}
+_NARROW_FLOATS = {
+    "bfloat16",
+    "float8_e4m3fn",
+    "float8_e5m2",
+    "float8_e8m0fnu",
+    "float6_e2m3fn",
+    "float6_e3m2fn",
+    "float4_e2m1fn",
+}
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    """How arrays hold one of Assay's element types."""
+    if name in _NARROW_FLOATS:
+        return np.dtype(getattr(ml_dtypes, name))
+    return np.dtype(_HELD_AS.get(name, name))
+
+
+def dense(value: ArrayLike) -> tuple[NDArray[Any], str]:
+    """`value` in C order and native byte order, with the name of its element type.
+
+    The types that NumPy lacks come as their bits.
+    """
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"an input must be an array of numbers: {error}") from error
+    dtype = array.dtype
+    if dtype == ml_dtypes.int4:
+        array = array.astype(np.int8)
+    elif dtype.name in _NARROW_FLOATS or dtype.name in ("void8", "void16"):
+        array = array.view(f"u{dtype.itemsize}")
+    elif dtype.kind not in "biuf" or dtype.itemsize > 8:
+        raise InputError(f"an input must be an array of numbers, but its type is {dtype}")
+    return np.require(array, array.dtype.newbyteorder("="), ["C", "A"]), dtype.name

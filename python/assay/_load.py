@@ -1,0 +1,27 @@
+import os
+
+from . import _assay
+
+
+def load(
+    path_or_bytes: str | os.PathLike[str] | bytes | bytearray | memoryview,
+    engine: str = "fast",
+    threads: int = 1,
+    arithmetic: str = "tflm",
+    *,
+    level: str = "8k",
+    limits: _assay.Limits | None = None,
+) -> _assay.Model:
+    """Reads, checks and prepares a TOSA graph (binary or JSON) or a .tflite model.
+
+    engine: "fast" or "reference".
+    threads: how many work on one run.
+    arithmetic: whose integers a .tflite model gives: "tflm", "litert" or "single-rounding".
+    level: the TOSA level to check: "8k" or "none".
+    """
+    options = _assay.Options(engine, threads, arithmetic, level)
+    if limits is not None:
+        options.limits = limits
+    if isinstance(path_or_bytes, bytes | bytearray | memoryview):
+        return _assay.load_bytes(bytes(path_or_bytes), options)
+    return _assay.load_file(os.fsencode(path_or_bytes), options)

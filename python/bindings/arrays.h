@@ -1,0 +1,40 @@
+// NumPy's arrays as tensors, and back.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <string_view>
+
+#include "assay/tensor.h"
+
+namespace assay::python {
+
+namespace nb = nanobind;
+
+/// Borrows the memory of anything that NumPy can view; a copy is made only if it is not dense.
+/// Making and destroying one needs the GIL.
+class BorrowedArray {
+ public:
+  explicit BorrowedArray(nb::handle object);
+  BorrowedArray(BorrowedArray&& other) noexcept;
+  ~BorrowedArray();
+
+  TensorView view() const { return {dtype_, shape_, buffer_.buf}; }
+
+ private:
+  bool borrow(nb::handle object);
+
+  Py_buffer buffer_{};
+  DType dtype_ = DType::kBool;
+  Shape shape_;
+};
+
+/// The array takes over the tensor's memory.
+nb::object to_array(Tensor tensor);
+
+nb::object to_numpy_dtype(DType dtype);
+
+/// A name from a file, which need not be UTF-8.
+nb::str to_str(std::string_view text);
+
+}  // namespace assay::python

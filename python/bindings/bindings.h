@@ -1,0 +1,11 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace assay::python {
+
+void bind_tensor_info(nanobind::module_& module);
+void bind_model(nanobind::module_& module);
+void bind_custom_operators(nanobind::module_& module);
+
+}  // namespace assay::python
