@@ -22,6 +22,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+add_subdirectory(examples)
 if(ASSAY_BUILD_PYTHON)
   add_subdirectory(python)
 endif()

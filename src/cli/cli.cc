@@ -23,6 +23,7 @@ constexpr Command kCommands[] = {
     {"test", "Judge TOSA conformance cases and golden vectors", test_command},
     {"inspect", "Show what a model holds and needs, and whether it is valid", inspect_command},
     {"bench", "Time a model and each of its layers", bench_command},
+    {"convert", "Write a model as TOSA 1.x", convert_command},
 };
 
 int complain(std::string_view message, tools::Outcome outcome = tools::Outcome::kRefused) {

@@ -17,6 +17,7 @@ Action run_command(CLI::App& command);
 Action test_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
+Action convert_command(CLI::App& command);
 
 /// --arithmetic, --level and the limits.
 void add_reading_options(CLI::App& command, Options& options);

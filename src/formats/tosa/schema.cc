@@ -201,4 +201,18 @@ AttributeTable attribute_table(const Version& version, std::string_view op) {
           current_fields(op)};
 }
 
+std::string attribute_table_name(std::string_view op) {
+  constexpr std::string_view kIrregular[] = {"ArgMax", "ArgMin", "FFT2d",
+                                             "RFFT2d", "IntDiv", "MatMul"};
+  std::string name;
+  for (const std::string_view word : split(op, "_")) {
+    std::string spelling = word[0] + lower_case(word.substr(1));
+    for (const std::string_view irregular : kIrregular) {
+      if (lower_case(irregular) == lower_case(word)) spelling = irregular;
+    }
+    name += spelling;
+  }
+  return name + "Attribute";
+}
+
 }  // namespace assay::formats::tosa

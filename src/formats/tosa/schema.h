@@ -74,4 +74,7 @@ std::optional<DType> dtype_from_schema(std::string_view name);
 
 AttributeTable attribute_table(const Version& version, std::string_view op);
 
+/// How 1.x text names an operator's attribute table: "Conv2dAttribute".
+std::string attribute_table_name(std::string_view op);
+
 }  // namespace assay::formats::tosa

@@ -80,4 +80,10 @@ std::string to_json(const BenchResult& result) {
                     {"layers", list_of(result.profile.steps, step_json)}});
 }
 
+std::string to_json(const Conversion& conversion) {
+  return json_line({{"file", conversion.path},
+                    {"tosa_version", conversion.tosa_version},
+                    {"fixed_inputs", conversion.fixed_inputs}});
+}
+
 }  // namespace assay::tools

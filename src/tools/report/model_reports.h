@@ -1,9 +1,10 @@
-// The results of `run`, `inspect` and `bench`, for people and as JSON. Each ends in a newline.
+// The results of `run`, `inspect`, `bench` and `convert`, for people and as JSON.
 #pragma once
 
 #include <string>
 
 #include "tools/bench/bench.h"
+#include "tools/convert/convert.h"
 #include "tools/inspect/inspect.h"
 #include "tools/run/run.h"
 
@@ -12,9 +13,11 @@ namespace assay::tools {
 std::string to_text(const RunResult& result);
 std::string to_text(const Inspection& inspection);
 std::string to_text(const BenchResult& result);
+std::string to_text(const Conversion& conversion);
 
 std::string to_json(const RunResult& result);
 std::string to_json(const Inspection& inspection);
 std::string to_json(const BenchResult& result);
+std::string to_json(const Conversion& conversion);
 
 }  // namespace assay::tools

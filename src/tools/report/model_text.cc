@@ -103,4 +103,12 @@ std::string to_text(const BenchResult& result) {
                     result.median_seconds * 1e3, result.runs);
 }
 
+std::string to_text(const Conversion& conversion) {
+  std::string text = fmt::format("Wrote {} as TOSA {}\n", conversion.path, conversion.tosa_version);
+  for (const std::string& input : conversion.fixed_inputs) {
+    text += fmt::format("The unknown dimensions of input {} are written as 1\n", quote(input));
+  }
+  return text;
+}
+
 }  // namespace assay::tools

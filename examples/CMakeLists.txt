@@ -1,0 +1,10 @@
+add_executable(assay_demo EXCLUDE_FROM_ALL demo.cc)
+assay_configure(assay_demo)
+target_link_libraries(assay_demo PRIVATE assay_api)
+
+add_custom_target(demo
+  COMMAND assay_demo shapes.tosa triangle.npy
+  COMMAND ${CMAKE_COMMAND} -E echo "The program is $<TARGET_FILE:assay_program>"
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  VERBATIM USES_TERMINAL)
+add_dependencies(demo assay_program)

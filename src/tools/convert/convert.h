@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "assay/options.h"
+
+namespace assay::tools {
+
+struct Conversion {
+  std::string path;
+  /// "1.0", or "1.1" if the graph needs the draft.
+  std::string tosa_version;
+  /// The inputs whose unknown dimensions were written as 1.
+  std::vector<std::string> fixed_inputs;
+};
+
+/// Writes a model as TOSA: as JSON if `output` ends in .json, and otherwise as a binary. Throws
+/// UnsupportedError, naming the layers, if TOSA cannot express it exactly.
+Conversion convert_model(const std::string& input, const std::string& output,
+                         const Options& options);
+
+}  // namespace assay::tools
