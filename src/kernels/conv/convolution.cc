@@ -1,6 +1,7 @@
 #include "kernels/conv/convolution.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "kernels/conv/variants.h"
@@ -33,8 +34,8 @@ constexpr Variant kVariants[] = {
 bool has_supported_types(const Convolution& problem) {
   if (problem.is_float()) return problem.output >= Element::kFloat16;
   if (problem.input != Element::kInt8 && problem.input != Element::kInt16) return false;
-  if (problem.requantization) return problem.output == problem.input;
-  return problem.output == (problem.input == Element::kInt8 ? Element::kInt32 : Element::kInt64);
+  if (problem.requantization) return problem.output <= Element::kInt32;
+  return problem.output == (problem.sum_bits == 32 ? Element::kInt32 : Element::kInt64);
 }
 
 // Offsets within a strip and within one channel's weights have 32 bits. This also keeps a huge
@@ -55,6 +56,12 @@ double weight_traffic(double bytes) {
 }
 
 }  // namespace conv
+
+double Convolution::largest_bias() const {
+  double largest = 0;
+  for (const double value : bias) largest = std::max(largest, std::abs(value));
+  return largest;
+}
 
 std::unique_ptr<Kernel> make_convolution(Convolution problem, std::string_view variant) {
   ConvGeometry& geometry = problem.geometry;

@@ -17,10 +17,10 @@ namespace assay::kernels {
 
 /// sum = bias + the sum of (input - input_zero_point) * (weight - weight_zero_point)
 ///
-///   input     weights   sums                 output
-///   int8      int8      int32, wrapping      int32, or int8 if requantized
-///   int16     int8      int64                int64, or int16 if requantized
-///   a float   the same  float32              any float, clamped
+/// Integer inputs are int8 or int16, and their weights int8. Their sums wrap at `sum_bits`, and are
+/// stored as int32 or int64, or else requantized to int8, int16 or int32.
+/// Float inputs have weights of their own type. They are summed in float32, and stored as any
+/// float.
 struct Convolution {
   ConvGeometry geometry;
   Element input = Element::kInt8;
@@ -33,8 +33,10 @@ struct Convolution {
   std::vector<double> bias;
   int32_t input_zero_point = 0;
   int32_t weight_zero_point = 0;
+  int sum_bits = 32;  // Or 48.
 
-  /// With a scale for each output channel. Those of int64 sums have 16-bit multipliers.
+  /// With a scale for each output channel. For 48-bit sums the multipliers have 16 bits, and for
+  /// int32 outputs the scales are below 1/2.
   std::optional<Requantization> requantization;
   /// A NaN passes these.
   float min = -std::numeric_limits<float>::infinity();
@@ -46,6 +48,7 @@ struct Convolution {
 
   bool is_float() const { return input >= Element::kFloat16; }
   Element weight() const { return is_float() ? input : Element::kInt8; }
+  double largest_bias() const;
 };
 
 /// The cheapest variant that is exact on `problem`, or only the one named. Null if there is none.

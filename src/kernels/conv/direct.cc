@@ -82,9 +82,8 @@ class DirectKernel final : public Kernel {
       const int64_t rows = std::min(schedule_.strip_rows(), height.output - row);
       chunks_.push_back(reduction_.chunks(row, rows, skips_padding(problem, variant.form)));
     }
-    if (!is_light(variant.form)) return;
     for (const Panel& panel : schedule_.panels()) {
-      light_segments_.push_back(reduction_.with_repeats(weights_.repeated_words(panel)));
+      repeats_.push_back(reduction_.offsets_of(weights_.repeated_words(panel)));
     }
   }
 
@@ -125,13 +124,12 @@ class DirectKernel final : public Kernel {
                                     value_bytes(variant_.form);
       }
       product.initial = weights_.initial(weights, panel);
+      product.repeats = repeats_[panel.index];
       for (const Chunk& chunk : chunks_[task.strip]) {
         const Block output = output_.output_at(task.output, chunk.first_pixel, panel);
         const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
         product.windows = windows.subspan(chunk.first_pixel, chunk.pixels);
-        product.segments = is_light(variant_.form)
-                               ? light_segments_[panel.index]
-                               : segments.first(chunk.end_segment).subspan(chunk.first_segment);
+        product.segments = segments.first(chunk.end_segment).subspan(chunk.first_segment);
         if (crosses()) product.cross_terms = cross_terms + chunk.first_pixel;
         product.sums = sums.data;
         product.sums_pitch = sums.pitch;
@@ -154,8 +152,8 @@ class DirectKernel final : public Kernel {
   Reduction reduction_;
   PanelWeights weights_;
   OutputStage output_;
-  std::vector<std::vector<Chunk>> chunks_;            // Of each strip.
-  std::vector<std::vector<Segment>> light_segments_;  // Of each panel.
+  std::vector<std::vector<Chunk>> chunks_;     // Of each strip.
+  std::vector<std::vector<int32_t>> repeats_;  // Of each panel.
   ScratchLayout scratch_;
   int64_t staged_at_;
   int64_t sums_at_;
@@ -189,7 +187,7 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
     words *= 1 - std::clamp(static_cast<double>(height.padding) / (height.kernel * height.output),
                             0.0, 0.5);
   }
-  // A repeat costs a segment's overhead too.
+  // A repeat is slower than a step in a row.
   if (is_light(form)) words *= 1 + 1.3 * estimate_repeats(problem, 2 * multiplier.lanes, form);
   const auto vectors =
       static_cast<double>(geometry.groups * divide_up(geometry.outputs, multiplier.lanes));

@@ -1,4 +1,6 @@
 // The vector loops of the output stage.
+#include <algorithm>
+
 #include "kernels/conv/output_stage.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -52,14 +54,14 @@ HWY_INLINE void store_parts(D d, hn::Vec<D> v, std::byte* to, int64_t pitch) {
 // Makes a vector of bytes at a time, which is kPixels pixels. `first` and `second` scale the even
 // and the odd vectors of sums.
 template <int kPixels, class First, class Second>
-HWY_INLINE void requantize_pixels(const Requantization& rule, const Panel& panel,
-                                  const int32_t* sums, int64_t pixels, Block output,
-                                  const First& first, const Second& second) {
+HWY_INLINE void requantize_pixels(const Finish& finish, const Panel& panel, const int32_t* sums,
+                                  int64_t pixels, Block output, const First& first,
+                                  const Second& second) {
   const ByteTag d;
   const int64_t lanes = hn::Lanes(IntTag());
-  const Pairs zero_point = hn::Set(PairTag(), static_cast<int16_t>(rule.zero_point));
-  const Bytes min = hn::Set(d, static_cast<int8_t>(rule.min));
-  const Bytes max = hn::Set(d, static_cast<int8_t>(rule.max));
+  const Pairs zero_point = hn::Set(PairTag(), static_cast<int16_t>(finish.zero_point));
+  const Bytes min = hn::Set(d, static_cast<int8_t>(finish.min));
+  const Bytes max = hn::Set(d, static_cast<int8_t>(finish.max));
   const int64_t count = panel.count;
   const int64_t whole = count == panel.lanes ? pixels - kPixels : -1;
   for (int64_t pixel = 0; pixel < pixels; pixel += kPixels, sums += 4 * lanes) {
@@ -83,19 +85,19 @@ HWY_INLINE void requantize_pixels(const Requantization& rule, const Panel& panel
 }
 
 template <ScaleMode kMode>
-void requantize(const Finish& finish, const Panel& panel, Block block, int64_t pixels,
-                Block output) {
+void requantize_to_bytes(const Finish& finish, const Panel& panel, Block block, int64_t pixels,
+                         Block output) {
   const auto* sums = reinterpret_cast<const int32_t*>(block.data);
   const int64_t slot = panel.index * finish.panel_lanes;
   with_scales<kMode>(*finish.scales, slot, [&](const auto& first) HWY_ATTR {
     if (panel.vectors == 1) {
-      requantize_pixels<4>(finish.requantization, panel, sums, pixels, output, first, first);
+      requantize_pixels<4>(finish, panel, sums, pixels, output, first, first);
       return;
     }
-    with_scales<kMode>(
-        *finish.scales, slot + hn::Lanes(IntTag()), [&](const auto& second) HWY_ATTR {
-          requantize_pixels<2>(finish.requantization, panel, sums, pixels, output, first, second);
-        });
+    with_scales<kMode>(*finish.scales, slot + hn::Lanes(IntTag()),
+                       [&](const auto& second) HWY_ATTR {
+                         requantize_pixels<2>(finish, panel, sums, pixels, output, first, second);
+                       });
   });
 }
 
@@ -107,8 +109,8 @@ void clamp_and_store(const Finish& finish, const Panel& panel, Block sums, int64
   const int64_t lanes = hn::Lanes(d);
   const int64_t count = HWY_MIN(panel.count, lanes);
   const int64_t vectors = panel.vectors;
-  const Floats min = hn::Set(FloatTag(), finish.min);
-  const Floats max = hn::Set(FloatTag(), finish.max);
+  const Floats min = hn::Set(FloatTag(), static_cast<float>(finish.min));
+  const Floats max = hn::Set(FloatTag(), static_cast<float>(finish.max));
   for (int64_t pixel = 0; pixel < pixels; ++pixel) {
     for (int64_t vector = 0; vector < vectors; ++vector) {
       auto v = load_as(d, sums.data + pixel * sums.pitch + vector * lanes * kWordBytes);
@@ -121,36 +123,48 @@ void clamp_and_store(const Finish& finish, const Panel& panel, Block sums, int64
   }
 }
 
-// For int16 inputs, whose bias and products need 64 bits.
 template <class T>
-void finish_wide(const Finish& finish, const Panel& panel, Block sums, int64_t pixels,
-                 Block output) {
-  const Requantization& rule = finish.requantization;
-  for (int64_t lane = 0; lane < panel.count; ++lane) {
+void requantize(const Finish& finish, const Panel& panel, Block sums, int64_t pixels,
+                Block output) {
+  const IntTag d;
+  const int64_t lanes = hn::Lanes(d);
+  const int64_t count = HWY_MIN(panel.count, lanes);
+  const Ints zero_point = hn::Set(d, finish.zero_point);
+  const Ints min = hn::Set(d, static_cast<int32_t>(finish.min));
+  const Ints max = hn::Set(d, static_cast<int32_t>(finish.max));
+  for (int64_t lane = 0; lane < panel.lanes; lane += lanes) {
     const int64_t slot = panel.index * finish.panel_lanes + lane;
-    const int64_t bias = finish.wide_bias[slot];
-    const Scale scale = sizeof(T) == 2 ? rule.scales[slot] : Scale{};
-    for (int64_t pixel = 0; pixel < pixels; ++pixel) {
-      int64_t value =
-          wrap(bias + reinterpret_cast<const int32_t*>(sums.data + pixel * sums.pitch)[lane], 48);
-      if constexpr (sizeof(T) == 2) value = rule.apply(value, scale);
-      reinterpret_cast<T*>(output.data + pixel * output.pitch)[lane] = static_cast<T>(value);
-    }
+    with_scales<ScaleMode::kAmplifying>(*finish.scales, slot, [&](const auto& scale) HWY_ATTR {
+      for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+        const Ints v =
+            scale(reinterpret_cast<const int32_t*>(sums.data + pixel * sums.pitch) + lane);
+        store_narrow(hn::Clamp(hn::Add(v, zero_point), min, max),
+                     reinterpret_cast<T*>(output.data + pixel * output.pitch) + lane, count);
+      }
+    });
+  }
+}
+
+void store_as_int64(const Finish& /*finish*/, const Panel& panel, Block sums, int64_t pixels,
+                    Block output) {
+  for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+    std::copy_n(reinterpret_cast<const int32_t*>(sums.data + pixel * sums.pitch), panel.count,
+                reinterpret_cast<int64_t*>(output.data + pixel * output.pitch));
   }
 }
 
 FinishLoop find_finish_loop(Element output, const Finish& finish) {
   switch (output) {
     case Element::kInt8:
-      if (finish.scales->mode == ScaleMode::kPlain) return requantize<ScaleMode::kPlain>;
-      if (finish.scales->mode == ScaleMode::kSigned) return requantize<ScaleMode::kSigned>;
-      return requantize<ScaleMode::kAmplifying>;
+      if (finish.scales->mode == ScaleMode::kPlain) return requantize_to_bytes<ScaleMode::kPlain>;
+      if (finish.scales->mode == ScaleMode::kSigned) return requantize_to_bytes<ScaleMode::kSigned>;
+      return requantize_to_bytes<ScaleMode::kAmplifying>;
     case Element::kInt16:
-      return finish_wide<int16_t>;
+      return requantize<int16_t>;
     case Element::kInt32:
-      return clamp_and_store<int32_t>;
+      return finish.scales ? requantize<int32_t> : clamp_and_store<int32_t>;
     case Element::kInt64:
-      return finish_wide<int64_t>;
+      return store_as_int64;
     case Element::kFloat16:
       return clamp_and_store<hwy::float16_t>;
     case Element::kBfloat16:

@@ -51,18 +51,24 @@ HWY_INLINE void multiply_tile(const Product& product, int64_t first, Sums... sum
   for (int row = 0; row < kRows; ++row) rows[row] = product.input + product.windows[first + row];
 
   const std::byte* weights = product.weights;
+  const auto step = [&](int64_t at) HWY_ATTR {
+    ((sums = opaque(accumulate<kForm, kVectors>(sums, rows[kIndex / kVectors] + at, weights,
+                                                kIndex % kVectors))),
+     ...);
+    weights += weight_bytes_per_step<kForm, kVectors>();
+  };
   const Segment* segment = product.segments.data();
   do {
     int64_t at = segment->offset;
     const int64_t end = at + segment->words * kWordBytes;
     do {
-      ((sums = opaque(accumulate<kForm, kVectors>(sums, rows[kIndex / kVectors] + at, weights,
-                                                  kIndex % kVectors))),
-       ...);
-      weights += weight_bytes_per_step<kForm, kVectors>();
+      step(at);
       at += words_per_step(kForm) * kWordBytes;
     } while (!has_word_per_lane(kForm) && at != end);
   } while (++segment != std::to_address(product.segments.end()));
+  if constexpr (is_light(kForm)) {
+    for (const int32_t at : product.repeats) step(at);
+  }
 
   std::byte* to = product.sums + first * product.sums_pitch;
   ((store_as(sums, SumTag<kForm>(), to + kIndex % kVectors * vector_bytes()),
@@ -74,7 +80,8 @@ template <Form kForm, int kVectors, size_t... kIndex>
 HWY_INLINE void multiply_tiles(const Product& shared, int64_t first, int64_t end,
                                std::index_sequence<kIndex...> /*indices*/) {
   const Product product = shared;  // Stores through a byte pointer cannot change a copy.
-  for (; first < end; first += sizeof...(kIndex) / kVectors) {
+  constexpr int64_t kRows = sizeof...(kIndex) / kVectors;
+  for (; first < end; first += kRows) {
     multiply_tile<kForm, kVectors, kIndex...>(
         product, first,
         initial_sums<kForm>(product, first + kIndex / kVectors, kIndex % kVectors)...);
@@ -88,21 +95,24 @@ HWY_INLINE void multiply_pixel(const Product& product, int64_t pixel, Sums... su
   constexpr int64_t kStepBytes = words_per_step(kForm) * kWordBytes;
   const int64_t step_weights = weight_bytes_per_step<kForm, kVectors>();
   const std::byte* weights = product.weights;
+  const std::byte* window = product.input + product.windows[pixel];
+  const auto advance = [&](const std::byte* at, size_t steps) HWY_ATTR {
+    ((sums = kIndex / kVectors >= steps
+                 ? sums
+                 : opaque(accumulate<kForm, kVectors>(sums, at + kIndex / kVectors * kStepBytes,
+                                                      weights + kIndex / kVectors * step_weights,
+                                                      kIndex % kVectors))),
+     ...);
+    weights += steps * step_weights;
+  };
   for (const Segment& segment : product.segments) {
-    const std::byte* at = product.input + product.windows[pixel] + segment.offset;
-    const auto advance = [&](size_t steps) HWY_ATTR {
-      ((sums = kIndex / kVectors >= steps
-                   ? sums
-                   : opaque(accumulate<kForm, kVectors>(sums, at + kIndex / kVectors * kStepBytes,
-                                                        weights + kIndex / kVectors * step_weights,
-                                                        kIndex % kVectors))),
-       ...);
-      at += steps * kStepBytes;
-      weights += steps * step_weights;
-    };
-    int64_t rest = segment.words / words_per_step(kForm);
-    for (; rest >= kSteps; rest -= kSteps) advance(kSteps);
-    for (; rest > 0; --rest) advance(1);
+    const std::byte* at = window + segment.offset;
+    const std::byte* const end = at + segment.words * kWordBytes;
+    for (; end - at >= kSteps * kStepBytes; at += kSteps * kStepBytes) advance(at, kSteps);
+    for (; at != end; at += kStepBytes) advance(at, 1);
+  }
+  if constexpr (is_light(kForm)) {
+    for (const int32_t at : product.repeats) advance(window + at, 1);
   }
   std::byte* to = product.sums + pixel * product.sums_pitch;
   for (size_t column = 0; column < kVectors; ++column) {

@@ -69,6 +69,7 @@ struct Product {
   const std::byte* weights;           // For the first of the segments, and on.
   const std::byte* initial;           // A word for each lane, to start the sums from.
   const int32_t* cross_terms;         // For kCrossedPairs: each window's sum of a * b.
+  std::span<const int32_t> repeats;   // For light forms: the offsets of steps after the segments.
   std::byte* sums;
   int64_t sums_pitch;  // In bytes, from pixel to pixel.
 };

@@ -8,31 +8,16 @@
 namespace assay::kernels::conv {
 namespace {
 
-template <class T, class From>
-std::vector<T> by_lane(const std::vector<From>& by_channel, std::span<const Panel> panels,
-                       int64_t panel_lanes, T filler) {
-  std::vector<T> table(panels.size() * panel_lanes, filler);
-  if (by_channel.empty()) return table;
-  for (const Panel& panel : panels) {
-    std::copy_n(by_channel.begin() + panel.channel, panel.count,
-                table.begin() + panel.index * panel_lanes);
-  }
-  return table;
-}
-
 Finish make_finish(const Convolution& problem, std::span<const Panel> panels) {
-  Finish finish{.panel_lanes = panels.front().lanes, .min = problem.min, .max = problem.max};
-  if (problem.input == Element::kInt16) {
-    finish.wide_bias = by_lane(problem.bias, panels, finish.panel_lanes, int64_t{0});
+  const int64_t lanes = panels.front().lanes;
+  if (!problem.requantization) return {lanes, std::nullopt, 0, problem.min, problem.max};
+  const Requantization& rule = *problem.requantization;
+  std::vector<Scale> scales(panels.size() * lanes, rule.scales.front());
+  for (const Panel& panel : panels) {
+    std::copy_n(&rule.scales[panel.channel], panel.count, &scales[panel.index * lanes]);
   }
-  if (!problem.requantization) return finish;
-  Requantization& rule = finish.requantization = *problem.requantization;
-  rule.scales = by_lane(rule.scales, panels, finish.panel_lanes, rule.scales.front());
-  if (problem.input == Element::kInt8) {
-    finish.scales.emplace(rule.scales, rule.rounding, rule.min < rule.zero_point);
-    rule.scales = {};
-  }
-  return finish;
+  return {lanes, ScaleTable(scales, rule.rounding, rule.min < rule.zero_point), rule.zero_point,
+          static_cast<double>(rule.min), static_cast<double>(rule.max)};
 }
 
 }  // namespace
@@ -50,7 +35,7 @@ int64_t OutputStage::sums_bytes(int64_t pixels) const {
 }
 
 Block OutputStage::sums_for(const Panel& panel, Block output, std::byte* scratch) const {
-  if (element_bytes_ == kWordBytes && panel.count == panel.lanes) return output;
+  if (element_bytes_ == kWordBytes && !finish_.scales && panel.count == panel.lanes) return output;
   return {scratch, panel.lanes * kWordBytes};
 }
 

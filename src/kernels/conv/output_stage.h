@@ -17,14 +17,13 @@ struct Block {
   int64_t pitch;  // In bytes.
 };
 
-/// What turns sums into outputs. Tables have `panel_lanes` entries for each panel.
+/// What turns sums into outputs.
 struct Finish {
   int64_t panel_lanes;
-  Requantization requantization;
-  std::optional<ScaleTable> scales;  // For int32 sums.
-  std::vector<int64_t> wide_bias;    // For int64 sums.
-  float min;
-  float max;
+  std::optional<ScaleTable> scales;  // With `panel_lanes` entries for each panel.
+  int32_t zero_point;
+  double min;
+  double max;
 };
 
 using FinishLoop = void (*)(const Finish&, const Panel&, Block sums, int64_t pixels, Block output);

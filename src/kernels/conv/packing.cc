@@ -95,7 +95,7 @@ void Packer::pack(const void* weights, const Panel& panel, std::byte* to) const 
 
 void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to) {
   std::memset(to, 0, panel.lanes * kWordBytes);
-  if (problem.bias.empty() || problem.input == Element::kInt16) return;
+  if (problem.bias.empty()) return;
   for (int64_t lane = 0; lane < panel.count; ++lane) {
     const double bias = problem.bias[panel.channel + lane];
     const int32_t word = problem.is_float() ? std::bit_cast<int32_t>(static_cast<float>(bias))
@@ -156,7 +156,7 @@ std::span<const std::byte> weight_memory(const Convolution& problem) {
 }
 
 bool sums_fit_32_bits(const Convolution& problem) {
-  return problem.input != Element::kInt16 || largest_sum(problem) <= INT32_MAX;
+  return problem.sum_bits == 32 || largest_sum(problem) + problem.largest_bias() <= INT32_MAX;
 }
 
 }  // namespace assay::kernels::conv

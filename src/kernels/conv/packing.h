@@ -61,7 +61,7 @@ class Packer {
   int32_t zero_point_;
 };
 
-/// Writes a word for each lane of `panel`: its bias, where that is of the sums' type, or else zero.
+/// Writes a word for each lane of `panel`: its bias, or else zero.
 void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to);
 
 /// From the first constant weight in memory to the last.
@@ -70,7 +70,7 @@ std::span<const std::byte> weight_memory(const Convolution& problem);
 /// The greatest magnitude that a sum of integer products can have.
 int64_t largest_sum(const Convolution& problem);
 
-/// False if products of int16 inputs might wrap in 32 bits, as only those of int8 inputs may.
+/// Whether 32-bit lanes give the sums, bias included.
 bool sums_fit_32_bits(const Convolution& problem);
 
 }  // namespace assay::kernels::conv

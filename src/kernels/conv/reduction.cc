@@ -29,16 +29,15 @@ Reduction::Reduction(const Convolution& problem, Form form, const Window& window
   order_.align(values_per_step(form));
 }
 
-std::vector<Segment> Reduction::with_repeats(std::span<const int32_t> words) const {
-  std::vector<Segment> segments = segments_;
-  size_t index = 0;
+std::vector<int32_t> Reduction::offsets_of(std::span<const int32_t> words) const {
+  std::vector<int32_t> offsets;
+  int64_t index = 0;
   for (const int32_t word : words) {
     while (word >= first_word(index) + segments_[index].words) ++index;
-    segments.push_back(
-        {static_cast<int32_t>(segments_[index].offset + (word - first_word(index)) * kWordBytes),
-         static_cast<int32_t>(words_per_step(form_))});
+    offsets.push_back(
+        static_cast<int32_t>(segments_[index].offset + (word - first_word(index)) * kWordBytes));
   }
-  return segments;
+  return offsets;
 }
 
 Chunk Reduction::row_without_padding(int64_t row) const {

@@ -34,8 +34,8 @@ class Reduction {
   std::span<const Segment> segments() const { return segments_; }
   int64_t first_word(int64_t segment) const { return places_[segment].first_word; }
 
-  /// All segments, and then a step from each of `words` again.
-  std::vector<Segment> with_repeats(std::span<const int32_t> words) const;
+  /// Where the ascending `words` lie in a window.
+  std::vector<int32_t> offsets_of(std::span<const int32_t> words) const;
 
   /// Covers a strip. With `skips_padding`, chunks leave out the kernel's rows that lie in the
   /// padding above or below for all their pixels.

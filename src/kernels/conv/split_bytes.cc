@@ -36,7 +36,7 @@ void combine(const Convolution& problem, const Arguments& arguments, int64_t beg
     for (int64_t channel = 0; channel < channels; ++channel, ++i) {
       const auto bias = static_cast<int64_t>(problem.bias.empty() ? 0 : problem.bias[channel]);
       int64_t value = wrap(int64_t{high[i]} * 256 + low[i] + bias, 48);
-      if constexpr (sizeof(T) == 2) {
+      if constexpr (sizeof(T) < 8) {
         value = problem.requantization->apply(value, problem.requantization->scales[channel]);
       }
       static_cast<T*>(arguments.outputs[0])[i] = static_cast<T>(value);
@@ -48,6 +48,7 @@ Convolution on_byte(Convolution problem, Byte byte) {
   problem.input = Element::kInt8;
   problem.output = Element::kInt32;
   problem.input_zero_point = byte.zero_point;
+  problem.sum_bits = 32;
   problem.bias.clear();
   problem.requantization.reset();
   return problem;
@@ -56,7 +57,7 @@ Convolution on_byte(Convolution problem, Byte byte) {
 }  // namespace
 
 Cycles estimate_split_bytes(const Convolution& problem, const Variant& variant) {
-  if (problem.input != Element::kInt16) return std::nullopt;
+  if (problem.input != Element::kInt16 || problem.sum_bits == 32) return std::nullopt;
   return 2 * *estimate_direct(problem, variant);
 }
 
@@ -78,7 +79,10 @@ std::unique_ptr<Kernel> make_split_bytes(const Convolution& problem, const Varia
                   bytes);
     sequence->add(std::move(kernel), {bytes, Sequence::kSecondInput}, sums[i]);
   }
-  const RangeLoop<Convolution> loop = problem.requantization ? combine<int16_t> : combine<int64_t>;
+  // In the order of Element.
+  constexpr RangeLoop<Convolution> kLoops[] = {combine<int8_t>, combine<int16_t>, combine<int32_t>,
+                                               combine<int64_t>};
+  const RangeLoop<Convolution> loop = kLoops[static_cast<int>(problem.output)];
   sequence->add(make_range_kernel("combine", problem, loop, geometry.output_pixels(), channels),
                 sums, Sequence::kOutput);
   return sequence;

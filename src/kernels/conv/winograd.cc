@@ -270,7 +270,7 @@ bool applies(const Convolution& problem, const Variant& variant) {
   if (problem.is_float())
     return !problem.local_bound && geometry.inputs >= (variant.winograd.tile == 2 ? 8 : 32);
   // The larger transform multiplies a weight by up to 144, and the product must fit int16.
-  return problem.input == Element::kInt8 &&
+  return problem.input == Element::kInt8 && problem.sum_bits == 32 &&
          (variant.winograd.tile == 2 ||
           (128 + std::abs(problem.weight_zero_point)) * 144 <= INT16_MAX);
 }

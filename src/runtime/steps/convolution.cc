@@ -52,6 +52,7 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
                             .weights = selection.value(node.inputs[kWeights]).data.data(),
                             .input_zero_point = *input_zp,
                             .weight_zero_point = *weight_zp,
+                            .sum_bits = *output == Element::kInt64 ? 48 : 32,
                             .local_bound = node.attributes.flag("local_bound"),
                             .threads = selection.threads()};
   if (storage_of(selection.type(node.inputs[kWeights])) != problem.weight() ||

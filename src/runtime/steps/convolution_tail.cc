@@ -33,18 +33,19 @@ void extend(const Selection& selection, const std::vector<int>& path, Step& step
   step.outputs = selection.node(path.back()).outputs;
 }
 
-// A kernel saturates a scaled sum that leaves 32 bits, where some formats would have it wrap.
-bool scaled_sums_may_wrap(const Convolution& problem, const std::vector<Scale>& scales) {
-  const bool wide = problem.input == kernels::Element::kInt16;
-  double largest = 0;
-  for (const double bias : problem.bias) largest = std::max(largest, std::abs(bias));
-  largest += static_cast<double>(problem.geometry.taps() * problem.geometry.inputs) * 255 *
-             (wide ? 32768 : 255);
-  if (!wide) largest = std::min(largest, 0x1p31);
-  return std::any_of(scales.begin(), scales.end(), [&](Scale scale) {
-    return largest * scale.multiplier / static_cast<double>(int64_t{1} << scale.shift) >=
-           0x1p31 - 256;
-  });
+// Kernels saturate what scaling makes very large. That is not exact for an int32 output, nor where
+// a format has scaled sums wrap.
+bool scales_exactly(const Convolution& problem, const std::vector<Scale>& scales,
+                    kernels::Element output, bool wraps) {
+  double factor = 0;
+  for (const Scale scale : scales)
+    factor = std::max(factor, std::ldexp(scale.multiplier, -scale.shift));
+  if (output == kernels::Element::kInt32 && factor >= 0.5) return false;
+  const double largest_product = 255.0 * (problem.input == kernels::Element::kInt16 ? 32768 : 255);
+  const double largest_sum =
+      problem.largest_bias() +
+      largest_product * static_cast<double>(problem.geometry.taps() * problem.geometry.inputs);
+  return !wraps || std::min(largest_sum, std::exp2(problem.sum_bits - 1)) * factor < 0x1p31 - 256;
 }
 
 void absorb_rescale(const Selection& selection, Convolution& problem, Step& step) {
@@ -53,14 +54,15 @@ void absorb_rescale(const Selection& selection, Convolution& problem, Step& step
   const graph::Node& node = selection.node(path.back());
   const graph::TensorType& output = selection.type(node.outputs[0]);
   std::optional<ops::RescaleSpec> spec = ops::constant_rescale(selection.graph(), node);
-  if (!spec || element_of(output) != problem.input) return;
+  const std::optional<kernels::Element> element = element_of(output);
+  if (!spec || !element) return;
   const int64_t channels = problem.geometry.output_channels();
   if (spec->scales.size() == 1) spec->scales.resize(channels, Scale{spec->scales[0]});
   if (std::ssize(spec->scales) != channels ||
-      (!selection.graph().tosa_rules && scaled_sums_may_wrap(problem, spec->scales))) {
+      !scales_exactly(problem, spec->scales, *element, !selection.graph().tosa_rules)) {
     return;
   }
-  problem.output = problem.input;
+  problem.output = *element;
   problem.requantization = {std::move(spec->scales), spec->rounding,
                             static_cast<int32_t>(spec->output_zp),
                             static_cast<int32_t>(graph::lowest_integer(output.dtype)),

@@ -60,16 +60,16 @@ ConvGeometry random_geometry(Random& random) {
 
 // Scales that leave most results inside the output's range, and at times any scale at all.
 kernels::Requantization random_requantization(Random& random, const ConvolutionCase& test) {
-  const bool wide = test.problem.input == Element::kInt16;
-  const int32_t limit = wide ? 32767 : 127;
+  const bool wide = test.problem.sum_bits == 48;
+  const Element output = test.problem.output;
+  const auto limit = static_cast<int32_t>((int64_t{1} << (8 * bytes_of(output) - 1)) - 1);
   kernels::Requantization rule{.min = -limit - 1, .max = limit};
-  if (!wide) {
-    rule.rounding = random.pick({Rounding::kSingle, Rounding::kDouble});
+  if (!wide) rule.rounding = random.pick({Rounding::kSingle, Rounding::kDouble});
+  if (output == Element::kInt8)
     rule.zero_point = random.pick({0, -128, static_cast<int>(random.between(-128, 127))});
-  }
   if (random.one_in(2)) rule.min = rule.zero_point;
   if (random.one_in(3)) rule.max = random.between(rule.min, limit);
-  const bool any = random.one_in(4);
+  const bool any = output != Element::kInt32 && random.one_in(4);
   for (int64_t i = 0; i < test.problem.geometry.output_channels(); ++i) {
     const int bits = wide || (any && random.one_in(2)) ? 15 : 31;
     const int64_t top = int64_t{1} << bits;
@@ -109,13 +109,17 @@ ConvolutionCase random_case(Random& random, const ConvGeometry& geometry, Elemen
   };
   if (input == Element::kInt8 && !random.one_in(4)) problem.input_zero_point = zero_point();
   if (random.one_in(4)) problem.weight_zero_point = zero_point();
+  if (input == Element::kInt16 && random.one_in(4)) {
+    problem.sum_bits = 32;
+    problem.output = Element::kInt32;
+  }
   if (random.one_in(6)) fill_with_extremes(random, test.input);
   if (random.one_in(6)) fill_with_extremes(random, test.weights);
   if (random.one_in(4)) {
     for (double& weight : test.weights.values) weight = std::floor(weight / random.between(1, 9));
   }
   if (!random.one_in(3)) {
-    problem.output = input;
+    problem.output = random.pick({input, input, Element::kInt8, Element::kInt16, Element::kInt32});
     problem.requantization = random_requantization(random, test);
   }
   return test;
@@ -253,7 +257,7 @@ TEST(Convolution, LightFormsRepeatWhatWouldSaturate) {
 }
 
 TEST(Convolution, Int16SumsMayExceed32Bits) {
-  for (const int64_t total : {-65535, -65536, 65537, 1'000'000}) {
+  for (const int64_t total : {-65534, -65535, -65536, 65535, 65537, 1'000'000}) {
     EXPECT_FALSE(check_variants(case_with_weight_total(total, Element::kInt16)).empty());
   }
 }

@@ -26,7 +26,7 @@ void with_type(Element element, const Visit& visit) {
 }
 
 double integer_result(const Convolution& problem, double sum, int64_t channel) {
-  const int64_t value = wrap(static_cast<int64_t>(sum), problem.input == Element::kInt8 ? 32 : 48);
+  const int64_t value = wrap(static_cast<int64_t>(sum), problem.sum_bits);
   if (!problem.requantization) return static_cast<double>(value);
   const kernels::Requantization& rule = *problem.requantization;
   return static_cast<double>(
@@ -75,6 +75,7 @@ ConvolutionCase ConvolutionCase::make(Random& random, const kernels::ConvGeometr
                       .layout = kernels::WeightLayout::outputs_first(geometry)};
   if (!problem.is_float())
     problem.output = input == Element::kInt8 ? Element::kInt32 : Element::kInt64;
+  if (input == Element::kInt16) problem.sum_bits = 48;
   const int64_t channels = geometry.output_channels();
   problem.bias =
       Operand::random(random, problem.is_float() ? input : Element::kInt16, channels).values;
