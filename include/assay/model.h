@@ -38,6 +38,8 @@ struct Profile {
   std::vector<StepProfile> steps;
   /// The memory for tensors and scratch that the fast engine planned.
   size_t arena_bytes = 0;
+  /// The part of that which is scratch.
+  size_t scratch_bytes = 0;
 };
 
 class Session;

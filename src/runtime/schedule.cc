@@ -24,7 +24,7 @@ Schedule::Schedule(const graph::Graph& graph, int threads)
                                         : ops::scratch_bytes(graph, subgraph.nodes[step.nodes[0]]));
     }
   }
-  arena_bytes_ = round_up(static_cast<int64_t>(scratch), kernels::kAlignment);
+  arena_bytes_ = scratch_bytes_ = round_up(static_cast<int64_t>(scratch), kernels::kAlignment);
   // No subgraph is ever running twice at once, so each can have a part of the arena to itself.
   for (size_t i = 0; i < steps_.size(); ++i) place_tensors(graph.subgraphs[i], steps_[i]);
 }

@@ -1,0 +1,203 @@
+"""Whole networks against LiteRT's XNNPACK, OpenVINO and Arm's TOSA model: time, errors and memory.
+
+python benchmarks/networks.py [--chart docs/speed.svg] [--table NAME]...
+"""
+
+import argparse
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from statistics import geometric_mean
+
+import arm_model
+from harness import (
+    BUILD,
+    LITERT,
+    ROOT,
+    TOSA_TOOLS,
+    best_times,
+    enter_environment,
+    print_machine,
+    print_table,
+    suite,
+)
+from network_memory import arena_and_scratch, peak_bytes
+from tflite_peers import Network, Runtime, assay_runtime, openvino_runtime, xnnpack_runtime
+
+OPENVINO = "openvino==2026.5.1"
+
+MOBILENET = "tf2_mobilenet_v2_1.0_224_ptq"
+DEEPLAB = "deeplabv3_mnv2_dm05_pascal_quant"
+QUANTIZED = [
+    "ad01_int8",
+    "kws_ref_model",
+    "pretrainedResnet_quant",
+    "pretrainedResnet_large_int8",
+    "str_ww_ref_model",
+    "vww_96_int8",
+    MOBILENET,
+    "mobilenet_v1_0.5_160_quant",
+    DEEPLAB,
+    "movenet_single_pose_lightning_ptq",
+    "dtln_noise_suppression",
+    "micro_speech_quantized",
+]
+THREADED_OR_FLOAT = [(MOBILENET, 2), (DEEPLAB, 2), ("pretrainedResnet", 1), ("vww_96_float", 1)]
+OPEN_BATCH = ["ad01_int8", "kws_ref_model", "pretrainedResnet_quant", "vww_96_int8"]
+
+Times = Mapping[str, float]
+
+
+def time_on(network: Network, runtimes: Mapping[str, Runtime]) -> Times:
+    x = network.inputs[0]
+    return best_times({name: partial(run, x) for name, run in runtimes.items()}, rounds=15)
+
+
+def microseconds(seconds: float) -> str:
+    return f"{seconds * 1e6:,.{1 if seconds < 1e-4 else 0}f}"
+
+
+def print_summary(what: str, ratios: Sequence[float]) -> None:
+    print(f"{what}: geometric mean {geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x.\n")
+
+
+def multiply_add_limit() -> float | None:
+    """In a second, on one core. It is measured only where Assay runs AVX2."""
+    import assay
+
+    if assay.target() != "AVX2":
+        return None
+    program = BUILD / "benchmarks" / "multiply_add_limit"
+    program.parent.mkdir(parents=True, exist_ok=True)
+    source = ROOT / "benchmarks" / "multiply_add_limit.cc"
+    subprocess.run([os.environ.get("CXX", "c++"), "-O2", source, "-o", program], check=True)
+    return float(subprocess.run([program], check=True, capture_output=True).stdout)
+
+
+def quantized_table(chart: str | None) -> None:
+    limit = multiply_add_limit()
+    results: dict[str, Times] = {}
+
+    def row(name: str) -> list[str]:
+        network = Network(name)
+        runtimes = {"Assay": assay_runtime(network), "XNNPACK": xnnpack_runtime(network)}
+        if openvino := openvino_runtime(network):
+            runtimes["OpenVINO"] = openvino
+        wrong = {who: network.wrong_share(run) for who, run in runtimes.items()}
+        times = results[name] = time_on(network, runtimes)
+        cells = {who: f"{microseconds(times[who])} ({wrong[who]:.1%})" for who in runtimes}
+        return [
+            name,
+            *(cells.get(who, "does not load") for who in ("Assay", "XNNPACK", "OpenVINO")),
+            f"{times['XNNPACK'] / times['Assay']:.2f}x",
+            f"{faster_peer(times) / times['Assay']:.2f}x",
+            f"{network.multiply_adds() / times['Assay'] / limit:.0%}" if limit else "",
+        ]
+
+    def faster_peer(times: Times) -> float:
+        return min(seconds for who, seconds in times.items() if who != "Assay")
+
+    print("Microseconds on one thread, and in brackets the share of outputs that are wrong.\n")
+    header = ["Network", "Assay", "XNNPACK", "OpenVINO", "Over XNNPACK", "Over the faster"]
+    print_table([*header, "Of the limit"], map(row, QUANTIZED))
+    print_summary("Over XNNPACK", [t["XNNPACK"] / t["Assay"] for t in results.values()])
+    print_summary("Over the faster peer", [faster_peer(t) / t["Assay"] for t in results.values()])
+    if limit:
+        print(f"The limit is {limit / 1e9:.0f} billion multiply-adds a second.\n")
+    if chart:
+        draw_chart(results, chart)
+
+
+def draw_chart(results: Mapping[str, Times], path: str) -> None:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    matplotlib.rcParams["svg.fonttype"] = "none"
+    figure = Figure(figsize=(8, 5.5), layout="constrained")
+    axes = figure.subplots()
+    colours = {"Assay": "#1f6feb", "XNNPACK": "#8b949e", "OpenVINO": "#d0a215"}
+    for place, (who, colour) in enumerate(colours.items()):
+        speeds = {i: t["XNNPACK"] / t[who] for i, t in enumerate(results.values()) if who in t}
+        rows = [i + 0.27 * (place - 1) for i in speeds]
+        bars = axes.barh(rows, list(speeds.values()), 0.27, color=colour, label=who)
+        if who == "Assay":
+            axes.bar_label(bars, fmt="%.1fx", padding=3)
+    axes.set_yticks(range(len(results)), list(results))
+    axes.invert_yaxis()
+    axes.set_xlabel("Speed on one thread, with XNNPACK as 1")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    figure.savefig(path)
+
+
+def threads_and_floats_table() -> None:
+    ratios = []
+
+    def row(name: str, threads: int) -> list[object]:
+        network = Network(name)
+        makers = {"Assay": assay_runtime, "XNNPACK": xnnpack_runtime}
+        times = time_on(network, {who: make(network, threads) for who, make in makers.items()})
+        ratios.append(times["XNNPACK"] / times["Assay"])
+        return [name, threads, *map(microseconds, times.values()), f"{ratios[-1]:.2f}x"]
+
+    header = ["Network", "Threads", "Assay, µs", "XNNPACK, µs", "Over XNNPACK"]
+    print_table(header, (row(*case) for case in THREADED_OR_FLOAT))
+    print_summary("Over XNNPACK", ratios)
+
+
+def tosa_table() -> None:
+    models = sorted((suite("tosa-networks") / "int").glob("*/model.tosa"))
+    results = arm_model.print_comparison([model.parent.name for model in models])
+    print_summary("Running", [t["arm"] / t["run"] for t in results])
+    print_summary("Loading and running", [t["arm"] / t["load and run"] for t in results])
+
+
+def memory_tables() -> None:
+    def arena_row(network: Network) -> list[str]:
+        live = network.live_bytes()
+        tensors, scratch = arena_and_scratch(network)
+        sizes = (f"{size / 1e3:,.1f}" for size in (live, tensors, scratch))
+        return [network.name, *sizes, f"{tensors / live:.2f}"]
+
+    def peak_row(network: Network) -> list[str]:
+        peaks = (f"{peak_bytes(runtime, network) / 1e6:.1f}" for runtime in ("assay", "xnnpack"))
+        return [network.name, *peaks]
+
+    header = ["Network", "Alive at once, kB", "Arena's tensors, kB", "Scratch, kB", "Ratio"]
+    print_table(header, (arena_row(Network(name)) for name in QUANTIZED))
+    header = ["Network", "Assay's peak, MB", "LiteRT's peak, MB"]
+    print_table(header, (peak_row(Network(name)) for name in (MOBILENET, DEEPLAB)))
+
+
+def batch_table() -> None:
+    def rows() -> Iterator[list[str]]:
+        for network in map(Network, OPEN_BATCH):
+            run, x = assay_runtime(network), network.inputs[0]
+            times = best_times({"1": partial(run, x), "10": partial(run, x.repeat(10, axis=0))})
+            yield [network.name, microseconds(times["1"]), microseconds(times["10"] / 10)]
+
+    print_table(["Network", "Batch 1, µs", "Batch 10, µs for each"], rows())
+
+
+def main() -> None:
+    tables: dict[str, Callable[[], None]] = {
+        "quantized": lambda: quantized_table(arguments.chart),
+        "threads-and-floats": threads_and_floats_table,
+        "tosa": tosa_table,
+        "memory": memory_tables,
+        "batch": batch_table,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--table", action="append", choices=tables, help="default: all")
+    parser.add_argument("--chart", help="an image file for the first table")
+    arguments = parser.parse_args()
+    # OpenVINO's only dependency beside NumPy is its telemetry.
+    enter_environment(LITERT, TOSA_TOOLS, "matplotlib", without_dependencies=[OPENVINO])
+    print_machine()
+    for name in arguments.table or tables:
+        tables[name]()
+
+
+if __name__ == "__main__":
+    main()

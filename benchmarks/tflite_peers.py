@@ -1,0 +1,107 @@
+"""The runtimes that run a .tflite model, each as a function from an input array to output arrays."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from harness import suite
+
+Runtime = Callable[[Any], Sequence[Any]]
+
+
+class Network:
+    """A model of the `tflite-goldens` suite, with its inputs and what an oracle makes of them."""
+
+    def __init__(self, name: str) -> None:
+        import numpy as np
+
+        suite("models")  # The goldens link into it.
+        folder = suite("tflite-goldens") / name
+        self.name = name
+        self.path: Path = folder / "model.tflite"
+        self.oracle = "tflm" if (folder / "tflm").exists() else "litert"
+        self.inputs = np.load(folder / "input_0.npy")
+        self.expected = np.load(folder / self.oracle / "output_0.npy")
+
+    def wrong_share(self, runtime: Runtime) -> float:
+        """Of the outputs of a runtime that has not run yet."""
+        import numpy as np
+
+        return float(np.mean(np.stack([runtime(x)[0] for x in self.inputs]) != self.expected))
+
+    def _layers(self) -> tuple[list[Any], dict[int, Any]]:
+        from ai_edge_litert.interpreter import Interpreter
+
+        interpreter = Interpreter(str(self.path))
+        tensors = {tensor["index"]: tensor for tensor in interpreter.get_tensor_details()}
+        return interpreter._get_ops_details(), tensors
+
+    def multiply_adds(self) -> int:
+        """Each weight counts once for each output position."""
+        layers, tensors = self._layers()
+        weight_inputs = {
+            "CONV_2D": slice(1, 2),
+            "DEPTHWISE_CONV_2D": slice(1, 2),
+            "FULLY_CONNECTED": slice(1, 2),
+            "UNIDIRECTIONAL_SEQUENCE_LSTM": slice(1, 9),
+        }
+        total = 0
+        for layer in layers:
+            positions = math.prod(tensors[layer["outputs"][0]]["shape"][:-1].tolist())
+            for weights in layer["inputs"][weight_inputs.get(layer["op_name"], slice(0))]:
+                total += positions * math.prod(tensors[weights]["shape"].tolist())
+        return total
+
+    def live_bytes(self) -> int:
+        """The largest set of the file's tensors that is alive at once, in the file's order."""
+        import numpy as np
+
+        layers, tensors = self._layers()
+        born = {int(layers[0]["inputs"][0]): 0}
+        born |= {int(t): step for step, layer in enumerate(layers) for t in layer["outputs"]}
+        dies = born | {int(t): step for step, layer in enumerate(layers) for t in layer["inputs"]}
+        size = {
+            t: math.prod(tensors[t]["shape"].tolist()) * np.dtype(tensors[t]["dtype"]).itemsize
+            for t in born
+        }
+        steps = range(len(layers))
+        return int(max(sum(size[t] for t in born if born[t] <= s <= dies[t]) for s in steps))
+
+
+def assay_runtime(network: Network, threads: int = 1) -> Runtime:
+    import assay
+
+    return assay.load(network.path, threads=threads, arithmetic=network.oracle).run
+
+
+def xnnpack_runtime(network: Network, threads: int = 1) -> Runtime:
+    """LiteRT's default interpreter."""
+    from ai_edge_litert.interpreter import Interpreter
+
+    interpreter = Interpreter(str(network.path), num_threads=threads)
+    interpreter.allocate_tensors()
+    source = interpreter.get_input_details()[0]["index"]
+    result = interpreter.get_output_details()[0]["index"]
+
+    def run(x: Any) -> Sequence[Any]:
+        interpreter.set_tensor(source, x)
+        interpreter.invoke()
+        return [interpreter.get_tensor(result)]
+
+    return run
+
+
+def openvino_runtime(network: Network) -> Runtime | None:
+    """None if it cannot read the model."""
+    import openvino
+
+    core = openvino.Core()
+    try:
+        model = core.read_model(str(network.path))
+    except RuntimeError:
+        return None
+    model.reshape(list(network.inputs.shape[1:]))  # An open batch size would slow it down.
+    settings = {"INFERENCE_NUM_THREADS": 1, "PERFORMANCE_HINT": "LATENCY"}
+    request = core.compile_model(model, "CPU", settings).create_infer_request()
+    return lambda x: request.infer([x], share_inputs=True).to_tuple()
