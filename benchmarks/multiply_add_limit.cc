@@ -18,7 +18,8 @@ constexpr int kRounds = 20000;
 #pragma GCC unroll 12
     for (__m256i& sum : sums) {
       sum = _mm256_add_epi32(sum, _mm256_madd_epi16(factor, factor));
-      asm volatile("" : "+x"(factor), "+x"(sum));  // Keeps the compiler from sharing or dropping work.
+      asm volatile(""
+                   : "+x"(factor), "+x"(sum));  // Keeps the compiler from sharing or dropping work.
     }
   }
 }

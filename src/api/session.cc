@@ -66,7 +66,8 @@ class SessionState {
       const std::vector<runtime::StepSummary> steps = binding.plan->steps();
       std::vector<double> seconds(steps.size());
       execute(binding, inputs, seconds);
-      Profile profile{.arena_bytes = binding.plan->arena_bytes(), .scratch_bytes = binding.plan->scratch_bytes()};
+      Profile profile{.arena_bytes = binding.plan->arena_bytes(),
+                      .scratch_bytes = binding.plan->scratch_bytes()};
       for (size_t i = 0; i < steps.size(); ++i) {
         profile.steps.push_back(
             {layers_of(binding.plan->graph(), steps[i].nodes), steps[i].kernel, seconds[i]});

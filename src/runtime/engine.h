@@ -67,7 +67,7 @@ class Plan {
   /// The memory that a runner holds for tensors and scratch; 0 if it allocates as it goes.
   virtual size_t arena_bytes() const { return 0; }
   virtual size_t scratch_bytes() const { return 0; }
- virtual std::vector<StepSummary> steps() const = 0;
+  virtual std::vector<StepSummary> steps() const = 0;
 
   /// The plan must outlive it.
   virtual std::unique_ptr<Runner> make_runner(const Resources& resources) const = 0;

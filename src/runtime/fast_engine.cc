@@ -103,7 +103,7 @@ class FastPlan : public Plan {
   FastPlan(Graph checked, int threads) : Plan(std::move(checked)), schedule_(graph(), threads) {}
 
   size_t arena_bytes() const override { return schedule_.arena_bytes(); }
- size_t scratch_bytes() const override { return schedule_.scratch_bytes(); }
+  size_t scratch_bytes() const override { return schedule_.scratch_bytes(); }
 
   std::vector<StepSummary> steps() const override {
     std::vector<StepSummary> steps;

@@ -19,7 +19,7 @@ class Schedule {
 
   /// The arena starts with the scratch memory, which all steps share.
   size_t arena_bytes() const { return arena_bytes_; }
- size_t scratch_bytes() const { return scratch_bytes_; }
+  size_t scratch_bytes() const { return scratch_bytes_; }
 
  private:
   void drop_views(const graph::Subgraph& subgraph, std::vector<Step>& steps);
@@ -31,7 +31,7 @@ class Schedule {
   std::vector<graph::ValueId> owners_;
   std::vector<size_t> offsets_;
   size_t scratch_bytes_ = 0;
- size_t arena_bytes_ = 0;
+  size_t arena_bytes_ = 0;
 };
 
 }  // namespace assay::runtime

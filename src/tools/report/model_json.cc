@@ -77,7 +77,7 @@ std::string to_json(const BenchResult& result) {
                     {"min_ms", result.min_seconds * 1e3},
                     {"median_ms", result.median_seconds * 1e3},
                     {"arena_bytes", result.profile.arena_bytes},
-{"scratch_bytes", result.profile.scratch_bytes},
+                    {"scratch_bytes", result.profile.scratch_bytes},
                     {"layers", list_of(result.profile.steps, step_json)}});
 }
 
