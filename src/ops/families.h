@@ -6,6 +6,7 @@
 namespace assay::ops {
 
 std::vector<Operator> convolution_operators();
+std::vector<Operator> gradient_operators();
 std::vector<Operator> matmul_operators();
 std::vector<Operator> pooling_operators();
 std::vector<Operator> fft_operators();

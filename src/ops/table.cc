@@ -37,6 +37,7 @@ std::vector<Operator> elementwise(std::vector<Operator> operators) {
 std::span<const Family> operator_table() {
   static const Family table[] = {
       {"Convolution", convolution_operators()},
+      {"Convolution gradient", gradient_operators()},
       {"Matrix product", matmul_operators()},
       {"Pooling", pooling_operators()},
       {"Fourier transform", fft_operators()},

@@ -11,6 +11,7 @@ enum Input { kInput, kWeight, kBias, kInputZp, kWeightZp };
 enum BlockScaledInput { kScaledWeight = 2, kScaledBias = 4, kPad, kStride, kDilation };
 
 bool is_depthwise(const Site& site) { return site.node().op == "DEPTHWISE_CONV2D"; }
+bool is_grouped(const Site& site) { return site.node().op == "GROUPED_CONV"; }
 bool is_block_scaled(const Site& site) { return site.node().op == "CONV2D_BLOCK_SCALED"; }
 
 void check_bias(const Check& check, size_t input, int64_t channels) {
@@ -27,9 +28,10 @@ void check_geometry(Check& check, size_t bias) {
   check.error_if(channels != geometry.groups * geometry.group_inputs,
                  "the input has {} channels, but the weights are for {}", channels,
                  geometry.groups * geometry.group_inputs);
+  const auto check_axis = is_grouped(check) ? check_cropping_window : check_window;
   Shape output = {geometry.batch};
   for (int axis = 5 - check.input(kInput).rank(); axis < 3; ++axis) {
-    output.push_back(check_window(check, geometry.axes[axis]));
+    output.push_back(check_axis(check, geometry.axes[axis]));
   }
   output.push_back(geometry.groups * geometry.group_outputs);
   check_bias(check, bias, output.back());
@@ -240,7 +242,7 @@ ConvolutionGeometry convolution_geometry(const Site& site) {
     geometry.groups = weight.dim(2);
     geometry.group_outputs = weight.dim(3);
   } else {
-    if (site.node().op == "GROUPED_CONV") geometry.groups = site.attributes().integer("groups");
+    if (is_grouped(site)) geometry.groups = site.attributes().integer("groups");
     geometry.group_inputs = weight.shape().back();
     geometry.group_outputs = weight.dim(0) / geometry.groups;
   }
@@ -279,6 +281,7 @@ std::vector<Operator> convolution_operators() {
        run_block_scaled,
        "1.1 EXT-MXFP-CONV"},
       // 1-D to 3-D. Its weights are laid out as CONV2D's, with `groups` times fewer input channels.
+      // A negative pad crops the input.
       {"GROUPED_CONV", kSignature, grouped, check_grouped, run_convolution, kExtra},
   };
 }

@@ -18,6 +18,10 @@ struct WindowAxis {
   int64_t pad_before = 0;
   int64_t pad_after = 0;
 
+  int64_t outputs() const {
+    return (input + pad_before + pad_after - (kernel - 1) * dilation - 1) / stride + 1;
+  }
+
   /// Where `tap` of the window for `output` lies in the input; possibly in the padding.
   int64_t position(int64_t output, int64_t tap) const {
     return output * stride - pad_before + tap * dilation;
@@ -34,5 +38,8 @@ struct WindowAxis {
 
 /// Applies TOSA's ERROR_IFs and level checks to a window, and returns the output's size.
 int64_t check_window(Check& check, const WindowAxis& axis);
+
+/// The same, but a negative pad is allowed, and crops the input.
+int64_t check_cropping_window(Check& check, const WindowAxis& axis);
 
 }  // namespace assay::ops

@@ -8,6 +8,7 @@
 #include "kernels/conv/transposed.h"
 #include "ops/families/convolution.h"
 #include "ops/validate.h"
+#include "runtime/steps/convolution_geometry.h"
 #include "runtime/steps/convolution_tail.h"
 #include "runtime/steps/elements.h"
 #include "runtime/steps/selectors.h"
@@ -76,22 +77,6 @@ std::optional<Step> make_step(const Selection& selection, int index, Convolution
   return step;
 }
 
-ConvGeometry forward_geometry(const ops::Site& site) {
-  const ops::ConvolutionGeometry source = ops::convolution_geometry(site);
-  const Shape& output = site.output_type().shape;
-  ConvGeometry geometry{.batch = source.batch,
-                        .groups = source.groups,
-                        .inputs = source.group_inputs,
-                        .outputs = source.group_outputs};
-  for (size_t i = 5 - output.size(); i < 3; ++i) {
-    const ops::WindowAxis& axis = source.axes[i];
-    geometry.axes[i] = {axis.input,    output[output.size() - 4 + i],
-                        axis.kernel,   axis.stride,
-                        axis.dilation, axis.pad_before};
-  }
-  return geometry;
-}
-
 ConvGeometry transposed_geometry(const ops::Site& site) {
   const ops::Operand& input = site.input(kInput);
   const ops::Operand& weights = site.input(kWeights);
@@ -122,7 +107,7 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
   if (!problem || !bias.known()) return std::nullopt;
 
   const ops::Site site(selection.graph(), node, inputs);
-  const ConvGeometry geometry = transposed ? transposed_geometry(site) : forward_geometry(site);
+  const ConvGeometry geometry = transposed ? transposed_geometry(site) : kernel_geometry(ops::convolution_geometry(site));
   problem->geometry = geometry;
   problem->layout =
       depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);

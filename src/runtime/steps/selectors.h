@@ -5,6 +5,7 @@
 namespace assay::runtime {
 
 std::optional<Step> select_convolution(const Selection& selection, int node);
+std::optional<Step> select_gradient(const Selection& selection, int node);
 std::optional<Step> select_matmul(const Selection& selection, int node);
 std::optional<Step> select_quantized_add(const Selection& selection, int node);
 std::optional<Step> select_resize(const Selection& selection, int node);
@@ -19,7 +20,7 @@ std::optional<Step> select_reference_loop(const Selection& selection, int node);
 
 /// Each is offered every free node, from the last to the first, before the next one is.
 inline constexpr Selector kSelectors[] = {
-    select_convolution, select_matmul,       select_quantized_add, select_resize,
+    select_convolution, select_gradient, select_matmul,       select_quantized_add, select_resize,
     select_pool,        select_reduction,    select_strided_copy,  select_gather,
     select_byte_table,  select_wide_rescale, select_elementwise,   select_reference_loop,
 };

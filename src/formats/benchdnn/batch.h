@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/benchdnn/problem.h"
+
+namespace assay::formats::benchdnn {
+
+struct Batch {
+  Mode mode;
+  std::vector<Problem> problems;
+};
+
+/// The problems that benchdnn's convolution driver would run for these arguments, in its order.
+/// An error names the batch file and the line.
+Batch read_batch(std::span<const std::string> arguments);
+
+/// The arguments that give `problem` alone.
+std::vector<std::string> arguments_of(const Problem& problem);
+
+}  // namespace assay::formats::benchdnn

@@ -1,0 +1,310 @@
+#include "formats/benchdnn/lower.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "formats/benchdnn/post_ops.h"
+#include "graph/elements.h"
+#include "ops/families/gradient.h"
+
+namespace assay::formats::benchdnn {
+namespace {
+
+using graph::ValueId;
+using Channels = std::vector<double>;  // One value for all channels, or one for each.
+
+// The root mean square of an int8 that is uniform over its range.
+constexpr double kInt8Spread = 74;
+
+bool is_byte(DType dtype) { return dtype == DType::kInt8 || dtype == DType::kUint8; }
+
+bool holds(DType dtype, const Parameter& zero_point) {
+  return !zero_point.per_channel &&
+         zero_point.value >= static_cast<double>(graph::lowest_integer(dtype)) &&
+         zero_point.value <= static_cast<double>(graph::highest_integer(dtype));
+}
+
+// A zero point of 8-bit data, once that is int8.
+int64_t as_int8(DType dtype, double zero_point) {
+  return static_cast<int64_t>(zero_point) - (dtype == DType::kUint8 ? 128 : 0);
+}
+
+Channels quotients(const Channels& a, const Channels& b) {
+  Channels result(std::max(a.size(), b.size()));
+  for (size_t i = 0; i < result.size(); ++i) result[i] = a[i % a.size()] / b[i % b.size()];
+  return result;
+}
+
+// Nothing if RESCALE cannot express one of them.
+std::optional<std::vector<Scale>> fixed_point(const Channels& reals) {
+  std::vector<Scale> scales;
+  for (const double real : reals) {
+    if (!(real >= 0 && real < 0x1p28)) return std::nullopt;
+    const int shift = real == 0 ? 62 : std::min(30 - std::ilogb(real), 62);
+    const double multiplier = std::min(std::round(std::ldexp(real, shift)), 0x1p31 - 1);
+    scales.push_back({static_cast<int32_t>(multiplier), shift});
+  }
+  return scales;
+}
+
+class Lowering {
+ public:
+  Lowering(const Problem& problem, graph::Graph& graph, Draw draw)
+      : descriptor_(problem.descriptor),
+        settings_(*problem.settings),
+        builder_(graph, draw),
+        rank_(static_cast<int>(descriptor_.axes.size()) + 2),
+        source_{"src", settings_.source_type, descriptor_.source_shape(), settings_.source_tag},
+        weights_{"wei", settings_.weight_type, descriptor_.weight_shape(), settings_.weight_tag,
+                 descriptor_.has_groups ? descriptor_.groups : 0},
+        destination_{"dst", settings_.destination_type, descriptor_.destination_shape(),
+                     settings_.destination_tag} {}
+
+  void forward() {
+    const ValueId source = builder_.add_input(source_);
+    const ValueId weights = builder_.add_drawn(weights_);
+    const Parameters& zero_points = settings_.zero_points;
+    const bool sums_integers = is_byte(source_.dtype) && is_byte(weights_.dtype) &&
+                               holds(weights_.dtype, zero_points.weights) &&
+                               std::abs(zero_points.source.value) < 0x1p14;
+    builder_.add_output(destination_, sums_integers ? integer_forward(source, weights)
+                                                    : float_forward(source, weights));
+  }
+
+  void backward_data() {
+    const ValueId gradient = builder_.add_input(destination_);
+    add_gradient(ops::kInputGradient, gradient, weights_, builder_.add_drawn(weights_), source_);
+  }
+
+  void backward_weights() {
+    const ValueId gradient = builder_.add_input(destination_);
+    add_gradient(ops::kWeightGradient, gradient, source_, builder_.add_input(source_), weights_);
+    if (const std::optional<DType> dtype = settings_.bias_type()) {
+      const int64_t channels = descriptor_.output_channels;
+      const ValueId rows =
+          builder_.reshape(builder_.convert(gradient, destination_.dtype, DType::kFloat32),
+                           {builder_.type(gradient).size() / channels, channels});
+      const ValueId sums = builder_.add("REDUCE_SUM", {rows}, DType::kFloat32, {{"axis", 0}});
+      builder_.add_output({"bia", *dtype, {channels}},
+                          builder_.convert(sums, DType::kFloat32, *dtype));
+    }
+  }
+
+ private:
+  // Operators take two floats of one type. Any other pair meets in float32.
+  static DType common_type(const Operand& a, const Operand& b) {
+    return a.dtype == b.dtype && is_float(a.dtype) ? a.dtype : DType::kFloat32;
+  }
+
+  graph::Attributes geometry() const {
+    Shape pad, stride, dilation;
+    for (const Axis& axis : descriptor_.axes) {
+      pad.insert(pad.end(), {axis.padding, axis.padding_after()});
+      stride.push_back(axis.stride);
+      dilation.push_back(axis.dilation());
+    }
+    return {{"pad", pad}, {"stride", stride}, {"dilation", dilation}, {"groups", descriptor_.groups}};
+  }
+
+  void add_gradient(std::string_view op, ValueId gradient, const Operand& factor, ValueId values,
+                    const Operand& result) {
+    const DType dtype = common_type(destination_, factor);
+    const DType sum_type = is_float(result.dtype) ? result.dtype : DType::kFloat32;
+    const ValueId sums = builder_.add(std::string(op),
+                                      {builder_.convert(gradient, destination_.dtype, dtype),
+                                       builder_.convert(values, factor.dtype, dtype)},
+                                      sum_type, geometry());
+    builder_.add_output(result, builder_.convert(sums, sum_type, result.dtype));
+  }
+
+  ValueId convolve(ValueId source, int64_t source_zp, ValueId weights, int64_t weight_zp,
+                   const Channels& bias, DType dtype) {
+    graph::Attributes attributes = geometry();
+    attributes.set("acc_type", is_float(dtype) ? DType::kFloat32 : DType::kInt32);
+    return builder_.add("GROUPED_CONV",
+                        {source, weights, builder_.channel_constant(dtype, bias, 1),
+                         builder_.integer(builder_.dtype(source), source_zp),
+                         builder_.integer(builder_.dtype(weights), weight_zp)},
+                        dtype, std::move(attributes));
+  }
+
+  Channels draw_bias(double largest) const {
+    if (!settings_.bias_type()) return {0};
+    return builder_.draw_reals(descriptor_.output_channels, -largest, largest);
+  }
+
+  Channels draw_zero_points(const Parameter& zero_point, int64_t channels) const {
+    if (!zero_point.per_channel) return {zero_point.value};
+    Channels values = builder_.draw_reals(channels, -16, 16);
+    for (double& value : values) value = std::round(value);
+    return values;
+  }
+
+  Channels draw_scales(const Parameter& scale, double typical) const {
+    if (!scale.per_channel) return {scale.value};
+    return builder_.draw_reals(descriptor_.output_channels, typical / 2, typical * 3 / 2);
+  }
+
+  // The source's scale times the weights'.
+  Channels draw_sum_scales(double typical_weight_scale) const {
+    Channels scales = draw_scales(settings_.scales.weights, typical_weight_scale);
+    for (double& scale : scales) scale *= settings_.scales.source.value;
+    return scales;
+  }
+
+  Term channel_term(const Channels& values) {
+    return {builder_, builder_.channel_constant(DType::kFloat32, values, rank_)};
+  }
+  ValueId plus(ValueId value, const Channels& values) {
+    return values == Channels{0} ? value : (Term{builder_, value} + channel_term(values)).id;
+  }
+  ValueId times(ValueId value, const Channels& values) {
+    return values == Channels{1} ? value : (Term{builder_, value} * channel_term(values)).id;
+  }
+
+  // `value` as `dtype`, which is int32 or float32, less its zero points.
+  ValueId centred(ValueId value, const Operand& operand, const Parameter& zero_point, DType dtype) {
+    value = builder_.convert(value, operand.dtype, dtype);
+    if (zero_point == Parameter{}) return value;
+    const Channels zero_points = draw_zero_points(zero_point, operand.shape.back());
+    return builder_.add("SUB", {value, builder_.channel_constant(dtype, zero_points, rank_)}, dtype);
+  }
+
+  bool changes_sums() const {
+    return settings_.scales != kUnitScales || !settings_.post_ops.empty() ||
+           settings_.zero_points.destination != Parameter{};
+  }
+
+  ValueId float_forward(ValueId source, ValueId weights) {
+    const Parameters& zero_points = settings_.zero_points;
+    if (common_type(source_, weights_) == DType::kFloat32 || zero_points != Parameters{}) {
+      source = centred(source, source_, zero_points.source, DType::kFloat32);
+      weights = centred(weights, weights_, zero_points.weights, DType::kFloat32);
+    }
+    const Channels bias = draw_bias(1);
+    if (is_float(destination_.dtype) && !changes_sums()) {
+      return convolve(source, 0, weights, 0, bias, destination_.dtype);
+    }
+    const Channels scales = draw_sum_scales(1);
+    if (scales == Channels{1}) return finish(convolve(source, 0, weights, 0, bias, DType::kFloat32));
+    return finish(plus(times(convolve(source, 0, weights, 0, {0}, DType::kFloat32), scales), bias));
+  }
+
+  ValueId integer_sums(ValueId source, ValueId weights, const Channels& bias) {
+    const auto signed_bytes = [&](ValueId value, const Operand& operand) {
+      return operand.dtype == DType::kUint8 ? builder_.flip_sign(value) : value;
+    };
+    const Parameters& zero_points = settings_.zero_points;
+    weights = signed_bytes(weights, weights_);
+    const int64_t weight_zp = as_int8(weights_.dtype, zero_points.weights.value);
+    if (holds(source_.dtype, zero_points.source)) {
+      const int64_t source_zp = as_int8(source_.dtype, zero_points.source.value);
+      return convolve(signed_bytes(source, source_), source_zp, weights, weight_zp, bias,
+                      DType::kInt32);
+    }
+    source = centred(source, source_, zero_points.source, DType::kInt32);
+    return convolve(builder_.cast(source, DType::kInt16), 0, weights, weight_zp, bias,
+                    DType::kInt32);
+  }
+
+  ValueId integer_forward(ValueId source, ValueId weights) {
+    // The scales that are ours to pick spread the results over 8 bits, and saturate only a few.
+    const double typical_sum =
+        kInt8Spread * kInt8Spread * std::sqrt(static_cast<double>(descriptor_.products_per_output()));
+    if (destination_.dtype == DType::kInt32 && !changes_sums()) {
+      return integer_sums(source, weights, draw_bias(typical_sum));
+    }
+    const Channels scales = draw_sum_scales(48 / typical_sum);
+    if (is_byte(destination_.dtype) && settings_.post_ops.empty()) {
+      if (auto fixed = fixed_point(quotients(scales, draw_scales(settings_.scales.destination, 1)))) {
+        return requantize(integer_sums(source, weights, draw_bias(typical_sum)), std::move(*fixed));
+      }
+    }
+    const ValueId sums = builder_.cast(integer_sums(source, weights, {0}), DType::kFloat32);
+    return finish(plus(times(sums, scales), draw_bias(16)));
+  }
+
+  ValueId requantize(ValueId sums, std::vector<Scale> scales) {
+    const DType dtype = destination_.dtype;
+    const Parameter& zero_point = settings_.zero_points.destination;
+    ops::RescaleSpec spec{.scales = std::move(scales), .rounding = Rounding::kDouble};
+    if (holds(dtype, zero_point)) {
+      spec.output_zp = as_int8(dtype, zero_point.value);
+    } else {
+      const Channels offsets = draw_zero_points(zero_point, descriptor_.output_channels);
+      sums = builder_.add("ADD",
+                          {builder_.rescale(sums, DType::kInt32, spec),
+                           builder_.channel_constant(DType::kInt32, offsets, rank_)},
+                          DType::kInt32);
+      spec = {.output_zp = as_int8(dtype, 0)};
+    }
+    const ValueId bytes = builder_.rescale(sums, DType::kInt8, spec);
+    return dtype == DType::kUint8 ? builder_.flip_sign(bytes) : bytes;
+  }
+
+  // An input that varies along the axes in `mask`.
+  Term post_op_operand(DType dtype, int64_t mask, const Tag& tag) {
+    const size_t number = builder_.graph().main().inputs.size();
+    Operand operand{fmt::format("operand{}", number), dtype, destination_.shape, tag};
+    for (int axis = 0; axis < rank_; ++axis) {
+      const int bit = axis == 0 ? 0 : axis == rank_ - 1 ? 1 : axis + 1;
+      if ((mask >> bit & 1) == 0) operand.shape[axis] = 1;
+    }
+    return {builder_, builder_.convert(builder_.add_input(operand), dtype, DType::kFloat32)};
+  }
+
+  Term post_op(const PostOp& op, Term x) {
+    if (op.kind == PostOp::Kind::kEltwise) return apply_eltwise(op, x);
+    const Term operand = post_op_operand(op.dtype.value_or(destination_.dtype), op.mask,
+                                         op.kind == PostOp::Kind::kSum ? destination_.tag : op.tag);
+    if (op.name != "select") return apply_with_operand(op, x, operand);
+    return apply_select(post_op_operand(DType::kInt8, op.condition_mask, {}), x, operand);
+  }
+
+  // From the scaled float32 sums with their bias to the destination.
+  ValueId finish(ValueId value) {
+    for (const PostOp& op : settings_.post_ops) value = post_op(op, {builder_, value}).id;
+    value = times(value, quotients({1}, draw_scales(settings_.scales.destination, 1)));
+    value = plus(value,
+                 draw_zero_points(settings_.zero_points.destination, descriptor_.output_channels));
+    return builder_.convert(value, DType::kFloat32, destination_.dtype);
+  }
+
+  const Descriptor& descriptor_;
+  const Settings& settings_;
+  OperandBuilder builder_;
+  int rank_;
+  Operand source_;
+  Operand weights_;
+  Operand destination_;
+};
+
+}  // namespace
+
+graph::Graph lower(const Problem& problem, Draw draw) {
+  const Settings& settings = *problem.settings;
+  if (!settings.skip_reason.empty()) fail<UnsupportedError>("{}", settings.skip_reason);
+  if (problem.descriptor.batch == 0) fail<UnsupportedError>("the batch is empty");
+  if (settings.direction != Direction::kForward &&
+      (settings.scales != kUnitScales || settings.zero_points != Parameters{} ||
+       !settings.post_ops.empty())) {
+    fail<UnsupportedError>("scales, zero points and post-ops are supported only going forward");
+  }
+  graph::Graph graph{.format = "benchdnn", .tosa_rules = false};
+  Lowering lowering(problem, graph, draw);
+  switch (settings.direction) {
+    case Direction::kForward:
+      lowering.forward();
+      break;
+    case Direction::kBackwardData:
+      lowering.backward_data();
+      break;
+    case Direction::kBackwardWeights:
+      lowering.backward_weights();
+      break;
+  }
+  return graph;
+}
+
+}  // namespace assay::formats::benchdnn
