@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <random>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/tensor_file.h"
-#include "graph/elements.h"
 #include "graph/tensor_type.h"
+#include "tools/random.h"
 
 namespace assay::tools {
 namespace {
@@ -53,35 +52,12 @@ std::vector<std::string> paths_from_arguments(const Model& model,
   return paths;
 }
 
-// The same on every platform, which the standard distributions are not. Wide integers stay small,
-// since they are mostly indices and counts.
-Tensor random_tensor(const TensorInfo& input, std::mt19937_64& random) {
-  Shape shape = input.shape;
-  std::replace(shape.begin(), shape.end(), kUnknownDimension, int64_t{1});
-  Tensor tensor(input.dtype, shape);
-  const bool is_wide = bits_of(input.dtype) > 16;
-  for (int64_t i = 0, size = tensor.size(); i < size; ++i) {
-    const uint64_t bits = random();
-    if (input.dtype == DType::kFloat8E8M0) {
-      graph::store_real(input.dtype, tensor.bytes().data(), i, 1);
-    } else if (is_float(input.dtype)) {
-      graph::store_real(input.dtype, tensor.bytes().data(), i,
-                        static_cast<double>(bits >> 11) * 0x1p-52 - 1);
-    } else {
-      const auto field = static_cast<int64_t>(bits >> (64 - (is_wide ? 4 : bits_of(input.dtype))));
-      graph::store_integer(input.dtype, tensor.bytes().data(), i,
-                           is_wide ? field : field + graph::lowest_integer(input.dtype));
-    }
-  }
-  return tensor;
-}
-
 }  // namespace
 
 std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& request,
                                   std::span<const NamedFile> from_case) {
   std::vector<std::string> paths = paths_from_arguments(model, request.arguments);
-  std::mt19937_64 random(request.seed);
+  RandomTensors random(request.seed);
   std::vector<Tensor> tensors;
   for (size_t i = 0; i < paths.size(); ++i) {
     const TensorInfo& input = model.inputs()[i];
@@ -89,7 +65,9 @@ std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& reques
     if (!paths[i].empty()) {
       tensors.push_back(formats::read_tensor(paths[i], input, model.options().limits));
     } else if (request.random) {
-      tensors.push_back(random_tensor(input, random));
+      Shape shape = input.shape;
+      std::replace(shape.begin(), shape.end(), kUnknownDimension, int64_t{1});
+      tensors.push_back(random.next(input.dtype, shape));
     } else {
       fail<InputError>("input {} ({} {}) has no file; give one with -i, or use --random-inputs",
                        quote(input.name), name_of(input.dtype), graph::to_string(input.shape));

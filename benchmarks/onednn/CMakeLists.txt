@@ -1,0 +1,7 @@
+find_package(OpenMP REQUIRED)
+assay_dependency(dnnl MINIMUM 3.13 CONDA onednn=3.13.4=omp* GITHUB uxlfoundation/oneDNN TAG v3.13.4
+  OPTIONS ONEDNN_BUILD_EXAMPLES ONEDNN_BUILD_GRAPH ONEDNN_BUILD_TESTS)
+
+add_executable(assay_onednn_benchmark main.cc peer.cc race.cc table.cc)
+assay_configure(assay_onednn_benchmark)
+target_link_libraries(assay_onednn_benchmark PRIVATE assay_tools DNNL::dnnl OpenMP::OpenMP_CXX)

@@ -1,0 +1,83 @@
+#include "race.h"
+
+#include <omp.h>
+
+#include <chrono>
+#include <cmath>
+#include <limits>
+#include <thread>
+
+#include "base/fail.h"
+#include "peer.h"
+#include "tools/conv/executable.h"
+#include "tools/inputs.h"
+
+namespace assay::benchmarks {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr int kTurns = 5;
+constexpr double kLargestDifference = 1e-4;
+// Both sides' threads spin for a while after a run, and would take the other's cores.
+constexpr std::chrono::milliseconds kTimeToFallAsleep{10};
+
+// The first run of a turn may find the caches filled by the other side, so there are at least two.
+template <class Side>
+void take_turn(Side& side, int threads, Seconds length, double& best) {
+  if (threads > 1) std::this_thread::sleep_for(kTimeToFallAsleep);
+  const auto begin = Clock::now();
+  for (int runs = 0; runs < 2 || Clock::now() - begin < length; ++runs) {
+    const auto start = Clock::now();
+    side.run();
+    best = std::min(best, Seconds(Clock::now() - start).count());
+  }
+}
+
+double relative_difference(const Tensor& ours, const Tensor& theirs) {
+  const std::span<const float> a = ours.values<float>(), b = theirs.values<float>();
+  double largest = std::numeric_limits<float>::min(), difference = 0;
+  for (size_t i = 0; i < a.size(); ++i) {
+    if (std::isnan(a[i] - b[i])) return std::numeric_limits<double>::infinity();
+    largest = std::max<double>(largest, std::abs(b[i]));
+    difference = std::max<double>(difference, std::abs(a[i] - b[i]));
+  }
+  return difference / largest;
+}
+
+}  // namespace
+
+Race race(const formats::benchdnn::Problem& problem, int threads, double milliseconds) {
+  omp_set_num_threads(threads);
+  const tools::Workload workload(problem);
+  Peer peer(problem, workload);
+  tools::Executable ours(workload.graph, tools::views_of(workload.inputs), {.threads = threads});
+
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  Race result{kNever, kNever, peer.kernel(), ours.kernels()};
+  const Seconds length(milliseconds / 1000 / (2 * kTurns));
+  for (int turn = 0; turn < kTurns; ++turn) {
+    take_turn(peer, threads, length, result.peer_seconds);
+    take_turn(ours, threads, length, result.our_seconds);
+  }
+
+  const std::vector<Tensor> our_outputs = ours.outputs(), peer_outputs = peer.outputs();
+  for (size_t i = 0; i < our_outputs.size() && is_float(our_outputs[i].dtype()); ++i) {
+    result.difference =
+        std::max(result.difference, relative_difference(our_outputs[i], peer_outputs[i]));
+  }
+  if (result.difference > kLargestDifference) {
+    fail<Error>("{}: the results differ by {:.2g} of the largest", short_form(problem.descriptor),
+                result.difference);
+  }
+  return result;
+}
+
+double mean_ratio(std::span<const Race> races) {
+  double logarithms = 0;
+  for (const Race& each : races) logarithms += std::log(each.ratio());
+  return std::exp(logarithms / static_cast<double>(races.size()));
+}
+
+}  // namespace assay::benchmarks

@@ -1,0 +1,112 @@
+#include "table.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <random>
+#include <span>
+
+#include "base/text.h"
+#include "formats/benchdnn/batch.h"
+#include "race.h"
+
+namespace assay::benchmarks {
+namespace {
+
+struct Row {
+  /// After "shapes_". Empty for the random layers.
+  std::string_view file;
+  double f32_target;
+  double s8_target;
+  double milliseconds;
+};
+
+constexpr Row kRows[] = {
+    {"dilated_2d_unit-stride_padding", 1.5, 1.5, 5},
+    {"dilated_rfcn", 1.3, 1.3, 1000},
+    {"resnet_50_v1_5", 1.1, 1.0, 200},
+    {"mobilenet", 1.1, 0.95, 200},
+    {"mobilenet_dw", 1.3, 1.5, 200},
+    {"", 1.1, 1.1, 100},
+};
+
+struct Column {
+  std::string_view title;
+  std::string_view options;
+  int threads = 1;
+  double Row::*target = nullptr;
+};
+
+constexpr std::string_view kS8 = "--dt=s8:s8:s8 --attr-scales=wei:per_oc";
+constexpr Column kColumns[] = {
+    {"f32", "--dt=f32", 1, &Row::f32_target}, {"s8", kS8, 1, &Row::s8_target},
+    {"f32 BWD_D", "--dir=BWD_D"},             {"f32 BWD_WB", "--dir=BWD_WB"},
+    {"f32, 2 threads", "--dt=f32", 2},        {"s8, 2 threads", kS8, 2},
+};
+
+double measure(const std::string& folder, const Row& row, const Column& column) {
+  std::vector<std::string> arguments = {"--mb=1"};
+  for (const std::string_view option : split(column.options, " ")) arguments.emplace_back(option);
+  if (row.file.empty()) {
+    for (const std::string& layer : random_layers(0)) arguments.push_back(layer);
+  } else {
+    arguments.push_back(fmt::format("--batch={}/shapes_{}", folder, row.file));
+  }
+  std::vector<Race> races;
+  for (const auto& problem : formats::benchdnn::read_batch(arguments).problems) {
+    races.push_back(race(problem, column.threads, row.milliseconds));
+  }
+  return mean_ratio(races);
+}
+
+}  // namespace
+
+std::vector<std::string> random_layers(unsigned seed) {
+  constexpr int kLayers = 60;
+  std::mt19937 random(seed);
+  const auto between = [&](int low, int high) {
+    return low + static_cast<int>(random() % static_cast<unsigned>(high - low + 1));
+  };
+  std::vector<std::string> layers;
+  while (layers.size() < kLayers) {
+    const int inputs = between(12, 200), outputs = between(12, 200);
+    const int height = between(9, 65), width = between(9, 65);
+    const int kernel = 1 + 2 * between(0, 2);
+    const int stride = between(0, 3) == 0 ? 2 : 1;
+    const int gap = kernel > 1 && between(0, 3) == 0 ? between(1, 2) : 0;
+    const bool depthwise = kernel > 1 && between(0, 3) == 0;
+    layers.push_back(fmt::format("g{0}ic{1}oc{2}_ih{3}iw{4}_kh{5}kw{5}_sh{6}sw{6}_dh{7}dw{7}_ph{8}pw{8}",
+                                 depthwise ? inputs : 1, inputs, depthwise ? inputs : outputs, height,
+                                 width, kernel, stride, gap, kernel / 2 * (gap + 1)));
+  }
+  return layers;
+}
+
+bool print_table(const std::string& folder, bool everything) {
+  const std::span<const Column> columns = std::span(kColumns).first(everything ? std::size(kColumns) : 2);
+  fmt::print("| Shapes |");
+  for (const Column& column : columns) {
+    fmt::print(" {}{} |", column.title, column.target != nullptr ? " (target)" : "");
+  }
+  fmt::print("\n|---|");
+  for (size_t i = 0; i < columns.size(); ++i) fmt::print("---|");
+  bool all_met = true;
+  for (const Row& row : kRows) {
+    fmt::print("\n| {} |", row.file.empty() ? "Random layers" : fmt::format("`{}`", row.file));
+    for (const Column& column : columns) {
+      const double ratio = measure(folder, row, column);
+      fmt::print(" {:.2f}", ratio);
+      if (column.target != nullptr) {
+        const bool met = ratio >= row.*column.target;
+        fmt::print(" ({}{})", row.*column.target, met ? "" : ", missed");
+        all_met = all_met && met;
+      }
+      fmt::print(" |");
+      std::fflush(stdout);
+    }
+  }
+  fmt::print("\n");
+  return all_met;
+}
+
+}  // namespace assay::benchmarks

@@ -1,0 +1,22 @@
+#include "tools/conv/workload.h"
+
+#include "api/prepare.h"
+#include "formats/benchdnn/lower.h"
+#include "passes/passes.h"
+#include "tools/random.h"
+
+namespace assay::tools {
+
+Workload::Workload(const formats::benchdnn::Problem& problem) {
+  RandomTensors random(0);
+  graph = formats::benchdnn::lower(
+      problem, [&](DType dtype, const Shape& shape) { return random.next(dtype, shape); });
+  api::check(graph, {.level = Level::kNone});
+  passes::fold_constants(graph);
+  for (const graph::ValueId input : graph.main().inputs) {
+    const graph::TensorType& type = graph.values[input].type;
+    inputs.push_back(random.next(type.dtype, type.shape));
+  }
+}
+
+}  // namespace assay::tools
