@@ -6,16 +6,18 @@ find_package(Threads REQUIRED)
 find_program(ASSAY_CONDA NAMES micromamba mamba conda)
 
 # assay_dependency(<package> MINIMUM <version> CONDA <name=version> GITHUB <owner/name> TAG <tag>
-#                  [OPTIONS <switches to turn off in a build from source>...])
+#                  [WITH_RUNTIME] [OPTIONS <switches to turn off in a build from source>...])
 function(assay_dependency package)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MINIMUM;CONDA;GITHUB;TAG" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_RUNTIME" "MINIMUM;CONDA;GITHUB;TAG" "OPTIONS")
   set(prefix ${PROJECT_BINARY_DIR}/dependencies/${package})
   find_package(${package} ${arg_MINIMUM} CONFIG QUIET GLOBAL HINTS ${prefix})
 
   if(NOT ${package}_FOUND AND ASSAY_CONDA)
     message(STATUS "Installing ${arg_CONDA} from conda-forge")
-    # --no-deps keeps the system's C++ library.
-    execute_process(COMMAND ${ASSAY_CONDA} create --yes --quiet --no-deps --prefix ${prefix}
+    if(NOT arg_WITH_RUNTIME)
+      set(isolation --no-deps)  # Keeps the system's C++ library.
+    endif()
+    execute_process(COMMAND ${ASSAY_CONDA} create --yes --quiet ${isolation} --prefix ${prefix}
                             --override-channels --channel conda-forge ${arg_CONDA})
     find_package(${package} ${arg_MINIMUM} CONFIG QUIET GLOBAL HINTS ${prefix})
   endif()

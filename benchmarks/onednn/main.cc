@@ -54,8 +54,8 @@ int race_each(std::span<const std::string> words) {
 
 int run(std::span<const std::string> words) {
   const dnnl::version_t* peer = dnnl::version();
-  fmt::print("oneDNN {}.{}.{}, Assay {} on {}\n\n", peer->major, peer->minor, peer->patch, version(),
-             target());
+  fmt::print("oneDNN {}.{}.{}, Assay {} on {}\n\n", peer->major, peer->minor, peer->patch,
+             version(), target());
   const bool everything = words.size() == 1 && words[0].starts_with("--full-table=");
   if (everything || (words.size() == 1 && words[0].starts_with("--table="))) {
     return print_table(words[0].substr(words[0].find('=') + 1), everything) ? 0 : 1;

@@ -58,17 +58,27 @@ struct Convolution {
   }
 
   dnnl::convolution_forward::primitive_desc forward(const dnnl::engine& engine) const {
-    return {engine, dnnl::prop_kind::forward_training, kDirect, any(source), any(weights), any(bias),
-            any(destination), strides, gaps, before, after, attributes};
+    return {engine,
+            dnnl::prop_kind::forward_training,
+            kDirect,
+            any(source),
+            any(weights),
+            any(bias),
+            any(destination),
+            strides,
+            gaps,
+            before,
+            after,
+            attributes};
   }
   dnnl::convolution_backward_data::primitive_desc backward_data(const dnnl::engine& engine) const {
-    return {engine, kDirect, any(source), any(weights), any(destination), strides, gaps, before,
-            after, forward(engine), attributes};
+    return {engine, kDirect, any(source), any(weights),    any(destination), strides,
+            gaps,   before,  after,       forward(engine), attributes};
   }
   dnnl::convolution_backward_weights::primitive_desc backward_weights(
       const dnnl::engine& engine) const {
-    return {engine, kDirect, any(source), any(weights), any(bias), any(destination), strides, gaps,
-            before, after, forward(engine), attributes};
+    return {engine,  kDirect, any(source), any(weights), any(bias),       any(destination),
+            strides, gaps,    before,      after,        forward(engine), attributes};
   }
 
   Description source, weights, destination, bias;
@@ -170,7 +180,8 @@ void Peer::run() {
 std::vector<Tensor> Peer::outputs() {
   std::vector<Tensor> tensors;
   for (Output& output : outputs_) {
-    dnnl::memory to(output.plain, engine_, tensors.emplace_back(dtype_, output.shape).bytes().data());
+    dnnl::memory to(output.plain, engine_,
+                    tensors.emplace_back(dtype_, output.shape).bytes().data());
     dnnl::reorder(output.memory, to).execute(stream_, output.memory, to);
   }
   return tensors;

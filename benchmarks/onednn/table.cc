@@ -34,14 +34,17 @@ struct Column {
   std::string_view title;
   std::string_view options;
   int threads = 1;
-  double Row::*target = nullptr;
+  double Row::* target = nullptr;
 };
 
 constexpr std::string_view kS8 = "--dt=s8:s8:s8 --attr-scales=wei:per_oc";
 constexpr Column kColumns[] = {
-    {"f32", "--dt=f32", 1, &Row::f32_target}, {"s8", kS8, 1, &Row::s8_target},
-    {"f32 BWD_D", "--dir=BWD_D"},             {"f32 BWD_WB", "--dir=BWD_WB"},
-    {"f32, 2 threads", "--dt=f32", 2},        {"s8, 2 threads", kS8, 2},
+    {"f32", "--dt=f32", 1, &Row::f32_target},
+    {"s8", kS8, 1, &Row::s8_target},
+    {"f32 BWD_D", "--dir=BWD_D"},
+    {"f32 BWD_WB", "--dir=BWD_WB"},
+    {"f32, 2 threads", "--dt=f32", 2},
+    {"s8, 2 threads", kS8, 2},
 };
 
 double measure(const std::string& folder, const Row& row, const Column& column) {
@@ -75,15 +78,17 @@ std::vector<std::string> random_layers(unsigned seed) {
     const int stride = between(0, 3) == 0 ? 2 : 1;
     const int gap = kernel > 1 && between(0, 3) == 0 ? between(1, 2) : 0;
     const bool depthwise = kernel > 1 && between(0, 3) == 0;
-    layers.push_back(fmt::format("g{0}ic{1}oc{2}_ih{3}iw{4}_kh{5}kw{5}_sh{6}sw{6}_dh{7}dw{7}_ph{8}pw{8}",
-                                 depthwise ? inputs : 1, inputs, depthwise ? inputs : outputs, height,
-                                 width, kernel, stride, gap, kernel / 2 * (gap + 1)));
+    layers.push_back(
+        fmt::format("g{0}ic{1}oc{2}_ih{3}iw{4}_kh{5}kw{5}_sh{6}sw{6}_dh{7}dw{7}_ph{8}pw{8}",
+                    depthwise ? inputs : 1, inputs, depthwise ? inputs : outputs, height, width,
+                    kernel, stride, gap, kernel / 2 * (gap + 1)));
   }
   return layers;
 }
 
 bool print_table(const std::string& folder, bool everything) {
-  const std::span<const Column> columns = std::span(kColumns).first(everything ? std::size(kColumns) : 2);
+  const std::span<const Column> columns =
+      std::span(kColumns).first(everything ? std::size(kColumns) : 2);
   fmt::print("| Shapes |");
   for (const Column& column : columns) {
     fmt::print(" {}{} |", column.title, column.target != nullptr ? " (target)" : "");

@@ -49,7 +49,7 @@ bool is_per_channel(std::string_view policy, bool of_weights) {
 // `never_per_channel` is the argument for which oneDNN's convolution takes only one value.
 template <class ParseValue>
 Parameters parse_parameters(std::string_view text, Parameters parameters,
-                            Parameter Parameters::*never_per_channel, ParseValue parse_value) {
+                            Parameter Parameters::* never_per_channel, ParseValue parse_value) {
   for (const std::string_view entry : fields(text, '+')) {
     const std::vector<std::string_view> parts = fields(entry, ':');
     expect_fields(parts, 2, 4, "ARG:POLICY[:VALUE][:TYPE]");

@@ -118,8 +118,9 @@ class Reader {
     candidates.push_back(name);
     for (const fs::path& folder : folders_) candidates.push_back(folder / name);
     std::error_code ignored;
-    const auto found = std::find_if(candidates.begin(), candidates.end(),
-                                    [&](const fs::path& path) { return fs::exists(path, ignored); });
+    const auto found =
+        std::find_if(candidates.begin(), candidates.end(),
+                     [&](const fs::path& path) { return fs::exists(path, ignored); });
     return found == candidates.end() ? name : *found;
   }
 
@@ -129,7 +130,8 @@ class Reader {
     const Bytes file = read_file(path.string());
     for (const fs::path& open : open_files_) {
       std::error_code ignored;
-      if (fs::equivalent(open, path, ignored)) fail<InputError>("{} includes itself", path.string());
+      if (fs::equivalent(open, path, ignored))
+        fail<InputError>("{} includes itself", path.string());
     }
     if (std::ssize(open_files_) >= Limits().nesting) {
       fail<LimitError>("batch files nest more than {} deep", Limits().nesting);

@@ -28,8 +28,9 @@ class Numbers {
         text.remove_prefix(1);
         continue;
       }
-      const auto key = std::find_if(keys.begin(), keys.end(),
-                                    [&](std::string_view known) { return text.starts_with(known); });
+      const auto key = std::find_if(keys.begin(), keys.end(), [&](std::string_view known) {
+        return text.starts_with(known);
+      });
       if (key == keys.end()) fail<InputError>("no setting starts {}", quote(text));
       text.remove_prefix(key->size());
       const std::string_view digits = text.substr(0, text.find_first_not_of("-0123456789"));
@@ -68,8 +69,8 @@ std::optional<Axis> deduce_axis(const Numbers& numbers, char letter) {
   if (axis.output == 0) {
     axis.output = (axis.input - axis.extent() + 2 * axis.padding) / axis.stride + 1;
     if (axis.output < 1) {
-      fail<InputError>("{} would be {}: the kernel spans {}, and the padded input only {}", key('o'),
-                       axis.output, axis.extent(), axis.input + 2 * axis.padding);
+      fail<InputError>("{} would be {}: the kernel spans {}, and the padded input only {}",
+                       key('o'), axis.output, axis.extent(), axis.input + 2 * axis.padding);
     }
   } else if (!numbers.find(key('p'))) {
     axis.padding = axis.padding_after() / 2;
@@ -113,7 +114,7 @@ Descriptor parse(std::string_view text) {
   return descriptor;
 }
 
-Shape shape_of(int64_t first, const std::vector<Axis>& axes, int64_t Axis::*size, int64_t last) {
+Shape shape_of(int64_t first, const std::vector<Axis>& axes, int64_t Axis::* size, int64_t last) {
   Shape shape = {first};
   for (const Axis& axis : axes) shape.push_back(axis.*size);
   shape.push_back(last);
@@ -123,7 +124,7 @@ Shape shape_of(int64_t first, const std::vector<Axis>& axes, int64_t Axis::*size
 std::string format(const Descriptor& descriptor, bool full) {
   const std::vector<Axis>& axes = descriptor.axes;
   const bool alike = std::equal(axes.begin() + 1, axes.end(), axes.begin());
-  const auto spatial = [&](char prefix, int64_t Axis::*number, std::optional<int64_t> usual = {}) {
+  const auto spatial = [&](char prefix, int64_t Axis::* number, std::optional<int64_t> usual = {}) {
     const auto is_usual = [&](const Axis& axis) { return axis.*number == usual; };
     std::string text;
     if (!full && std::all_of(axes.begin(), axes.end(), is_usual)) return text;
@@ -167,7 +168,8 @@ double Descriptor::operations() const {
     for (int64_t tap = 0; tap < axis.kernel; ++tap) {
       const int64_t start = tap * axis.dilation() - axis.padding;
       const auto outputs_below = [&](int64_t position) {
-        return std::min(divide_up(std::max<int64_t>(position - start, 0), axis.stride), axis.output);
+        return std::min(divide_up(std::max<int64_t>(position - start, 0), axis.stride),
+                        axis.output);
       };
       products += outputs_below(axis.input) - outputs_below(0);
     }

@@ -104,7 +104,8 @@ class Lowering {
       stride.push_back(axis.stride);
       dilation.push_back(axis.dilation());
     }
-    return {{"pad", pad}, {"stride", stride}, {"dilation", dilation}, {"groups", descriptor_.groups}};
+    return {
+        {"pad", pad}, {"stride", stride}, {"dilation", dilation}, {"groups", descriptor_.groups}};
   }
 
   void add_gradient(std::string_view op, ValueId gradient, const Operand& factor, ValueId values,
@@ -168,7 +169,8 @@ class Lowering {
     value = builder_.convert(value, operand.dtype, dtype);
     if (zero_point == Parameter{}) return value;
     const Channels zero_points = draw_zero_points(zero_point, operand.shape.back());
-    return builder_.add("SUB", {value, builder_.channel_constant(dtype, zero_points, rank_)}, dtype);
+    return builder_.add("SUB", {value, builder_.channel_constant(dtype, zero_points, rank_)},
+                        dtype);
   }
 
   bool changes_sums() const {
@@ -187,7 +189,8 @@ class Lowering {
       return convolve(source, 0, weights, 0, bias, destination_.dtype);
     }
     const Channels scales = draw_sum_scales(1);
-    if (scales == Channels{1}) return finish(convolve(source, 0, weights, 0, bias, DType::kFloat32));
+    if (scales == Channels{1})
+      return finish(convolve(source, 0, weights, 0, bias, DType::kFloat32));
     return finish(plus(times(convolve(source, 0, weights, 0, {0}, DType::kFloat32), scales), bias));
   }
 
@@ -210,14 +213,15 @@ class Lowering {
 
   ValueId integer_forward(ValueId source, ValueId weights) {
     // The scales that are ours to pick spread the results over 8 bits, and saturate only a few.
-    const double typical_sum =
-        kInt8Spread * kInt8Spread * std::sqrt(static_cast<double>(descriptor_.products_per_output()));
+    const double typical_sum = kInt8Spread * kInt8Spread *
+                               std::sqrt(static_cast<double>(descriptor_.products_per_output()));
     if (destination_.dtype == DType::kInt32 && !changes_sums()) {
       return integer_sums(source, weights, draw_bias(typical_sum));
     }
     const Channels scales = draw_sum_scales(48 / typical_sum);
     if (is_byte(destination_.dtype) && settings_.post_ops.empty()) {
-      if (auto fixed = fixed_point(quotients(scales, draw_scales(settings_.scales.destination, 1)))) {
+      if (auto fixed =
+              fixed_point(quotients(scales, draw_scales(settings_.scales.destination, 1)))) {
         return requantize(integer_sums(source, weights, draw_bias(typical_sum)), std::move(*fixed));
       }
     }

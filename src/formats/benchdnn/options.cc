@@ -79,7 +79,8 @@ constexpr Option kOptions[] = {
     {"attr-scratchpad", [](Settings&, Value v) { parse_choice(v, "library user"); }},
     {"attr-fpmath",
      [](Settings&, Value v) { parse_choice(fields(v, ':')[0], "strict bf16 f16 tf32 any"); }},
-    {"attr-acc-mode", [](Settings&, Value v) { parse_choice(v, "strict relaxed any f32 s32 f16"); }},
+    {"attr-acc-mode",
+     [](Settings&, Value v) { parse_choice(v, "strict relaxed any f32 s32 f16"); }},
     {"attr-deterministic", [](Settings&, Value v) { parse_choice(v, "true false 1 0"); }},
     {"attr-rounding-mode",
      [](Settings&, Value v) { refuse_unless(v.find("stochastic") == Value::npos); }},
@@ -94,8 +95,7 @@ constexpr Option kOptions[] = {
     {"num-streams", [](Settings&, Value v) { refuse_unless(parse_count(v) == 1); }, true},
     {"repeats-per-prb", [](Settings&, Value v) { refuse_unless(parse_count(v) == 1); }, true},
     {"buffer-prefix", refuse, true},
-    {"mode",
-     [](Settings&, Value v) { refuse_unless(parse_choice(v, "c p cp f l i r") <= 3); },
+    {"mode", [](Settings&, Value v) { refuse_unless(parse_choice(v, "c p cp f l i r") <= 3); },
      true},
 };
 

@@ -14,8 +14,12 @@ Term node(const char* op, std::initializer_list<Term> inputs, DType dtype = DTyp
   return {builder, builder.add(op, std::move(ids), dtype, std::move(attributes))};
 }
 
-Term max(Term a, Term b) { return node("MAXIMUM", {a, b}, DType::kFloat32, {{"nan_mode", "IGNORE"}}); }
-Term min(Term a, Term b) { return node("MINIMUM", {a, b}, DType::kFloat32, {{"nan_mode", "IGNORE"}}); }
+Term max(Term a, Term b) {
+  return node("MAXIMUM", {a, b}, DType::kFloat32, {{"nan_mode", "IGNORE"}});
+}
+Term min(Term a, Term b) {
+  return node("MINIMUM", {a, b}, DType::kFloat32, {{"nan_mode", "IGNORE"}});
+}
 Term clip(Term x, double low, double high) { return min(max(x, x.number(low)), x.number(high)); }
 
 Term if_positive(Term x, Term otherwise) {

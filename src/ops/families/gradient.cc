@@ -28,7 +28,7 @@ void check_operands(const Check& check) {
 }
 
 // Checks that the forward convolution has the given outputs, and lists `size` of each axis.
-Shape spatial_sizes(Check& check, const ConvolutionGeometry& geometry, int64_t WindowAxis::*size) {
+Shape spatial_sizes(Check& check, const ConvolutionGeometry& geometry, int64_t WindowAxis::* size) {
   const Operand& gradient = check.input(kOutputGradient);
   Shape sizes;
   for (int i = 1; i < gradient.rank() - 1; ++i) {

@@ -107,7 +107,8 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
   if (!problem || !bias.known()) return std::nullopt;
 
   const ops::Site site(selection.graph(), node, inputs);
-  const ConvGeometry geometry = transposed ? transposed_geometry(site) : kernel_geometry(ops::convolution_geometry(site));
+  const ConvGeometry geometry =
+      transposed ? transposed_geometry(site) : kernel_geometry(ops::convolution_geometry(site));
   problem->geometry = geometry;
   problem->layout =
       depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);

@@ -20,9 +20,10 @@ std::optional<Step> select_reference_loop(const Selection& selection, int node);
 
 /// Each is offered every free node, from the last to the first, before the next one is.
 inline constexpr Selector kSelectors[] = {
-    select_convolution, select_gradient, select_matmul,       select_quantized_add, select_resize,
-    select_pool,        select_reduction,    select_strided_copy,  select_gather,
-    select_byte_table,  select_wide_rescale, select_elementwise,   select_reference_loop,
+    select_convolution,    select_gradient,   select_matmul,       select_quantized_add,
+    select_resize,         select_pool,       select_reduction,    select_strided_copy,
+    select_gather,         select_byte_table, select_wide_rescale, select_elementwise,
+    select_reference_loop,
 };
 
 }  // namespace assay::runtime
