@@ -21,5 +21,10 @@ std::vector<Operator> rescale_operators();
 std::vector<Operator> shape_operators();
 std::vector<Operator> control_flow_operators();
 std::vector<Operator> custom_operators();
+std::vector<Operator> exact_math_operators();
+std::vector<Operator> normalization_operators();
+std::vector<Operator> dynamic_quantization_operators();
+std::vector<Operator> sampling_operators();
+std::vector<Operator> detection_operators();
 
 }  // namespace assay::ops

@@ -8,6 +8,9 @@ namespace assay::passes {
 /// All that the fast engine wants, in order.
 void optimize(graph::Graph& graph);
 
+/// Replaces each extra operator that plain TOSA can compute exactly. The others stay.
+void expand_extra_operators(graph::Graph& graph);
+
 /// Turns the outputs of nodes whose inputs are all constants into constants.
 void fold_constants(graph::Graph& graph);
 

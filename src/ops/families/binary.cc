@@ -4,28 +4,11 @@
 #include "base/fixed_point.h"
 #include "ops/families.h"
 #include "ops/families/broadcast.h"
+#include "ops/families/elementwise.h"
 #include "ops/families/numbers.h"
 
 namespace assay::ops {
 namespace {
-
-void check_binary(Check& check) {
-  check.infer(broadcast_shapes(check, check.input(0).shape(), check.input(1).shape()));
-}
-
-template <class Number, class Function>
-void zip(const Call& call, const Function& function) {
-  const Operand &a = call.input(0), &b = call.input(1), &output = call.output();
-  for (int64_t i = 0; i < output.size(); ++i) {
-    const auto result = function(a.get<Number>(broadcast_offset(output, a, i)),
-                                 b.get<Number>(broadcast_offset(output, b, i)));
-    if constexpr (std::is_floating_point_v<decltype(result)>) {
-      output.set(i, result);
-    } else {
-      output.set(i, static_cast<int64_t>(result));
-    }
-  }
-}
 
 template <class Function>
 void zip_numbers(const Call& call, const Function& function) {

@@ -122,6 +122,8 @@ std::vector<Operator> cast_operators() {
                  {"float32 bool", "1.1"},
                  {"bool|int32 int64"},
                  {"int64 bool|int32"},
+                 {"int64 float32", kExtra},
+                 {"float32 int64", kExtra},
                  {"float8|float scaled"},
                  {"scaled float8|float"}},
        .check = check_cast,

@@ -4,22 +4,11 @@
 
 #include "base/fixed_point.h"
 #include "ops/families.h"
+#include "ops/families/elementwise.h"
 #include "ops/families/numbers.h"
 
 namespace assay::ops {
 namespace {
-
-void check_unary(Check& check) { check.infer(check.input(0).shape()); }
-
-template <class Number, class Function>
-void map(const Call& call, const Function& function) {
-  const Operand &input = call.input(0), &output = call.output();
-  for (int64_t i = 0; i < output.size(); ++i) {
-    output.set(i, static_cast<Number>(function(input.get<Number>(i))));
-  }
-}
-
-void map_real(const Call& call, double (*function)(double)) { map<double>(call, function); }
 
 int bits(const Call& call) { return bits_of(call.input(0).dtype()); }
 

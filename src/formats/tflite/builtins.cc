@@ -1,0 +1,60 @@
+#include "formats/tflite/builtins.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.h"
+#include "formats/tflite/schema.h"
+#include "formats/tflite/scope.h"
+
+namespace assay::formats::tflite {
+namespace {
+
+bool lists(std::string_view types, DType dtype) {
+  const std::vector<std::string_view> names = split(types, " ");
+  return std::find(names.begin(), names.end(), name_of(dtype)) != names.end();
+}
+
+void choose_oracle(Layer& layer, const Builtin& builtin) {
+  if (builtin.tflm_lacks == kAllTypes) return layer.refused_by(Oracle::kTflm, "this operator");
+  for (const std::vector<int>* ends : {&layer.op().inputs, &layer.op().outputs}) {
+    if (ends->empty() || ends->front() == kAbsent) continue;
+    const Tensor& tensor = layer.scope().tensor(ends->front());
+    if (tensor.is_resource) continue;
+    if (lists(builtin.tflm_lacks, tensor.dtype) ||
+        (tensor.dtype == DType::kUint8 && !builtin.tflm_takes_uint8)) {
+      layer.refused_by(Oracle::kTflm, name_of(tensor.dtype));
+    }
+    if (lists(builtin.litert_lacks, tensor.dtype))
+      layer.refused_by(Oracle::kLitert, name_of(tensor.dtype));
+  }
+}
+
+}  // namespace
+
+const Builtin* find_builtin(const Operator& op) {
+  static const auto table = [] {
+    std::unordered_map<std::string_view, Builtin> rows;
+    for (const auto family :
+         {convolution_builtins, dense_builtins, pooling_builtins, arithmetic_builtins,
+          logic_builtins, activation_builtins, function_builtins, normalization_builtins,
+          conversion_builtins, reduction_builtins, shape_builtins, layout_builtins,
+          slicing_builtins, resize_builtins, lstm_builtins, svdf_builtins, control_flow_builtins,
+          detection_builtins}) {
+      for (const Builtin& builtin : family()) rows.emplace(builtin.name, builtin);
+    }
+    return rows;
+  }();
+  // A custom operator may have any name, also that of a builtin.
+  if (op.is_custom && op.name != kDetectionPostProcess) return nullptr;
+  const auto found = table.find(op.name);
+  return found == table.end() ? nullptr : &found->second;
+}
+
+void lower_builtin(Layer& layer) {
+  const Builtin& builtin = *find_builtin(layer.op());
+  choose_oracle(layer, builtin);
+  builtin.lower(layer);
+}
+
+}  // namespace assay::formats::tflite

@@ -1,0 +1,129 @@
+// Operators that scale each row, along the last axis, by a statistic of that row.
+#include <algorithm>
+#include <cmath>
+
+#include "base/fixed_math.h"
+#include "formats/tflite/builtins.h"
+#include "formats/tflite/scaling.h"
+#include "formats/tflite/tables.h"
+
+namespace assay::formats::tflite {
+namespace {
+
+Expr below_maximum(const Expr& rows) { return rows - rows.reduce("REDUCE_MAX", -1); }
+
+// By the steps that an 8-bit logit lies below its row's maximum.
+struct LogitTables {
+  Multiplier multiplier;
+  std::vector<int32_t> logits;        // Q5.26
+  std::vector<int32_t> exponentials;  // Q0.31
+};
+
+LogitTables logit_tables(const Layer& layer, double beta) {
+  const double most = layer.rounding() == Rounding::kSingle ? (1 << 30) - 1 : INT32_MAX;
+  const double ratio = std::min(std::ldexp(beta * layer.input().scale(), 26), most);
+  LogitTables tables{multipliers_of(layer, {ratio})[0], std::vector<int32_t>(256, INT32_MIN),
+                     std::vector<int32_t>(256)};
+  // Logits from about -31 down would overflow, and count as nothing.
+  const double radius = layer.stated().diff_min ? -static_cast<double>(*layer.stated().diff_min)
+                                                : std::ldexp(31, 26 - tables.multiplier.exponent);
+  for (int steps = 0; steps < 256 && (steps == 0 || steps <= radius); ++steps) {
+    const int64_t logit = std::min<int64_t>(times(-steps, tables.multiplier, layer.rounding()), 0);
+    tables.logits[steps] = static_cast<int32_t>(logit);
+    tables.exponentials[steps] = static_cast<int32_t>(FixedMath(32).exp(logit, 5));
+  }
+  return tables;
+}
+
+Expr softmax_int8(const Layer& layer, double beta) {
+  const Expr rows = layer.input().value;
+  const DType dtype = layer.output().dtype();
+  // Beyond these the sum of the exponentials may need a shift, or more bits, than TFLite has.
+  const int64_t most = dtype == DType::kInt8 ? 512 : 8192;
+  if (rows.dim(-1) >= most)
+    layer.refused_by_both(fmt::format("a row whose exponentials sum to {} or more", most));
+  const Expr table =
+      ops::constant(layer.builder(), DType::kInt32, logit_tables(layer, beta).exponentials);
+  return rows.apply("QUANTIZED_SOFTMAX", {table}, dtype);
+}
+
+Expr interpolate(const Expr& value, const Samples& samples) {
+  const Expr table =
+      ops::constant(value.builder(), DType::kInt16, std::vector(samples.begin(), samples.end()));
+  const Expr fine = saturate(value, DType::kInt16).apply("TABLE", {table}, DType::kInt32);
+  return shift_right_rounded(fine, fine.like(7));
+}
+
+Expr softmax_int16(const Layer& layer, double beta) {
+  const Input input = layer.input();
+  const SoftmaxTables tables = softmax_tables(layer.oracle());
+  const double product = layer.oracle() == Oracle::kTflm ? input.scale() * beta
+                                                         : input.scale() * static_cast<float>(beta);
+  const Multipliers to_table = multipliers_of(layer, {product / (10.0 / 65535)});
+  const Expr logits =
+      rescale(below_maximum(input.value.cast(DType::kInt32)), to_table, layer.rounding());
+  const Expr exponentials = interpolate(logits + 32767, tables.exp);
+
+  // The sum is brought between 1 and 2, with 16 fraction bits, and the middle of that to 0.
+  const Expr sum = exponentials.reduce("REDUCE_SUM", -1), zeros = sum.apply("CLZ");
+  const Expr normal = shift_right_rounded(shift_left(sum, zeros - 1), sum.like(14));
+  const Expr reciprocal = interpolate(normal - (3 << 15), tables.one_over_one_plus);
+  return saturate(shift_right_rounded(exponentials * reciprocal, zeros.like(31) - zeros),
+                  DType::kInt16);
+}
+
+void lower_softmax(Layer& layer) {
+  const Input input = layer.input();
+  const float beta = layer.real_option("beta");
+  if (is_float(input.dtype())) {
+    const Expr exponentials = (below_maximum(input.value) * beta).apply("EXP");
+    return layer.set_output(exponentials *
+                            exponentials.reduce("REDUCE_SUM", -1).apply("RECIPROCAL"));
+  }
+  expect(beta >= 0, "beta must not be negative, but is {}", beta);
+  layer.set_output(input.dtype() == DType::kInt16 ? softmax_int16(layer, beta)
+                                                  : softmax_int8(layer, beta));
+}
+
+void lower_log_softmax(Layer& layer) {
+  const Expr rows = layer.input().value;
+  if (is_float(rows.dtype())) {
+    const Expr logits = below_maximum(rows);
+    return layer.set_output(logits - logits.apply("EXP").reduce("REDUCE_SUM", -1).apply("LOG"));
+  }
+  if (rows.dim(-1) >= 4096) layer.refused_by_both("a row whose exponentials sum to 4096 or more");
+  const LogitTables tables = logit_tables(layer, 1);
+  const Multiplier to_steps =
+      to_multiplier(std::ldexp(1, 31 - tables.multiplier.exponent) / tables.multiplier.fraction);
+  const auto table = [&](const std::vector<int32_t>& entries) {
+    return ops::constant(layer.builder(), DType::kInt32, entries);
+  };
+  layer.set_output(rows.apply("QUANTIZED_LOG_SOFTMAX",
+                              {table(tables.exponentials), table(tables.logits)}, DType::kInt8,
+                              {{"multiplier", int64_t{to_steps.fraction}},
+                               {"shift", int64_t{31 - to_steps.exponent}},
+                               {"double_round", layer.rounding() == Rounding::kDouble}}));
+}
+
+void lower_l2_normalization(Layer& layer) {
+  const Input input = layer.input();
+  const Expr& rows = input.value;
+  if (is_float(rows.dtype())) {
+    const Expr norms = (rows * rows).reduce("REDUCE_SUM", -1).apply("SQRT");
+    return layer.set_output(divide(rows, norms.clamp(1e-6F, INFINITY)));
+  }
+  layer.set_output(rows.apply("QUANTIZED_L2_NORMALIZE", {}, DType::kInt8,
+                              {{"input_zp", input.zero_point()},
+                               {"widen_first", input.file_dtype() == DType::kUint8},
+                               {"double_round", layer.rounding() == Rounding::kDouble}}));
+}
+
+}  // namespace
+
+std::vector<Builtin> normalization_builtins() {
+  return {{"SOFTMAX", lower_softmax},
+          {"LOG_SOFTMAX", lower_log_softmax},
+          {"L2_NORMALIZATION", lower_l2_normalization}};
+}
+
+}  // namespace assay::formats::tflite

@@ -1,0 +1,157 @@
+#include "formats/tflite/layer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "formats/tflite/scope.h"
+#include "graph/elements.h"
+
+namespace assay::formats::tflite {
+namespace {
+
+std::string_view oracle_name(Oracle oracle) {
+  return oracle == Oracle::kTflm ? "TFLite Micro" : "LiteRT";
+}
+
+}  // namespace
+
+Layer::Layer(Scope& scope, const Operator& op, size_t position)
+    : scope_(scope),
+      op_(op),
+      position_(position),
+      oracle_(scope.context().options().arithmetic == Arithmetic::kLitert ? Oracle::kLitert
+                                                                          : Oracle::kTflm) {}
+
+ops::Builder& Layer::builder() const { return scope_.builder(); }
+
+int Layer::input_index(size_t input) const {
+  expect(has_input(input), "its input {} is missing", input);
+  return op_.inputs[input];
+}
+
+int Layer::output_index(size_t output) const {
+  expect(output < op_.outputs.size(), "its output {} is missing", output);
+  return op_.outputs[output];
+}
+
+Input Layer::input(size_t input) const {
+  const int index = input_index(input);
+  return {Encoding(scope_.tensor(index)), scope_.working(index)};
+}
+
+std::optional<Input> Layer::optional_input(size_t input) const {
+  if (!has_input(input)) return std::nullopt;
+  return this->input(input);
+}
+
+std::optional<Expr> Layer::optional_value(size_t input) const {
+  if (!has_input(input)) return std::nullopt;
+  return this->input(input).value;
+}
+
+std::vector<Expr> Layer::input_values() const {
+  std::vector<Expr> values = {input(0).value};
+  for (size_t i = 1; i < op_.inputs.size(); ++i) values.push_back(input(i).value);
+  return values;
+}
+
+bool Layer::is_known(size_t input) const {
+  return static_cast<bool>(this->input(input).value.data());
+}
+
+std::vector<int64_t> Layer::integers(size_t input, int64_t count) const {
+  const Input list = this->input(input);
+  const std::string name = quote(list.tensor().name);
+  const Bytes data = list.value.data();
+  if (!data)
+    fail<UnsupportedError>(
+        "tensor {} decides a shape, and so must not depend on the inputs' values", name);
+  expect(!is_float(list.dtype()), "tensor {} must hold integers, but is {}", name,
+         name_of(list.dtype()));
+  expect(count == kUnknownDimension || list.value.size() == count,
+         "tensor {} must have {} elements, but has {}", name, count, list.value.size());
+  std::vector<int64_t> values(list.value.size());
+  for (int64_t i = 0; i < std::ssize(values); ++i) {
+    // No shape gets beyond this, and sums of a few such values cannot overflow.
+    constexpr int64_t kBound = int64_t{1} << 60;
+    values[i] = std::clamp(graph::load_integer(list.dtype(), data.data(), i), -kBound, kBound);
+  }
+  return values;
+}
+
+Encoding Layer::output(size_t output) const {
+  return Encoding(scope_.tensor(output_index(output)));
+}
+
+void Layer::set_output(const Expr& value, size_t output) const {
+  scope_.set_working(output_index(output), value);
+}
+
+int64_t Layer::option(std::string_view name, int64_t absent) const {
+  return op_.options.find(name) != nullptr ? op_.options.integer(name) : absent;
+}
+
+float Layer::real_option(std::string_view name) const {
+  const auto value =
+      op_.options.find(name) != nullptr ? static_cast<float>(op_.options.real(name)) : 0;
+  expect(std::isfinite(value), "{} must be a finite number, but is {}", name, value);
+  return value;
+}
+
+std::vector<int64_t> Layer::list_option(std::string_view name) const {
+  return op_.options.find(name) != nullptr ? op_.options.integers(name) : std::vector<int64_t>();
+}
+
+Activation Layer::activation() const {
+  return static_cast<Activation>(option("fused_activation_function"));
+}
+
+Rounding Layer::rounding() const {
+  return scope_.context().options().arithmetic == Arithmetic::kSingleRounding ? Rounding::kSingle
+                                                                              : Rounding::kDouble;
+}
+
+void Layer::refused_by(Oracle oracle, std::string_view what) {
+  const bool was_chosen =
+      (scope_.context().options().arithmetic == Arithmetic::kLitert) == (oracle == Oracle::kLitert);
+  if (oracle != oracle_ || !was_chosen) return;
+  oracle_ = oracle == Oracle::kTflm ? Oracle::kLitert : Oracle::kTflm;
+  warn(fmt::format("{} has no result for {}, so Assay gives {}'s", oracle_name(oracle), what,
+                   oracle_name(oracle_)));
+}
+
+void Layer::refused_by_both(std::string_view what) const {
+  warn(fmt::format(
+      "neither TFLite Micro nor LiteRT has a result for {}, so Assay rounds the float64 one",
+      what));
+}
+
+void Layer::follows_fault(std::string_view fault) const {
+  warn(fmt::format("{} {}, and Assay gives the same inaccurate result", oracle_name(oracle_),
+                   fault));
+}
+
+void Layer::warn(const std::string& message) const {
+  scope_.context().warn(scope_.context().graph().layers[position_], message);
+}
+
+void Layer::check_size(const Shape& shape) const {
+  scope_.context().check_size(DType::kInt32, shape);
+}
+
+void expect_rank(const Input& input, int lowest, int highest) {
+  const int rank = input.value.rank();
+  expect(rank >= lowest && rank <= highest, "tensor {} must have rank {}, but has shape {}",
+         quote(input.tensor().name),
+         lowest == highest ? std::to_string(lowest) : fmt::format("{} to {}", lowest, highest),
+         graph::to_string(input.value.shape()));
+}
+
+void expect_same_type(const Encoding& a, const Encoding& b) {
+  expect(a.file_dtype() == b.file_dtype(),
+         "tensors {} and {} must have the same type, but are {} and {}", quote(a.tensor().name),
+         quote(b.tensor().name), name_of(a.file_dtype()), name_of(b.file_dtype()));
+}
+
+}  // namespace assay::formats::tflite

@@ -1,0 +1,87 @@
+// One operator of the file, as the function that lowers it sees it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/fail.h"
+#include "formats/tflite/encoding.h"
+
+namespace assay::formats::tflite {
+
+class Scope;
+
+/// The implementations whose results Assay gives: TFLite Micro, and LiteRT's reference kernels.
+enum class Oracle { kTflm, kLitert };
+
+class Layer {
+ public:
+  Layer(Scope& scope, const Operator& op, size_t position);
+
+  const Operator& op() const { return op_; }
+  const StatedParameters& stated() const { return op_.stated; }
+  Scope& scope() const { return scope_; }
+  ops::Builder& builder() const;
+
+  /// An input's or output's index among the subgraph's tensors. Throws GraphError if it is absent.
+  int input_index(size_t input) const;
+  int output_index(size_t output) const;
+
+  bool has_input(size_t input) const {
+    return input < op_.inputs.size() && op_.inputs[input] != kAbsent;
+  }
+  Input input(size_t input = 0) const;
+  std::optional<Input> optional_input(size_t input) const;
+  std::optional<Expr> optional_value(size_t input) const;
+  /// Of all inputs.
+  std::vector<Expr> input_values() const;
+
+  /// Whether an input's values follow from constants and shapes alone.
+  bool is_known(size_t input) const;
+  /// Those values, of which there must be `count`. Throws UnsupportedError if they are not known.
+  std::vector<int64_t> integers(size_t input, int64_t count = kUnknownDimension) const;
+
+  Encoding output(size_t output = 0) const;
+  void set_output(const Expr& value, size_t output = 0) const;
+
+  int64_t option(std::string_view name, int64_t absent = 0) const;
+  float real_option(std::string_view name) const;
+  std::vector<int64_t> list_option(std::string_view name) const;
+  Activation activation() const;
+
+  /// Whom this layer is exact to, and how that rounds a product with a Multiplier.
+  Oracle oracle() const { return oracle_; }
+  Rounding rounding() const;
+
+  /// Records that `oracle` has no result for `what`. If it was to be followed, the other is now.
+  void refused_by(Oracle oracle, std::string_view what);
+  /// Records that neither has one, and that the result is rounded from float64.
+  void refused_by_both(std::string_view what) const;
+  /// Records that the oracle's result, which is followed, is poor: "TFLite Micro <fault>".
+  void follows_fault(std::string_view fault) const;
+
+  /// Throws LimitError if a tensor of int32 with this shape would be too large.
+  void check_size(const Shape& shape) const;
+
+ private:
+  void warn(const std::string& message) const;
+
+  Scope& scope_;
+  const Operator& op_;
+  size_t position_;
+  Oracle oracle_;
+};
+
+/// Throws GraphError unless `condition` holds.
+template <class... Args>
+void expect(bool condition, fmt::format_string<Args...> rule, Args&&... values) {
+  if (!condition) fail<GraphError>(rule, std::forward<Args>(values)...);
+}
+
+void expect_rank(const Input& input, int lowest, int highest);
+inline void expect_rank(const Input& input, int rank) { expect_rank(input, rank, rank); }
+void expect_same_type(const Encoding& a, const Encoding& b);
+
+}  // namespace assay::formats::tflite

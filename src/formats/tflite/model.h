@@ -1,0 +1,103 @@
+// A .tflite model as plain structs. parse.h fills them from a file; any other reader may too.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/tensor.h"
+#include "base/bytes.h"
+#include "graph/attributes.h"
+
+namespace assay::formats::tflite {
+
+/// In place of the index of an optional input that an operator does without.
+inline constexpr int kAbsent = -1;
+
+/// The values of the options "padding" and "fused_activation_function".
+enum class Padding { kSame, kValid };
+enum class Activation { kNone, kRelu, kReluN1To1, kRelu6, kTanh, kSignBit };
+
+struct Tensor {
+  std::string name;
+  DType dtype = DType::kFloat32;
+  Shape shape;
+  Quantization quantization;
+  /// A constant's elements. Those of int4 take a byte each.
+  Bytes data;
+  /// `shape` with kUnknownDimension where the caller may choose. Empty if there is no choice.
+  Shape signature;
+  /// State that an LSTM or SVDF carries from run to run.
+  bool is_variable = false;
+  /// The handle of a resource variable, which has no elements.
+  bool is_resource = false;
+  /// If Assay cannot hold this tensor, what it is: "string", "sparse".
+  std::string unsupported;
+};
+
+/// The real number fraction * 2^(exponent - 31).
+struct Multiplier {
+  int32_t fraction = 0;
+  int exponent = 0;
+};
+
+struct Range {
+  int64_t lowest = 0;
+  int64_t highest = 0;
+};
+
+/// Parameters that a .tflite file leaves to be derived from scales and options, for sources that
+/// state them outright. Their quantized tensors still need a zero point, and any positive scale.
+struct StatedParameters {
+  /// Convolutions, FULLY_CONNECTED, BATCH_MATMUL, MUL: one, or one for each output channel.
+  /// ADD, SUB: those of the two inputs, then the output's.
+  /// SOFTMAX: the input's.
+  /// SVDF: to the state, then to the output.
+  /// UNIDIRECTIONAL_SEQUENCE_LSTM: from the input to the input, forget, cell and output gates; from
+  /// the hidden state to the same four; then forget gate to cell, input gate to cell, and to the
+  /// hidden state. The cell state's scale must be its real one, a power of two.
+  std::vector<Multiplier> multipliers;
+  /// What the output is clamped to, in place of a fused activation.
+  std::optional<Range> output_range;
+  /// The rows above and the columns left of the input of a convolution or pool; for TRANSPOSE_CONV,
+  /// those cut off the output. The output tensor's shape then gives the output's size.
+  std::optional<std::array<int64_t, 2>> padding;
+  /// ADD, SUB: the bits by which the inputs are widened.
+  std::optional<int> left_shift;
+  /// SOFTMAX: the lowest difference from the maximum that counts.
+  std::optional<int64_t> diff_min;
+  /// SVDF: what a new entry of the state is clamped to.
+  std::optional<Range> state_range;
+};
+
+struct Operator {
+  /// A builtin's name in the schema, such as "CONV_2D", or a custom operator's own.
+  std::string name;
+  /// Indices into Subgraph::tensors.
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+  /// By their names in the schema (see schema.cc), with enumerators as integers. One that is left
+  /// out is 0, or 1 for a stride or a dilation.
+  graph::Attributes options;
+  StatedParameters stated;
+  std::vector<int> intermediates;
+  bool is_custom = false;
+};
+
+struct Subgraph {
+  std::string name;
+  std::vector<Tensor> tensors;
+  std::vector<Operator> operators;
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+};
+
+struct Model {
+  /// The first is the one that a run starts.
+  std::vector<Subgraph> subgraphs = std::vector<Subgraph>(1);
+  int64_t version = 3;
+};
+
+}  // namespace assay::formats::tflite

@@ -1,0 +1,198 @@
+#include "formats/tflite/parse.h"
+
+#include <flatbuffers/flexbuffers.h>
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/fixed_point.h"
+#include "base/text.h"
+#include "formats/flat_table.h"
+#include "formats/tflite/schema.h"
+#include "graph/tensor_type.h"
+
+namespace assay::formats::tflite {
+namespace {
+
+// Files beyond 2 GB keep large parts after the FlatBuffer. An offset of 0 or 1 says that they do
+// not.
+Bytes inner_or_outer_bytes(const Bytes& file, const FlatTable& table, int inner, int offset_slot) {
+  const auto offset = table.scalar<uint64_t>(offset_slot);
+  if (offset <= 1) return table.bytes(inner);
+  return file.slice(offset, table.scalar<uint64_t>(offset_slot + 1));
+}
+
+Bytes unpack_int4(const Bytes& packed, int64_t count) {
+  std::vector<int8_t> values(count);
+  for (int64_t i = 0; i < count; ++i) {
+    values[i] = static_cast<int8_t>(wrap(packed.as<uint8_t>()[i / 2] >> (i % 2 * 4), 4));
+  }
+  return Bytes::owning(std::move(values));
+}
+
+Bytes elements_of(const Tensor& tensor, const Bytes& buffer) {
+  const bool packed = tensor.dtype == DType::kInt4;
+  const size_t unpacked_size = graph::byte_count(tensor.dtype, tensor.shape);
+  const size_t size = packed ? (unpacked_size + 1) / 2 : unpacked_size;
+  if (buffer.size() < size) {
+    fail<FileError>("{} {} takes {} bytes, but its buffer has {}", name_of(tensor.dtype),
+                    graph::to_string(tensor.shape), size, buffer.size());
+  }
+  return packed ? unpack_int4(buffer, static_cast<int64_t>(unpacked_size)) : buffer.slice(0, size);
+}
+
+Quantization parse_quantization(const FlatTable& table) {
+  Quantization quantization{table.scalars<float>(slot::kScale),
+                            table.scalars<int64_t>(slot::kZeroPoint),
+                            table.scalar<int32_t>(slot::kQuantizedDimension)};
+  // Writers may give one zero point for all channels.
+  const int64_t shared = quantization.zero_points.empty() ? 0 : quantization.zero_points[0];
+  quantization.zero_points.resize(quantization.scales.size(), shared);
+  return quantization;
+}
+
+void parse_type(const FlatTable& table, Tensor& tensor) {
+  const size_t code = table.scalar<uint8_t>(slot::kType);
+  const ElementType type =
+      code < element_types().size() ? element_types()[code] : ElementType{"unknown"};
+  tensor.dtype = type.dtype;
+  tensor.is_resource = type.name == "resource";
+  if (!type.supported && !tensor.is_resource) tensor.unsupported = type.name;
+  if (table.has(slot::kSparsity)) tensor.unsupported = "sparse";
+  if (table.scalar<uint32_t>(slot::kExternalBuffer) != 0) tensor.unsupported = "separately stored";
+  if (table.table(slot::kQuantization).scalar<uint8_t>(slot::kDetailsType) != 0) {
+    tensor.unsupported = "block-quantized";
+  }
+}
+
+Tensor parse_tensor(const FlatTable& table, const std::vector<Bytes>& buffers) {
+  Tensor tensor{.name = std::string(table.text(slot::kTensorName)),
+                .shape = table.scalars<int32_t, int64_t>(slot::kShape),
+                .quantization = parse_quantization(table.table(slot::kQuantization)),
+                .signature = table.scalars<int32_t, int64_t>(slot::kSignature),
+                .is_variable = table.flag(slot::kIsVariable)};
+  parse_type(table, tensor);
+  // Some writers mark an unknown dimension in the shape itself.
+  if (tensor.signature.size() != tensor.shape.size()) tensor.signature = tensor.shape;
+  std::replace(tensor.shape.begin(), tensor.shape.end(), kUnknownDimension, int64_t{1});
+
+  const size_t buffer = table.scalar<uint32_t>(slot::kBuffer);
+  in_context("tensor " + quote(tensor.name), [&] {
+    if (buffer >= std::max<size_t>(buffers.size(), 1)) {
+      fail<FileError>("its buffer is number {}, but the file has {}", buffer, buffers.size());
+    }
+    const bool has_data = buffer < buffers.size() && buffers[buffer].size() > 0;
+    if (has_data && tensor.unsupported.empty()) tensor.data = elements_of(tensor, buffers[buffer]);
+  });
+  return tensor;
+}
+
+graph::AttributeValue parse_option(const FlatTable& table, int slot, const OptionField& field) {
+  switch (field.kind) {
+    case OptionField::kByte:
+      return int64_t{table.scalar<int8_t>(slot, static_cast<int8_t>(field.absent))};
+    case OptionField::kInt:
+      return int64_t{table.scalar<int32_t>(slot, field.absent)};
+    case OptionField::kFloat:
+      return double{table.scalar<float>(slot)};
+    case OptionField::kInts:
+      return table.scalars<int32_t, int64_t>(slot);
+    default:
+      return std::string(table.text(slot));
+  }
+}
+
+graph::Attributes parse_builtin_options(const FlatTable& op, const OptionTable& layout) {
+  graph::Attributes options;
+  if (layout.fields.empty() || op.scalar<uint8_t>(slot::kOptionsType) != layout.tag) return options;
+  const FlatTable table = op.table(slot::kOptions);
+  for (int slot = 0; slot < std::ssize(layout.fields); ++slot) {
+    options.set(layout.fields[slot].name, parse_option(table, slot, layout.fields[slot]));
+  }
+  return options;
+}
+
+// The numbers in a FlexBuffers map.
+graph::Attributes parse_custom_options(const Bytes& bytes) {
+  const Bytes aligned = bytes.aligned(8);
+  const std::span<const uint8_t> data = aligned.as<uint8_t>();
+  if (!flexbuffers::VerifyBuffer(data.data(), data.size())) {
+    fail<FileError>("the options of {} are damaged", kDetectionPostProcess);
+  }
+  const flexbuffers::Map map = flexbuffers::GetRoot(data.data(), data.size()).AsMap();
+  graph::Attributes options;
+  for (size_t i = 0; i < std::min(map.size(), map.Keys().size()); ++i) {
+    const flexbuffers::Reference value = map.Values()[i];
+    const char* key = map.Keys()[i].AsKey();
+    if (value.IsFloat()) options.set(key, value.AsDouble());
+    if (value.IsIntOrUint() || value.IsBool()) options.set(key, value.AsInt64());
+  }
+  return options;
+}
+
+struct OperatorCode {
+  std::string name;
+  bool is_custom = false;
+  OptionTable options;
+};
+
+OperatorCode parse_code(const FlatTable& table) {
+  // The byte is the older field, and stops at 127.
+  const int code = std::max<int>(table.scalar<int8_t>(slot::kByteCode),
+                                 table.scalar<int32_t>(slot::kBuiltinCode));
+  if (code < 0 || code >= std::ssize(builtin_names())) return {fmt::format("builtin {}", code)};
+  const std::string_view name = builtin_names()[code];
+  if (name == "CUSTOM") return {std::string(table.text(slot::kCustomCode)), true};
+  return {std::string(name), false, option_table(name)};
+}
+
+Operator parse_operator(const Bytes& file, const FlatTable& table,
+                        const std::vector<OperatorCode>& codes) {
+  const size_t index = table.scalar<uint32_t>(slot::kCodeIndex);
+  if (index >= codes.size()) {
+    fail<FileError>("an operator has code number {}, but the file has {}", index, codes.size());
+  }
+  const OperatorCode& code = codes[index];
+  Operator op{.name = code.name,
+              .inputs = table.scalars<int32_t>(slot::kInputs),
+              .outputs = table.scalars<int32_t>(slot::kOutputs),
+              .options = parse_builtin_options(table, code.options),
+              .intermediates = table.scalars<int32_t>(slot::kIntermediates),
+              .is_custom = code.is_custom};
+  if (op.name == kDetectionPostProcess) {
+    op.options = parse_custom_options(
+        inner_or_outer_bytes(file, table, slot::kCustomOptions, slot::kCustomOptionsOffset));
+  }
+  return op;
+}
+
+}  // namespace
+
+Model parse(const Bytes& file) {
+  const FlatTable root = FlatTable::root(file);
+  std::vector<Bytes> buffers;
+  for (const FlatTable& table : root.tables(slot::kBuffers)) {
+    buffers.push_back(inner_or_outer_bytes(file, table, slot::kData, slot::kOffset));
+  }
+  std::vector<OperatorCode> codes;
+  for (const FlatTable& table : root.tables(slot::kOperatorCodes))
+    codes.push_back(parse_code(table));
+
+  Model model{.subgraphs = {}, .version = root.scalar<uint32_t>(slot::kVersion)};
+  for (const FlatTable& table : root.tables(slot::kSubgraphs)) {
+    Subgraph& subgraph = model.subgraphs.emplace_back();
+    subgraph.name = table.text(slot::kSubgraphName);
+    subgraph.inputs = table.scalars<int32_t>(slot::kSubgraphInputs);
+    subgraph.outputs = table.scalars<int32_t>(slot::kSubgraphOutputs);
+    for (const FlatTable& tensor : table.tables(slot::kTensors)) {
+      subgraph.tensors.push_back(parse_tensor(tensor, buffers));
+    }
+    for (const FlatTable& op : table.tables(slot::kOperators)) {
+      subgraph.operators.push_back(parse_operator(file, op, codes));
+    }
+  }
+  if (model.subgraphs.empty()) fail<FileError>("the model has no subgraph");
+  return model;
+}
+
+}  // namespace assay::formats::tflite

@@ -1,0 +1,160 @@
+#include "formats/tflite/scaling.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fixed_math.h"
+
+namespace assay::formats::tflite {
+namespace {
+
+// Only int8 may have a zero point in a RESCALE.
+bool takes_zero_point(DType dtype, int64_t zero_point) {
+  return dtype == DType::kInt8 || zero_point == 0;
+}
+
+Expr rescale_around(const Expr& value, int64_t zero_point, const Multipliers& multipliers,
+                    Rounding rounding, Target target) {
+  if (!takes_zero_point(value.dtype(), zero_point)) {
+    return rescale(value.cast(DType::kInt32) - static_cast<double>(zero_point), multipliers,
+                   rounding, target);
+  }
+  if (!takes_zero_point(target.dtype, target.zero_point)) {
+    const Expr scaled = rescale_around(value, zero_point, multipliers, rounding, DType::kInt32);
+    return saturate(scaled + static_cast<double>(target.zero_point), target.dtype);
+  }
+  const bool is_wide = value.dtype() == DType::kInt48;
+  ops::RescaleSpec spec{
+      .scales = {}, .input_zp = zero_point, .output_zp = target.zero_point, .scale32 = !is_wide};
+  for (const Multiplier& multiplier : multipliers) {
+    expect(multiplier.fraction >= 0 && multiplier.exponent >= -31,
+           "a multiplier must not be negative, nor its shift below -31, but they are {} and {}",
+           multiplier.fraction, multiplier.exponent);
+    // TOSA has no smaller shift, and at this one TFLite overflows already.
+    const int shift = std::max((is_wide ? 15 : 31) - multiplier.exponent, 2);
+    spec.scales.push_back({is_wide ? short_fraction(multiplier) : multiplier.fraction, shift});
+    if (!is_wide && shift > 31) spec.rounding = rounding;
+  }
+  return value.rescale(target.dtype, spec);
+}
+
+}  // namespace
+
+Multiplier to_multiplier(double ratio) {
+  expect(std::isfinite(ratio), "its scales must have a finite ratio, but have {}", ratio);
+  int exponent = 0;
+  int64_t fraction = std::llround(std::ldexp(std::frexp(ratio, &exponent), 31));
+  if (fraction > INT32_MAX) {
+    fraction /= 2;
+    ++exponent;
+  }
+  return exponent < -31 ? Multiplier{} : Multiplier{static_cast<int32_t>(fraction), exponent};
+}
+
+Multipliers multipliers_of(const Layer& layer, const std::vector<double>& ratios) {
+  Multipliers multipliers = layer.stated().multipliers;
+  if (multipliers.empty()) {
+    for (const double ratio : ratios) multipliers.push_back(to_multiplier(ratio));
+  }
+  expect(multipliers.size() == ratios.size(), "it needs {} multipliers, but has {}", ratios.size(),
+         multipliers.size());
+  return multipliers;
+}
+
+int32_t short_fraction(Multiplier multiplier) {
+  return static_cast<int32_t>(
+      std::min<int64_t>(rounding_shift(multiplier.fraction, 16), INT16_MAX));
+}
+
+int64_t times(int64_t value, Multiplier multiplier, Rounding rounding) {
+  return saturating_scale(value, {multiplier.fraction, 31 - multiplier.exponent}, rounding);
+}
+
+std::optional<int> power_of_two(float scale) {
+  const float exponent = std::log(scale) * (1 / std::log(2.0F));
+  if (std::abs(exponent - std::round(exponent)) >= 1e-3F) return std::nullopt;
+  return static_cast<int>(std::lround(exponent));
+}
+
+Expr rescale(const Expr& value, const Multipliers& multipliers, Rounding rounding, Target target) {
+  return rescale_around(value, 0, multipliers, rounding, target);
+}
+
+Expr rescale(const Input& input, Multiplier multiplier, Rounding rounding, Target target) {
+  return rescale_around(input.value, input.zero_point(), {multiplier}, rounding, target);
+}
+
+Expr rescale_in_float64(const std::vector<Expr>& terms, const std::vector<double>& ratios,
+                        Target target) {
+  const Expr scales =
+      ops::constant(terms[0].builder(), DType::kFloat64, ratios).reshape({std::ssize(terms), -1});
+  return saturate(scales.apply("REAL_RESCALE", terms, DType::kInt32), target);
+}
+
+Expr centered(const Input& input, int left_shift) {
+  if (input.dtype() == DType::kInt8) {
+    return rescale(input, {kOne.fraction, kOne.exponent + left_shift}, Rounding::kSingle);
+  }
+  return (input.value.cast(DType::kInt32) - static_cast<double>(input.zero_point())) *
+         std::ldexp(1, left_shift);
+}
+
+Expr shift_right_away(const Expr& value, int shift, Target target) {
+  // The first of the two roundings changes nothing, and the second has ties away from zero.
+  return rescale(value, {{INT32_MAX, -std::min(shift, 31)}}, Rounding::kDouble, target);
+}
+
+ChannelQuantization channel_quantization(const Encoding& encoding, const Expr& value) {
+  Shape shape(value.rank(), 1);
+  std::vector<float> scales;
+  if (encoding.is_per_channel()) {
+    const int axis = value.axis(encoding.tensor().quantization.axis);
+    shape[axis] = value.dim(axis);
+    scales = encoding.scales(shape[axis]);
+  } else {
+    scales = {encoding.scale()};
+  }
+  std::vector<float> zero_points(scales.size());
+  for (size_t i = 0; i < scales.size(); ++i)
+    zero_points[i] = static_cast<float>(encoding.zero_point(i));
+  return {ops::constant(value.builder(), DType::kFloat32, scales).reshape(shape),
+          ops::constant(value.builder(), DType::kFloat32, zero_points).reshape(shape)};
+}
+
+Expr dequantize(const Input& input) {
+  const Expr stored = input.value.cast(DType::kFloat32);
+  if (is_float(input.dtype())) return stored;
+  const ChannelQuantization channels = channel_quantization(input, stored);
+  return (stored - channels.zero_points) * channels.scales;
+}
+
+Expr clamp_to(Activation activation, const Layer& layer, const Expr& value) {
+  const auto between = [&](float lowest, float highest) {
+    const Encoding output = layer.output();
+    if (!output.is_quantized()) return value.clamp(lowest, highest);
+    return clamp(value, {output.quantize(lowest), output.quantize(highest)});
+  };
+  switch (activation) {
+    case Activation::kRelu:
+      return between(0, INFINITY);
+    case Activation::kReluN1To1:
+      return between(-1, 1);
+    case Activation::kRelu6:
+      return between(0, 6);
+    default:
+      return value;
+  }
+}
+
+Expr activate(Activation activation, const Layer& layer, const Expr& value) {
+  if (activation == Activation::kTanh) return value.apply("TANH");
+  if (activation == Activation::kSignBit) return greater(value.like(0), value).cast(value.dtype());
+  return clamp_to(activation, layer, value);
+}
+
+Expr fuse_activation(const Layer& layer, const Expr& value) {
+  const std::optional<Range>& range = layer.stated().output_range;
+  return range ? clamp(value, *range) : clamp_to(layer.activation(), layer, value);
+}
+
+}  // namespace assay::formats::tflite

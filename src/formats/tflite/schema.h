@@ -1,0 +1,74 @@
+// The facts of the .tflite schema that Assay needs.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "assay/dtype.h"
+
+namespace assay::formats::tflite {
+
+/// The slots of the schema's tables.
+namespace slot {
+enum Model { kVersion, kOperatorCodes, kSubgraphs, kBuffers = 4 };
+enum OperatorCode { kByteCode, kCustomCode, kBuiltinCode = 3 };
+enum Subgraph { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators, kSubgraphName };
+enum Tensor {
+  kShape,
+  kType,
+  kBuffer,
+  kTensorName,
+  kQuantization,
+  kIsVariable,
+  kSparsity,
+  kSignature,
+  kExternalBuffer = 10
+};
+enum Quantization { kScale = 2, kZeroPoint, kDetailsType, kQuantizedDimension = 6 };
+enum Buffer { kData, kOffset, kSize };
+enum Operator {
+  kCodeIndex,
+  kInputs,
+  kOutputs,
+  kOptionsType,
+  kOptions,
+  kCustomOptions,
+  kIntermediates = 8,
+  kCustomOptionsOffset,
+  kCustomOptionsSize
+};
+}  // namespace slot
+
+struct ElementType {
+  std::string_view name;
+  DType dtype = DType::kUint8;
+  bool supported = false;
+};
+
+/// By their codes.
+std::span<const ElementType> element_types();
+std::span<const std::string_view> builtin_names();
+
+struct OptionField {
+  enum Kind { kByte, kInt, kFloat, kInts, kText };
+
+  std::string_view name;
+  Kind kind = kByte;
+  int absent = 0;
+};
+
+/// A builtin's table of options: its tag in the union, and its first fields by slot.
+struct OptionTable {
+  int tag = 0;
+  std::vector<OptionField> fields;
+};
+
+/// Has no fields if Assay needs none of that operator's.
+OptionTable option_table(std::string_view builtin);
+
+inline constexpr std::string_view kDetectionPostProcess = "TFLite_Detection_PostProcess";
+
+}  // namespace assay::formats::tflite

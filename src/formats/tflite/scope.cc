@@ -1,0 +1,241 @@
+#include "formats/tflite/scope.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "formats/tflite/builtins.h"
+#include "graph/elements.h"
+#include "ops/validate.h"
+
+namespace assay::formats::tflite {
+namespace {
+
+using graph::kNone;
+using graph::ValueId;
+
+// Enough for any computation of shapes, which later layers must know.
+constexpr int64_t kMostFoldedElements = 1024;
+
+// Between the bits of a uint8 and the int8 that is 128 lower.
+Expr flip_sign(const Expr& value, bool to_unsigned) {
+  if (const Bytes data = value.data()) {
+    std::vector<uint8_t> flipped(data.as<uint8_t>().begin(), data.as<uint8_t>().end());
+    for (uint8_t& byte : flipped) byte ^= 0x80;
+    return ops::constant(value.builder(), DType::kInt8, std::move(flipped)).reshape(value.shape());
+  }
+  if (to_unsigned) return value.rescale(DType::kInt8, {.output_zp = 128, .output_unsigned = true});
+  return value.rescale(DType::kInt8, {.input_zp = 128, .input_unsigned = true});
+}
+
+}  // namespace
+
+Scope::Scope(Context& context, const Subgraph& subgraph, int target)
+    : context_(context),
+      subgraph_(subgraph),
+      target_(target),
+      builder_(context.graph(), target),
+      bindings_(subgraph.tensors.size()) {}
+
+void Scope::lower(const std::vector<Argument>& arguments) {
+  target().name = subgraph_.name;
+  bind_inputs(arguments);
+  for (int index = 0; index < std::ssize(subgraph_.operators); ++index) lower_layer(index);
+  for (const int index : subgraph_.outputs) {
+    if (tensor(index).is_resource) continue;
+    const ValueId value = bits(index).id();
+    target().outputs.push_back(value);
+  }
+}
+
+void Scope::bind_inputs(const std::vector<Argument>& arguments) {
+  if (arguments.size() != subgraph_.inputs.size()) {
+    fail<GraphError>("subgraph {} has {} inputs, but is given {}", target_, subgraph_.inputs.size(),
+                     arguments.size());
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const int index = subgraph_.inputs[i];
+    if (tensor(index).is_resource) {
+      set_handle(index, arguments[i].variable);
+      continue;
+    }
+    const ValueId value =
+        context_.graph().add({.type = {graph::as_signed(tensor(index).dtype), arguments[i].shape}});
+    name(value, index);
+    target().inputs.push_back(value);
+  }
+}
+
+void Scope::lower_layer(int index) {
+  const Operator& op = subgraph_.operators[index];
+  graph::Graph& graph = context_.graph();
+  const size_t position = graph.layers.size(), first_node = target().nodes.size();
+  first_new_value_ = static_cast<ValueId>(graph.values.size());
+  builder_.begin_layer({.index = index, .op = op.name});
+  try {
+    if (!op.outputs.empty()) graph.layers[position].name = tensor(op.outputs[0]).name;
+    Layer layer(*this, op, position);
+    lower_builtin(layer);
+    // Also the inputs that it had no use for are listed.
+    for (const int input : op.inputs) {
+      if (input != kAbsent && tensor(input).data && !tensor(input).is_variable) bits(input);
+    }
+    fold_constants(first_node);
+  } catch (const Error&) {
+    rethrow_in(describe(graph.layers[position]));
+  }
+  graph.layers[position].inputs = values_of(op.inputs);
+  graph.layers[position].outputs = values_of(op.outputs);
+}
+
+void Scope::fold_constants(size_t first_node) {
+  graph::Graph& graph = context_.graph();
+  const auto is_constant = [&](ValueId id) { return graph.values[id].is_constant(); };
+  const auto is_small = [&](ValueId id) {
+    return graph.values[id].type.size() <= kMostFoldedElements;
+  };
+  std::vector<graph::Node>& nodes = target().nodes;
+  size_t kept = first_node;
+  for (size_t i = first_node; i < nodes.size(); ++i) {
+    const graph::Node& node = nodes[i];
+    if (std::all_of(node.inputs.begin(), node.inputs.end(), is_constant) &&
+        std::all_of(node.outputs.begin(), node.outputs.end(), is_small) &&
+        !ops::has_effects(node)) {
+      ops::evaluate(graph, node);
+    } else {
+      std::swap(nodes[kept++], nodes[i]);
+    }
+  }
+  nodes.resize(kept);
+}
+
+std::vector<ValueId> Scope::values_of(const std::vector<int>& indices) const {
+  std::vector<ValueId> values;
+  for (const int index : indices) {
+    const bool exists = index >= 0 && index < std::ssize(bindings_);
+    if (exists && bindings_[index].bits != kNone) values.push_back(bindings_[index].bits);
+  }
+  return values;
+}
+
+const Tensor& Scope::tensor(int index) const {
+  if (index < 0 || index >= std::ssize(subgraph_.tensors)) {
+    fail<GraphError>("tensor number {} is used, but the subgraph has {}", index,
+                     subgraph_.tensors.size());
+  }
+  return subgraph_.tensors[index];
+}
+
+void Scope::name(ValueId value, int index) {
+  const Tensor& source = tensor(index);
+  const Shape shape = builder_.shape(value);
+  // The shapes that files declare for results are sometimes stale or missing.
+  const Shape& declared = graph::matches(source.signature, shape) ? source.signature : shape;
+  context_.graph().values[value].origin =
+      std::make_shared<TensorInfo>(TensorInfo{.name = source.name,
+                                              .index = index,
+                                              .dtype = source.dtype,
+                                              .shape = declared,
+                                              .quantization = source.quantization});
+  bindings_[index].bits = value;
+  bindings_[index].working = kNone;
+}
+
+Expr Scope::bits(int index) {
+  const Tensor& source = tensor(index);
+  if (source.is_resource)
+    fail<GraphError>("tensor {} is a resource, and has no elements", quote(source.name));
+  if (bindings_[index].bits != kNone) return {builder_, bindings_[index].bits};
+  if (source.is_variable) {
+    read_state(index, source.shape);
+  } else if (source.data || graph::element_count(source.shape) == 0) {
+    const Bytes data = source.data ? source.data : Bytes::owning(std::string());
+    name(builder_.constant(graph::as_signed(source.dtype), source.shape, data), index);
+  } else {
+    fail<GraphError>(
+        "tensor {} is used, but is no input or constant, and no earlier layer writes it",
+        quote(source.name));
+  }
+  return {builder_, bindings_[index].bits};
+}
+
+Expr Scope::working(int index) {
+  Expr value = bits(index);
+  if (bindings_[index].working != kNone) return {builder_, bindings_[index].working};
+  if (tensor(index).dtype == DType::kUint8) value = flip_sign(value, false);
+  if (tensor(index).dtype == DType::kInt4) {
+    if (!value.data())
+      fail<UnsupportedError>("tensor {} is int4, and so must be a constant",
+                             quote(tensor(index).name));
+    value = {builder_, builder_.constant(DType::kInt8, value.shape(), value.data())};
+  }
+  bindings_[index].working = value.id();
+  return value;
+}
+
+void Scope::expect_type(int index, const Expr& value) const {
+  const Tensor& declared = tensor(index);
+  if (value.dtype() != graph::as_signed(declared.dtype) || declared.is_resource) {
+    fail<GraphError>("its result is {}, but tensor {} is declared as {}", name_of(value.dtype()),
+                     quote(declared.name), name_of(declared.dtype));
+  }
+  context_.check_size(value.dtype(), value.shape());
+}
+
+void Scope::set_bits(int index, const Expr& value) {
+  expect_type(index, value);
+  // Each tensor needs a value of its own.
+  const bool is_taken = value.id() < first_new_value_ || context_.graph().values[value.id()].origin;
+  if (!is_taken) return name(value.id(), index);
+  name(value.data() ? builder_.constant(value.dtype(), value.shape(), value.data())
+                    : value.apply("IDENTITY").id(),
+       index);
+}
+
+void Scope::set_working(int index, const Expr& value) {
+  if (tensor(index).dtype != DType::kUint8) return set_bits(index, value);
+  expect_type(index, value);
+  set_bits(index, flip_sign(value, true));
+  bindings_[index].working = value.id();
+}
+
+int Scope::handle(int index) const {
+  if (!tensor(index).is_resource || bindings_[index].variable == kNone) {
+    fail<GraphError>("tensor {} must be a handle that comes from a VAR_HANDLE",
+                     quote(tensor(index).name));
+  }
+  return bindings_[index].variable;
+}
+
+Expr Scope::read_state(int index, const Shape& shape) {
+  const Tensor& state = tensor(index);
+  if (!state.is_variable)
+    fail<GraphError>("tensor {} holds state, and so must be a variable", quote(state.name));
+  const int variable =
+      context_.variable(fmt::format("{} (tensor {} of subgraph {})", state.name, index, target_));
+  bindings_[index].variable = variable;
+  context_.settle_variable(variable, state, shape);
+  name(read_variable(variable).id(), index);
+  return working(index).reshape(shape);
+}
+
+void Scope::write_state(int index, const Expr& value) {
+  const int variable = bindings_[index].variable;
+  write_variable(variable, value.reshape(context_.graph().variables[variable].type.shape));
+}
+
+Expr Scope::read_variable(int variable) {
+  const DType dtype = context_.graph().variables[variable].type.dtype;
+  return {builder_, builder_.add("VARIABLE_READ", {}, dtype, {{"variable", int64_t{variable}}})};
+}
+
+void Scope::write_variable(int variable, const Expr& value) {
+  const graph::Variable& written = context_.graph().variables[variable];
+  if (builder_.type(value.id()) != written.type) {
+    fail<UnsupportedError>("variable {} is {}, and cannot become {}", quote(written.name),
+                           to_string(written.type), to_string(builder_.type(value.id())));
+  }
+  builder_.add({"VARIABLE_WRITE", {value.id()}, {}, {{"variable", int64_t{variable}}}});
+}
+
+}  // namespace assay::formats::tflite

@@ -1,0 +1,219 @@
+// The last step of an SSD detector: decodes boxes and suppresses those that overlap better ones.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "ops/families.h"
+
+namespace assay::ops {
+namespace {
+
+enum Input { kEncodings, kScores, kAnchors };
+enum Output { kBoxes, kClasses, kBestScores, kCount };
+
+struct Box {
+  float top, left, bottom, right;
+
+  float area() const { return (bottom - top) * (right - left); }
+};
+
+float intersection_over_union(const Box& a, const Box& b) {
+  if (a.area() <= 0 || b.area() <= 0) return 0;
+  const float height = std::min(a.bottom, b.bottom) - std::max(a.top, b.top);
+  const float width = std::min(a.right, b.right) - std::max(a.left, b.left);
+  const float intersection = std::max(height, 0.0F) * std::max(width, 0.0F);
+  return intersection / (a.area() + b.area() - intersection);
+}
+
+struct Detection {
+  float score;
+  int32_t label;
+  int32_t anchor;
+  Box box;
+};
+
+// Ties go to the lower class, and then to the earlier anchor.
+bool ranks_before(const Detection& a, const Detection& b) {
+  if (a.score != b.score) return a.score > b.score;
+  return a.label != b.label ? a.label < b.label : a.anchor < b.anchor;
+}
+
+int64_t count_of(const Site& site, std::string_view attribute) {
+  return site.attributes().integer(attribute);
+}
+
+// Room for the detections that are kept and a candidate from each anchor, then for ranking classes.
+int64_t detection_capacity(const Site& site) {
+  return count_of(site, "max_detections") + site.input(kAnchors).dim(0);
+}
+
+size_t detection_scratch(const Site& site) {
+  return detection_capacity(site) * sizeof(Detection) +
+         count_of(site, "num_classes") * sizeof(int32_t);
+}
+
+class Detector {
+ public:
+  explicit Detector(const Call& call)
+      : call_(call),
+        anchors_(call.input(kAnchors).dim(0)),
+        classes_(count_of(call, "num_classes")),
+        most_(count_of(call, "max_detections")),
+        threshold_(real("nms_score_threshold")),
+        scales_{real("y_scale"), real("x_scale"), real("h_scale"), real("w_scale")},
+        detections_(reinterpret_cast<Detection*>(call.scratch())),
+        labels_(reinterpret_cast<int32_t*>(detections_ + detection_capacity(call))) {}
+
+  // Suppresses within each class, and keeps the best of all. Returns their number.
+  int64_t detect_by_class() const {
+    int64_t kept = 0;
+    for (int32_t label = 0; label < classes_; ++label) {
+      kept += suppress(detections_ + kept, label, count_of(call_, "detections_per_class"),
+                       [&](int64_t anchor) { return score(anchor, label); });
+      std::sort(detections_, detections_ + kept, ranks_before);
+      kept = std::min(kept, most_);
+    }
+    for (int64_t i = 0; i < kept; ++i) write(i, detections_[i], detections_[i].label);
+    return kept;
+  }
+
+  // Suppresses once, by each anchor's best score, and lists the best classes of what remains.
+  int64_t detect_across_classes() const {
+    const int64_t kept = suppress(detections_, 0, most_, [&](int64_t anchor) {
+      rank_classes(anchor, 1);
+      return score(anchor, labels_[0]);
+    });
+    const int64_t stride = count_of(call_, "max_classes_per_detection");
+    const int64_t listed = std::min(stride, classes_);
+    for (int64_t i = 0; i < kept; ++i) {
+      rank_classes(detections_[i].anchor, listed);
+      for (int64_t k = 0; k < listed; ++k) write(i * stride + k, detections_[i], labels_[k]);
+    }
+    return kept;
+  }
+
+ private:
+  float real(std::string_view attribute) const {
+    return static_cast<float>(call_.attributes().real(attribute));
+  }
+
+  // A background class, if there is one, comes first and is passed over.
+  float score(int64_t anchor, int64_t label) const {
+    const Operand& scores = call_.input(kScores);
+    return static_cast<float>(scores.real((anchor + 1) * scores.dim(2) - classes_ + label));
+  }
+
+  // LiteRT leaves the order of equal scores to std::partial_sort, so this does too.
+  void rank_classes(int64_t anchor, int64_t count) const {
+    std::iota(labels_, labels_ + classes_, 0);
+    std::partial_sort(labels_, labels_ + count, labels_ + classes_,
+                      [&](int32_t a, int32_t b) { return score(anchor, a) > score(anchor, b); });
+  }
+
+  Box decode(int64_t anchor) const {
+    const Operand& encodings = call_.input(kEncodings);
+    const auto code = [&](int k) {
+      return encodings.real(anchor * encodings.dim(2) + k) / scales_[k];
+    };
+    const auto prior = [&](int k) { return call_.input(kAnchors).real(anchor * 4 + k); };
+    const auto centre = [&](int k) {
+      return static_cast<float>(code(k) * prior(k + 2) + prior(k));
+    };
+    const auto half = [&](int k) {
+      return static_cast<float>(0.5 * std::exp(code(k + 2)) * prior(k + 2));
+    };
+    return {centre(0) - half(0), centre(1) - half(1), centre(0) + half(0), centre(1) + half(1)};
+  }
+
+  // Leaves at `kept` up to `most` detections, best first, and returns their number.
+  template <class Score>
+  int64_t suppress(Detection* kept, int32_t label, int64_t most, const Score& score_of) const {
+    int64_t candidates = 0;
+    for (int32_t anchor = 0; anchor < anchors_; ++anchor) {
+      const float value = score_of(anchor);
+      if (value >= threshold_) kept[candidates++] = {value, label, anchor};
+    }
+    std::sort(kept, kept + candidates, ranks_before);
+    const float overlap = real("nms_iou_threshold");
+    int64_t count = 0;
+    for (int64_t i = 0; i < candidates && count < most; ++i) {
+      kept[i].box = decode(kept[i].anchor);
+      const auto covers = [&](const Detection& better) {
+        return intersection_over_union(better.box, kept[i].box) > overlap;
+      };
+      if (std::none_of(kept, kept + count, covers)) kept[count++] = kept[i];
+    }
+    return count;
+  }
+
+  void write(int64_t row, const Detection& detection, int32_t label) const {
+    const auto [top, left, bottom, right] = detection.box;
+    int64_t offset = 4 * row;
+    for (const double edge : {top, left, bottom, right}) call_.output(kBoxes).set(offset++, edge);
+    call_.output(kClasses).set(row, static_cast<double>(label));
+    call_.output(kBestScores).set(row, double{score(detection.anchor, label)});
+  }
+
+  const Call& call_;
+  int64_t anchors_;
+  int64_t classes_;
+  int64_t most_;
+  float threshold_;
+  std::array<float, 4> scales_;
+  Detection* detections_;
+  int32_t* labels_;
+};
+
+void check_detection(Check& check) {
+  check.expect_shape(kAnchors, {kUnknownDimension, 4});
+  for (const Input input : {kEncodings, kScores}) {
+    check.expect_shape(input, {1, check.input(kAnchors).dim(0), kUnknownDimension});
+  }
+  check.error_if(check.input(kEncodings).dim(2) < 4, "a box needs 4 numbers, but has {}",
+                 check.input(kEncodings).dim(2));
+  for (const char* name :
+       {"max_detections", "max_classes_per_detection", "detections_per_class", "num_classes"}) {
+    const int64_t count = count_of(check, name);
+    check.error_if(count < 1 || count > INT32_MAX, "{} must be a positive int32, but is {}", name,
+                   count);
+  }
+  const int64_t classes = count_of(check, "num_classes"), scores = check.input(kScores).dim(2);
+  check.error_if(scores != classes && scores != classes + 1,
+                 "an anchor must have scores for {} classes and at most a background, but has {}",
+                 classes, scores);
+  const int64_t rows =
+      count_of(check, "max_detections") * count_of(check, "max_classes_per_detection");
+  check.infer({1, rows, 4}, kBoxes);
+  check.infer({1, rows}, kClasses);
+  check.infer({1, rows}, kBestScores);
+  check.infer({1}, kCount);
+}
+
+void run_detection(const Call& call) {
+  for (const Operand& output : call.outputs()) {
+    for (int64_t i = 0; i < output.size(); ++i) output.set(i, 0.0);
+  }
+  const Detector detector(call);
+  const bool by_class = call.attributes().flag("use_regular_nms");
+  const int64_t count = by_class ? detector.detect_by_class() : detector.detect_across_classes();
+  call.output(kCount).set(0, static_cast<double>(count));
+}
+
+}  // namespace
+
+std::vector<Operator> detection_operators() {
+  return {
+      // TFLite_Detection_PostProcess, with the same attributes. Rows without a detection hold 0.
+      {.name = "DETECTION_POSTPROCESS",
+       .signature =
+           "encodings: T, scores: T, anchors: T -> boxes: T, classes: T, best_scores: T, count: T",
+       .types = {{"float32"}},
+       .check = check_detection,
+       .run = run_detection,
+       .needs = kExtra,
+       .scratch_bytes = detection_scratch},
+  };
+}
+
+}  // namespace assay::ops
