@@ -62,6 +62,9 @@ class Model {
   /// The outputs of all layers outside loops and branches, in order.
   const std::vector<TensorInfo>& tensors() const;
 
+  /// The state that lasts from run to run.
+  const std::vector<TensorInfo>& variables() const;
+
   const Options& options() const;
 
   Session session() const;
@@ -92,6 +95,10 @@ class Session {
 
   /// Variables and recurrent state carry from run to run until this.
   void reset();
+
+  /// One of Model::variables(), by name. Throws InputError if it has no value yet.
+  Tensor variable(const std::string& name);
+  void set_variable(const std::string& name, const TensorView& value);
 
  private:
   friend class Model;

@@ -20,6 +20,7 @@ enum class Level { k8K, kNone };
 enum class Floats {
   kRounded,  ///< The declared type.
   kPrecise,  ///< float64, with no rounding between operators.
+  kBounds,   ///< float64: what TOSA's accuracy rules derive the error bounds of those from.
 };
 
 /// Work past these is refused with a LimitError.

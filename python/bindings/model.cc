@@ -120,8 +120,13 @@ void bind_options(nb::module_& module) {
       .def_rw("tensor_bytes", &Limits::tensor_bytes)
       .def_rw("nesting", &Limits::nesting)
       .def_rw("loop_iterations", &Limits::loop_iterations);
+  nb::enum_<Floats>(module, "Floats")
+      .value("ROUNDED", Floats::kRounded)
+      .value("PRECISE", Floats::kPrecise)
+      .value("BOUNDS", Floats::kBounds);
   nb::class_<Options>(module, "Options")
       .def(nb::new_(&make_options))
+      .def_rw("floats", &Options::floats)
       .def_rw("limits", &Options::limits);
 }
 

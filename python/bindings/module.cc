@@ -11,12 +11,18 @@
 namespace assay::python {
 namespace {
 
-int run_program(const std::vector<nb::bytes>& arguments) {
+template <auto kEntry>
+auto call_with(const std::vector<nb::bytes>& arguments) {
   std::vector<const char*> argv;
   argv.reserve(arguments.size());
   for (const nb::bytes& argument : arguments) argv.push_back(argument.c_str());
   const nb::gil_scoped_release unlocked;
-  return cli::main(static_cast<int>(argv.size()), argv.data());
+  return kEntry(static_cast<int>(argv.size()), argv.data());
+}
+
+nb::tuple run_command(const std::vector<nb::bytes>& arguments) {
+  const cli::Exit exit = call_with<cli::run>(arguments);
+  return nb::make_tuple(exit.status, to_str(exit.complaint));
 }
 
 template <class Exception>
@@ -58,5 +64,6 @@ NB_MODULE(_assay, module) {
   bind_custom_operators(module);
   module.def("version", assay::version);
   module.def("target", assay::target, "The instruction set that kernels use here.");
-  module.def("run_program", run_program);
+  module.def("run_program", call_with<cli::main>);
+  module.def("run_command", run_command);
 }

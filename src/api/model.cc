@@ -19,6 +19,8 @@ const std::vector<TensorInfo>& Model::outputs() const { return state_->outputs()
 
 const std::vector<TensorInfo>& Model::tensors() const { return state_->tensors(); }
 
+const std::vector<TensorInfo>& Model::variables() const { return state_->variables(); }
+
 const Options& Model::options() const { return state_->options(); }
 
 Session Model::session() const { return Session(state_); }

@@ -35,6 +35,11 @@ ModelState::ModelState(std::string name, GraphSource source, const Options& opti
   const Shapes shapes = is_dynamic_ ? Shapes::kDeclared : Shapes::kChecked;
   outputs_ = ports_of(graph, graph.main().outputs, shapes);
   tensors_ = ports_of(graph, layer_outputs(graph), shapes);
+  declared_variables_ = graph.variables;
+  for (const graph::Variable& variable : graph.variables) {
+    variables_.push_back({variable.name, static_cast<int>(variables_.size()), variable.type.dtype,
+                          variable.type.shape});
+  }
   if (!is_dynamic_) plans_.get({}, [&] { return api::plan(std::move(graph), options_); });
 }
 

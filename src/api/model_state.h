@@ -36,6 +36,8 @@ class ModelState {
   const std::vector<TensorInfo>& inputs() const { return inputs_; }
   const std::vector<TensorInfo>& outputs() const { return outputs_; }
   const std::vector<TensorInfo>& tensors() const { return tensors_; }
+  const std::vector<TensorInfo>& variables() const { return variables_; }
+  const std::vector<graph::Variable>& declared_variables() const { return declared_variables_; }
 
   /// Whether some input's shape is open, and whether an input is the scales of the one before.
   bool is_dynamic() const { return is_dynamic_; }
@@ -50,6 +52,8 @@ class ModelState {
   std::vector<TensorInfo> inputs_;
   std::vector<TensorInfo> outputs_;
   std::vector<TensorInfo> tensors_;
+  std::vector<TensorInfo> variables_;
+  std::vector<graph::Variable> declared_variables_;
   std::vector<bool> is_scale_;
   bool is_dynamic_ = false;
 

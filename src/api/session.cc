@@ -78,7 +78,41 @@ class SessionState {
 
   void reset() { variables_.reset(); }
 
+  Tensor variable(const std::string& name) {
+    const TensorInfo& port = find_variable(name);
+    const graph::TensorType type{port.dtype, port.shape};
+    Tensor value(port.dtype, port.shape);
+    if (!variables_.read(port.index, {type, value.bytes().data()})) {
+      fail<InputError>("{}: variable {} has no value yet", model_->name(), quote(name));
+    }
+    return value;
+  }
+
+  void set_variable(const std::string& name, const TensorView& value) {
+    const TensorInfo& port = find_variable(name);
+    const graph::TensorType type{port.dtype, port.shape};
+    const Tensor fitted =
+        in_context("variable " + quote(name), [&] { return graph::fit(value, port); });
+    variables_.write(port.index, {type, fitted.bytes().data()});
+  }
+
  private:
+  // Also makes room for it, since that otherwise waits for the first run.
+  const TensorInfo& find_variable(const std::string& name) {
+    const std::vector<TensorInfo>& ports = model_->variables();
+    const auto found = std::find_if(ports.begin(), ports.end(),
+                                    [&](const TensorInfo& port) { return port.name == name; });
+    if (found == ports.end()) {
+      fail<InputError>("{}: there is no variable {}", model_->name(), quote(name));
+    }
+    if (model_->declared_variables()[found->index].type.block_scaled) {
+      fail<UnsupportedError>("variable {} is block-scaled, and so not one array", quote(name));
+    }
+    variables_.declare(model_->declared_variables(),
+                       runtime::precision_of(model_->options().floats));
+    return *found;
+  }
+
   template <class Work>
   auto for_input(size_t index, const Work& work) const {
     return in_context("input " + quote(model_->inputs()[index].name), work);
@@ -189,5 +223,11 @@ std::vector<Tensor> Session::run(std::span<const TensorView> inputs, std::span<c
 Profile Session::profile(std::span<const TensorView> inputs) { return state_->profile(inputs); }
 
 void Session::reset() { state_->reset(); }
+
+Tensor Session::variable(const std::string& name) { return state_->variable(name); }
+
+void Session::set_variable(const std::string& name, const TensorView& value) {
+  state_->set_variable(name, value);
+}
 
 }  // namespace assay

@@ -26,32 +26,43 @@ constexpr Command kCommands[] = {
     {"convert", "Write a model as TOSA 1.x", convert_command},
 };
 
-int complain(std::string_view message, tools::Outcome outcome = tools::Outcome::kRefused) {
-  const std::string_view kind =
-      outcome == tools::Outcome::kUnpredictable ? "unpredictable" : "error";
-  std::fputs(fmt::format("assay: {}: {}\n", kind, message).c_str(), stderr);
-  return static_cast<int>(outcome);
-}
-
-int dispatch(int argc, const char* const* argv) {
-  CLI::App program(
-      "Runs TOSA graphs and quantized .tflite models with the device's exact integers.", "assay");
-  program.set_version_flag("--version", fmt::format("assay {}", version()));
-  program.require_subcommand(0, 1);
-  std::map<const CLI::App*, Action> actions;
-  for (const Command& command : kCommands) {
-    CLI::App* parser = program.add_subcommand(command.name, command.summary);
-    actions[parser] = command.declare(*parser);
-  }
+// Runs `action` unless the arguments are wrong or only ask for help.
+int parse_and_run(CLI::App& program, int argc, const char* const* argv, const Action& action) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return program.exit(request);
   } catch (const CLI::ParseError& error) {
-    return complain(fmt::format("{}; see --help", error.what()));
+    fail<InputError>("{}; see --help", error.what());
   }
-  if (program.get_subcommands().empty()) return complain("a command is required; see --help");
-  return actions.at(program.get_subcommands().front())();
+  return action();
+}
+
+// Arm's program has no commands, so a flag of its own comes first.
+bool has_arms_flags(int argc, const char* const* argv) {
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  return first.starts_with('-') && first != "-h" && first != "--help" && first != "--version";
+}
+
+int dispatch(int argc, const char* const* argv) {
+  if (has_arms_flags(argc, argv)) {
+    CLI::App program("Stands in for Arm's tosa_reference_model.", "assay");
+    return parse_and_run(program, argc, argv, drop_in_command(program));
+  }
+  CLI::App program(
+      "Runs TOSA graphs and quantized .tflite models with the device's exact integers.", "assay");
+  program.set_version_flag("--version", fmt::format("assay {}", version()));
+  program.require_subcommand(0, 1);
+  program.footer("It also takes the flags of Arm's reference model: assay --test_desc FILE --help");
+  std::map<const CLI::App*, Action> actions;
+  for (const Command& command : kCommands) {
+    CLI::App* parser = program.add_subcommand(command.name, command.summary);
+    actions[parser] = command.declare(*parser);
+  }
+  return parse_and_run(program, argc, argv, [&] {
+    if (program.get_subcommands().empty()) fail<InputError>("a command is required; see --help");
+    return actions.at(program.get_subcommands().front())();
+  });
 }
 
 }  // namespace
@@ -62,16 +73,26 @@ void print(std::string_view text) {
   }
 }
 
-int main(int argc, const char* const* argv) {
+Exit run(int argc, const char* const* argv) {
+  constexpr int kRefused = static_cast<int>(tools::Outcome::kRefused);
   try {
-    return dispatch(argc, argv);
+    return {dispatch(argc, argv)};
   } catch (const Error& error) {
-    return complain(error.what(), tools::outcome_of(error));
+    const tools::Outcome outcome = tools::outcome_of(error);
+    const bool is_unpredictable = outcome == tools::Outcome::kUnpredictable;
+    return {static_cast<int>(outcome),
+            fmt::format("{}: {}", is_unpredictable ? "unpredictable" : "error", error.what())};
   } catch (const std::bad_alloc&) {
-    return complain("out of memory");
+    return {kRefused, "error: out of memory"};
   } catch (const std::exception& error) {
-    return complain(fmt::format("internal error: {}", error.what()));
+    return {kRefused, fmt::format("error: internal error: {}", error.what())};
   }
+}
+
+int main(int argc, const char* const* argv) {
+  const Exit exit = run(argc, argv);
+  if (!exit.complaint.empty()) std::fputs(("assay: " + exit.complaint + "\n").c_str(), stderr);
+  return exit.status;
 }
 
 }  // namespace assay::cli

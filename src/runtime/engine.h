@@ -76,6 +76,10 @@ class Plan {
   graph::Graph graph_;
 };
 
+inline ops::Precision precision_of(Floats floats) {
+  return floats == Floats::kRounded ? ops::Precision::kDeclared : ops::Precision::kFloat64;
+}
+
 /// Runs each node's reference loop, in order, on tensors of its own.
 std::unique_ptr<Plan> plan_reference(graph::Graph graph, Floats floats);
 

@@ -2,7 +2,7 @@
 
 #include "base/fail.h"
 #include "graph/dataflow.h"
-#include "ops/operator.h"
+#include "ops/bounds.h"
 #include "ops/validate.h"
 #include "runtime/engine.h"
 
@@ -45,7 +45,8 @@ class Frame {
 
 class ReferenceRunner : public Runner {
  public:
-  ReferenceRunner(const Plan& plan, const Resources& resources) : Runner(resources), plan_(plan) {
+  ReferenceRunner(const Plan& plan, Floats floats, const Resources& resources)
+      : Runner(resources), plan_(plan), floats_(floats) {
     for (const graph::Subgraph& subgraph : plan.graph().subgraphs)
       dataflows_.emplace_back(subgraph);
   }
@@ -74,13 +75,14 @@ class ReferenceRunner : public Runner {
     const std::vector<Operand> outputs = frame.operands(node.outputs);
     std::vector<std::byte> scratch(ops::scratch_bytes(graph, node));
     try {
-      ops::operator_named(node.op).run({graph, node, inputs, outputs, this, scratch.data()});
+      ops::run_reference({graph, node, inputs, outputs, this, scratch.data()}, floats_);
     } catch (const Error&) {
       rethrow_in(describe(graph, node));
     }
   }
 
   const Plan& plan_;
+  Floats floats_;
   std::vector<graph::Dataflow> dataflows_;
 };
 
@@ -88,9 +90,7 @@ class ReferencePlan : public Plan {
  public:
   ReferencePlan(Graph graph, Floats floats) : Plan(std::move(graph)), floats_(floats) {}
 
-  ops::Precision precision() const override {
-    return floats_ == Floats::kRounded ? ops::Precision::kDeclared : ops::Precision::kFloat64;
-  }
+  ops::Precision precision() const override { return precision_of(floats_); }
 
   std::vector<StepSummary> steps() const override {
     std::vector<StepSummary> steps;
@@ -102,7 +102,7 @@ class ReferencePlan : public Plan {
   }
 
   std::unique_ptr<Runner> make_runner(const Resources& resources) const override {
-    return std::make_unique<ReferenceRunner>(*this, resources);
+    return std::make_unique<ReferenceRunner>(*this, floats_, resources);
   }
 
  private:

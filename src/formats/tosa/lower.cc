@@ -21,6 +21,10 @@ bool is_constant(const OperatorEntry& entry) {
   return entry.op == "CONST" || entry.op == "CONST_SHAPE";
 }
 
+bool has_unknown_dimension(const graph::Value& value) {
+  return std::count(value.type.shape.begin(), value.type.shape.end(), kUnknownDimension) > 0;
+}
+
 // CLAMP stores each bound as the bytes of an element.
 void decode_bounds(DType dtype, graph::Attributes& attributes) {
   for (const std::string_view name : {"min_val", "max_val"}) {
@@ -60,6 +64,7 @@ struct Scope {
   Graph& graph;
   std::unordered_map<std::string_view, int> subgraphs;
   std::unordered_map<std::string_view, int> variables;
+  bool has_open_inputs = false;
 };
 
 class BlockLowering {
@@ -77,7 +82,11 @@ class BlockLowering {
     graph::Subgraph& subgraph = graph_.subgraphs[subgraph_];
     subgraph.name = block_.name;
     subgraph.inputs = find(block_.inputs);
-    if (subgraph_ == 0) settle_inputs(input_shapes);
+    if (subgraph_ == 0) {
+      settle_inputs(input_shapes);
+    } else if (!scope_.has_open_inputs) {
+      expect_known_inputs(subgraph);
+    }
     for (size_t index = 0; index < block_.operators.size(); ++index) {
       const OperatorEntry& entry = block_.operators[index];
       graph::Layer layer{.subgraph = subgraph_,
@@ -133,7 +142,7 @@ class BlockLowering {
   void declare_variable(const TensorEntry& tensor, ValueId id) {
     const std::string& name = tensor.variable_name.empty() ? tensor.name : tensor.variable_name;
     const auto [entry, is_new] = scope_.variables.emplace(name, graph_.variables.size());
-    if (is_new) graph_.variables.push_back({name, graph_.values[id].type});
+    if (is_new) graph_.variables.push_back({tensor.name, graph_.values[id].type});
     graph::Variable& variable = graph_.variables[entry->second];
     if (variable.type != graph_.values[id].type) {
       fail<UnpredictableError>("REQUIRE: variable {} must have one type, but is both {} and {}",
@@ -148,9 +157,21 @@ class BlockLowering {
     const std::vector<ValueId>& inputs = graph_.main().inputs;
     for (size_t i = 0; i < inputs.size(); ++i) {
       graph::Value& input = graph_.values[inputs[i]];
+      scope_.has_open_inputs |= !input.ranked || has_unknown_dimension(input);
       if (i < shapes.size()) input.type.shape = shapes[i];
       std::replace(input.type.shape.begin(), input.type.shape.end(), kUnknownDimension, int64_t{1});
       input.ranked = true;
+    }
+  }
+
+  // Unknown dimensions come from the main block's inputs. Without any there, they are mismatches.
+  void expect_known_inputs(const graph::Subgraph& subgraph) const {
+    for (const ValueId id : subgraph.inputs) {
+      const graph::Value& input = graph_.values[id];
+      if (!has_unknown_dimension(input)) continue;
+      fail<GraphError>(
+          "ERROR_IF: the inputs of subgraph {} must have its caller's shapes, but {} is {}",
+          quote(subgraph.name), describe(input), to_string(input.type));
     }
   }
 
@@ -197,12 +218,13 @@ class BlockLowering {
     if ((node.op == "RESHAPE" || node.op == "SLICE") && !node.inputs.empty()) {
       expect_movable(builder_.dtype(node.inputs[0]));
     }
+    if (node.op == "MATMUL" && (version_.is_legacy() || version_.minor == 0) &&
+        node.inputs.size() >= 2) {
+      expect_no_broadcast(graph_.values[node.inputs[0]], graph_.values[node.inputs[1]]);
+    }
     if (version_.is_legacy()) return upgrade(builder_, std::move(node), version_);
     if (node.op == "CLAMP" && !node.inputs.empty()) {
       decode_bounds(builder_.dtype(node.inputs[0]), node.attributes);
-    }
-    if (node.op == "MATMUL" && version_.minor == 0 && node.inputs.size() >= 2) {
-      expect_no_broadcast(graph_.values[node.inputs[0]], graph_.values[node.inputs[1]]);
     }
     builder_.add_unchecked(std::move(node));
   }

@@ -1,3 +1,5 @@
+#include "ops/families/fft.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -32,7 +34,9 @@ int64_t period(const Site& site) { return std::max(site.input(0).dim(1), site.in
 
 size_t twiddle_bytes(const Site& site) { return period(site) * sizeof(Twiddle); }
 
-void run_transform(const Call& call) {
+// `term` is applied to each product before it is added.
+template <class Term>
+void transform(const Call& call, const Term& term) {
   const bool real_input = call.inputs().size() == 1;
   const int64_t height = call.input(0).dim(1), width = call.input(0).dim(2);
   const int64_t steps = period(call), columns = call.output().dim(2);
@@ -54,13 +58,13 @@ void run_transform(const Call& call) {
         const auto [cosine, sine] = twiddles[(ay + ax) & (steps - 1)];
         const double x = call.input(0).real(source);
         if (real_input) {
-          real += x * cosine;
+          real += term(x * cosine);
           // The specification leaves out the products with the sine of whole half turns.
-          if (((2 * ay | 2 * ax) & (steps - 1)) != 0) imaginary -= x * sine;
+          if (((2 * ay | 2 * ax) & (steps - 1)) != 0) imaginary += term(-x * sine);
         } else {
           const double y = call.input(1).real(source);
-          real += x * cosine + y * sine;
-          imaginary += y * cosine - x * sine;
+          real += term(x * cosine) + term(y * sine);
+          imaginary += term(y * cosine) + term(-x * sine);
         }
       }
     }
@@ -69,7 +73,15 @@ void run_transform(const Call& call) {
   }
 }
 
+void run_transform(const Call& call) {
+  transform(call, [](double product) { return product; });
+}
+
 }  // namespace
+
+void sum_transform_magnitudes(const Call& call) {
+  transform(call, [](double product) { return std::abs(product); });
+}
 
 std::vector<Operator> fft_operators() {
   return {

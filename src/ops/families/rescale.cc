@@ -1,6 +1,7 @@
 #include "ops/families/rescale.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ops/families.h"
 #include "ops/validate.h"
@@ -83,7 +84,8 @@ void check_rescale(Check& check) {
   check.infer(shape);
 }
 
-void run_rescale(const Call& call) {
+template <class ApplyScale>
+void rescale(const Call& call, const ApplyScale& apply) {
   const graph::Attributes& attributes = call.attributes();
   const Operand &input = call.input(kInput), &output = call.output();
   const int64_t input_zp = rescale_zero_point(call, kInputZp);
@@ -92,7 +94,6 @@ void run_rescale(const Call& call) {
   const int64_t lowest =
       attributes.flag("output_unsigned") ? 0 : graph::lowest_integer(output.dtype());
   const int64_t highest = lowest + (int64_t{1} << bits_of(output.dtype())) - 1;
-  const Rounding rounding = rounding_of(call);
   const bool limits_input = attributes.flag("scale32") && call.graph().tosa_rules;
   // Not one of TOSA's attributes: it keeps the narrower domain of old graphs.
   const int64_t sign_bits = attributes.flag("half_range") ? 2 : 1;
@@ -108,12 +109,31 @@ void run_rescale(const Call& call) {
     call.require(!limits_input || (value >= -bound && value < bound),
                  "with shift {} a value must be {} to {}, but element {} is {}", scale.shift,
                  -bound, bound - 1, i, value);
-    const int64_t scaled = call.fit(apply_scale(value, scale, rounding), 32);
+    const int64_t scaled = call.fit(apply(value, scale), 32);
     output.set(i, std::clamp(call.add(scaled, output_zp, 32), lowest, highest));
   }
 }
 
+void run_rescale(const Call& call) {
+  rescale(call, [rounding = rounding_of(call)](int64_t value, Scale scale) {
+    return apply_scale(value, scale, rounding);
+  });
+}
+
 }  // namespace
+
+void run_inexact_rescale(const Call& call, Extreme extreme) {
+  const auto output_zp = static_cast<double>(rescale_zero_point(call, kOutputZp));
+  rescale(call, [&](int64_t value, Scale scale) {
+    const double exact = std::ldexp(static_cast<double>(value) * scale.multiplier, -scale.shift);
+    const double error = 0.5 + (3 * std::abs(exact) + std::abs(exact + output_zp)) * 0x1p-24;
+    // The REQUIRE that the result fits 32 bits is about the exact one.
+    call.fit(apply_scale(value, scale), 32);
+    const double limit =
+        extreme == Extreme::kLowest ? std::ceil(exact - error) : std::floor(exact + error);
+    return static_cast<int64_t>(std::clamp<double>(limit, INT32_MIN, INT32_MAX));
+  });
+}
 
 std::optional<RescaleSpec> constant_rescale(const graph::Graph& graph, const graph::Node& node) {
   const std::vector<Operand> inputs = constant_operands(graph, node);

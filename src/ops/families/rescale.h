@@ -5,6 +5,7 @@
 
 #include "base/fixed_point.h"
 #include "graph/graph.h"
+#include "ops/call.h"
 
 namespace assay::ops {
 
@@ -26,5 +27,10 @@ struct RescaleSpec {
 
 /// Of a checked RESCALE whose parameters are constants that meet their REQUIREs; else nothing.
 std::optional<RescaleSpec> constant_rescale(const graph::Graph& graph, const graph::Node& node);
+
+enum class Extreme { kLowest, kHighest };
+
+/// The loop of RESCALE, giving one end of the range of results that INEXACT_ROUND allows.
+void run_inexact_rescale(const Call& call, Extreme extreme);
 
 }  // namespace assay::ops

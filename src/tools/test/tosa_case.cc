@@ -133,7 +133,7 @@ class TosaCase {
                                         : own(Floats::kPrecise, precise_, name)};
     if (with_bounds) {
       evidence.bounds = is_stored ? read(bounds_path(path), name, dtype, result.shape())
-                                  : own(Floats::kPrecise, bounds_, name);
+                                  : own(Floats::kBounds, bounds_, name);
     }
     return evidence;
   }

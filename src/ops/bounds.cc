@@ -1,0 +1,236 @@
+#include "ops/bounds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "base/function_ref.h"
+#include "ops/accuracy.h"
+#include "ops/families/broadcast.h"
+#include "ops/families/fft.h"
+#include "ops/families/rescale.h"
+#include "ops/operator.h"
+
+namespace assay::ops {
+namespace {
+
+// A call whose float operands can be replaced before its loop runs.
+class Variation {
+ public:
+  explicit Variation(const Call& call)
+      : call_(call),
+        inputs_(call.inputs().begin(), call.inputs().end()),
+        outputs_(call.outputs().begin(), call.outputs().end()) {}
+
+  void set_input(size_t input, FunctionRef<double(int64_t)> element) {
+    const Operand operand = make(inputs_[input]);
+    for (int64_t i = 0; i < operand.size(); ++i) operand.set(i, element(i));
+    inputs_[input] = operand;
+  }
+
+  const Operand& divert_output() { return outputs_[0] = make(outputs_[0]); }
+
+  void run() const { run(operator_named(call_.node().op).run); }
+  void run(void (*loop)(const Call&)) const {
+    loop({call_.graph(), call_.node(), inputs_, outputs_, &call_.context(), call_.scratch()});
+  }
+
+ private:
+  Operand make(const Operand& like) {
+    types_.push_back({DType::kFloat64, like.shape()});
+    return {types_.back(), memory_.emplace_back(like.size()).data()};
+  }
+
+  const Call& call_;
+  std::vector<Operand> inputs_;
+  std::vector<Operand> outputs_;
+  std::deque<graph::TensorType> types_;
+  std::deque<std::vector<double>> memory_;
+};
+
+// Replaces an input with its magnitudes. A subnormal number may be flushed, so it counts as normal.
+// Unless `local`, all become the largest, which allows algorithms that mix the input's elements.
+void take_magnitudes(Variation& variation, const Call& call, size_t input, bool local = true) {
+  const bool has_scales = call.node().op.ends_with("_BLOCK_SCALED") && call.input(input).rank() > 1;
+  const Operand source =
+      has_scales ? call.input(input).scaled_by(call.input(input + 1)) : call.input(input);
+  const double least = FloatTraits(source.dtype()).smallest_normal;
+  const auto magnitude = [&](int64_t i) { return std::max(std::abs(source.real(i)), least); };
+  double largest = 0;
+  for (int64_t i = 0; !local && i < source.size(); ++i) {
+    if (std::isnan(magnitude(i)) || magnitude(i) > largest) largest = magnitude(i);
+  }
+  variation.set_input(input, [&](int64_t i) { return local ? magnitude(i) : largest; });
+  if (has_scales) variation.set_input(input + 1, [](int64_t) { return 1.0; });
+}
+
+bool is_local(const Call& call) { return call.attributes().flag("local_bound"); }
+
+void bound_sum(const Call& call) {
+  Variation variation(call);
+  take_magnitudes(variation, call, 0);
+  variation.run();
+}
+
+template <size_t kRight>
+void bound_matrix_product(const Call& call) {
+  Variation variation(call);
+  take_magnitudes(variation, call, 0);
+  take_magnitudes(variation, call, kRight);
+  variation.run();
+}
+
+// An implementation may multiply the padding too, which gives NaN where a weight is not finite.
+// The loop itself finds those outputs, by counting how many such weights each one meets.
+void allow_extra_multiplies(const Call& call, size_t weight_input, size_t bias_input) {
+  const Operand &weight = call.input(weight_input), &output = call.output();
+  const int64_t channels = output.shape().back();
+  const bool channels_last = call.node().op == "DEPTHWISE_CONV2D";
+  const auto is_special = [&](int64_t i) { return std::isfinite(weight.real(i)) ? 0.0 : 1.0; };
+  std::vector<double> specials(channels);
+  for (int64_t i = 0; i < weight.size(); ++i) {
+    specials[channels_last ? i % channels : i / (weight.size() / channels)] += is_special(i);
+  }
+  if (std::all_of(specials.begin(), specials.end(), [](double n) { return n == 0; })) return;
+
+  Variation counting(call);
+  for (size_t input = 0; input < bias_input; ++input) {
+    counting.set_input(input, [&](int64_t i) { return input == weight_input ? is_special(i) : 1; });
+  }
+  counting.set_input(bias_input, [](int64_t) { return 0.0; });
+  const Operand& met = counting.divert_output();
+  counting.run();
+  for (int64_t i = 0; i < output.size(); ++i) {
+    if (met.real(i) < specials[i % channels]) output.set(i, std::nan(""));
+  }
+}
+
+template <size_t kWeight, size_t kBias>
+void bound_convolution(const Call& call) {
+  Variation variation(call);
+  take_magnitudes(variation, call, 0, is_local(call));
+  take_magnitudes(variation, call, kWeight);
+  take_magnitudes(variation, call, kBias);
+  variation.run();
+  allow_extra_multiplies(call, kWeight, kBias);
+}
+
+void bound_transform(const Call& call) {
+  Variation variation(call);
+  for (size_t i = 0; i < call.inputs().size(); ++i) {
+    take_magnitudes(variation, call, i, is_local(call));
+  }
+  variation.run(sum_transform_magnitudes);
+}
+
+// The most that a partial product can reach.
+void bound_product(const Call& call) {
+  Variation variation(call);
+  variation.set_input(0, [&](int64_t i) { return std::max(1.0, std::abs(call.input(0).real(i))); });
+  variation.run();
+}
+
+void map(const Call& call, FunctionRef<double(double)> bound) {
+  for (int64_t i = 0; i < call.output().size(); ++i) {
+    call.output().set(i, bound(call.input(0).real(i)));
+  }
+}
+
+// These give the part of calcAbsErrorBound's arguments that depends on the input.
+void bound_exp(const Call& call) {
+  map(call, [](double x) { return 2 * std::abs(x); });
+}
+void bound_log(const Call& call) {
+  map(call, [](double) { return 5.0; });
+}
+void bound_sigmoid(const Call& call) {
+  map(call, [](double x) { return 2 * (1 + std::abs(x)); });
+}
+void bound_tanh(const Call& call) {
+  map(call, [](double x) { return 8 * std::abs(x); });
+}
+void bound_sin(const Call& call) {
+  map(call, [](double x) { return x; });
+}
+void bound_cos(const Call& call) {
+  map(call, [](double x) { return 1 + std::abs(x); });
+}
+
+// The whole error of exp(y * log(x)).
+void bound_pow(const Call& call) {
+  const Operand &bases = call.input(0), &exponents = call.input(1), &output = call.output();
+  const FloatTraits traits(output.dtype());
+  const double least = output.dtype() == DType::kFloat32 ? 3 : 1;
+  for (int64_t i = 0; i < output.size(); ++i) {
+    const double x = bases.real(broadcast_offset(output, bases, i));
+    const double y = exponents.real(broadcast_offset(output, exponents, i));
+    const double power = std::pow(x, y), product = y * std::log(x);
+    const double of_product = traits.absolute_error(product, 5.5, std::abs(0.55 * y));
+    const double of_exp = traits.absolute_error(power, least + 2 * std::abs(product + of_product));
+    output.set(i, x == 0 || y == 0 ? 0 : power * std::expm1(of_product) + of_exp);
+  }
+}
+
+void write_scales(const Operand& input, const Operand& output) {
+  for (int64_t i = 0; i < output.size(); ++i) output.set(i, input.scale(i));
+}
+
+void bound_cast(const Call& call) {
+  if (!call.input(0).has_scales()) return operator_named(call.node().op).run(call);
+  write_scales(call.input(0), call.output());
+}
+
+void bound_cast_from_blocks(const Call& call) {
+  write_scales(call.input(0).scaled_by(call.input(1)), call.output());
+}
+
+struct BoundsLoop {
+  std::string_view op;
+  void (*run)(const Call&);
+};
+
+constexpr BoundsLoop kBoundsLoops[] = {
+    {"CONV2D", bound_convolution<1, 2>},
+    {"CONV3D", bound_convolution<1, 2>},
+    {"DEPTHWISE_CONV2D", bound_convolution<1, 2>},
+    {"TRANSPOSE_CONV2D", bound_convolution<1, 2>},
+    {"GROUPED_CONV", bound_convolution<1, 2>},
+    {"CONV2D_BLOCK_SCALED", bound_convolution<2, 4>},
+    {"MATMUL", bound_matrix_product<1>},
+    {"MATMUL_T", bound_matrix_product<1>},
+    {"MATMUL_T_BLOCK_SCALED", bound_matrix_product<2>},
+    {"AVG_POOL2D", bound_sum},
+    {"AVG_POOL2D_ADAPTIVE", bound_sum},
+    {"REDUCE_SUM", bound_sum},
+    {"REDUCE_PRODUCT", bound_product},
+    {"FFT2D", bound_transform},
+    {"RFFT2D", bound_transform},
+    {"EXP", bound_exp},
+    {"LOG", bound_log},
+    {"SIGMOID", bound_sigmoid},
+    {"TANH", bound_tanh},
+    {"SIN", bound_sin},
+    {"COS", bound_cos},
+    {"POW", bound_pow},
+    {"CAST", bound_cast},
+    {"CAST_FROM_BLOCK_SCALED", bound_cast_from_blocks},
+};
+
+}  // namespace
+
+void run_reference(const Call& call, Floats floats) {
+  const graph::Node& node = call.node();
+  if (floats != Floats::kRounded && node.op == "RESCALE" &&
+      node.attributes.text("rounding_mode") == "INEXACT_ROUND") {
+    return run_inexact_rescale(call,
+                               floats == Floats::kBounds ? Extreme::kHighest : Extreme::kLowest);
+  }
+  if (floats == Floats::kBounds) {
+    for (const BoundsLoop& loop : kBoundsLoops) {
+      if (loop.op == node.op && call.output().is_float()) return loop.run(call);
+    }
+  }
+  operator_named(node.op).run(call);
+}
+
+}  // namespace assay::ops
