@@ -85,9 +85,13 @@ void Check::infer(const Shape& shape, size_t output) {
 }
 
 void Check::level_check(std::string_view what, int64_t value, int64_t limit) {
-  if (value <= limit || !graph().tosa_rules || !findings_.beyond_level.empty()) return;
-  findings_.beyond_level = fmt::format("{}: LEVEL_CHECK: {} must be at most {}, but is {}",
-                                       describe(graph(), node()), what, limit, value);
+  if (value <= limit) return;
+  unpredictable(fmt::format("LEVEL_CHECK: {} must be at most {}, but is {}", what, limit, value));
+}
+
+void Check::unpredictable(std::string_view rule) {
+  if (!graph().tosa_rules || !findings_.beyond_level.empty()) return;
+  findings_.beyond_level = fmt::format("{}: {}", describe(graph(), node()), rule);
 }
 
 void Check::needs(std::string_view what) {

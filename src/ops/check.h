@@ -71,6 +71,9 @@ class Check : public Site {
   /// The specification's LEVEL_CHECK(value <= limit).
   void level_check(std::string_view what, int64_t value, int64_t limit);
 
+  /// Records a broken rule of TOSA's that checking can go on after, as a level check does.
+  void unpredictable(std::string_view rule);
+
   /// Records a need, as in TypeRule, that follows from an attribute or a shape.
   void needs(std::string_view what);
 

@@ -42,8 +42,10 @@ void check_value(Check& check, const Value& value) {
   }
   const int log2_size = static_cast<int>(check.level().log2_size);
   check.level_check("the rank", type.rank(), check.level().rank);
-  check.level_check("the number of empty dimensions",
-                    std::count(type.shape.begin(), type.shape.end(), 0), 0);
+  if (type.size() == 0) {
+    check.unpredictable(fmt::format("REQUIRE: dimensions must be at least 1, but {} is {}",
+                                    describe(value), to_string(type)));
+  }
   for (const int64_t dimension : type.shape) {
     check.level_check("a dimension", dimension, INT64_MAX >> (63 - log2_size));
   }
@@ -64,10 +66,7 @@ class Validator {
 
   Findings run() {
     const int64_t depth = visit(0, 0);
-    if (graph_.tosa_rules && depth > limits_of(level_).nesting && findings_.beyond_level.empty()) {
-      findings_.beyond_level = fmt::format("LEVEL_CHECK: the nesting must be at most {}, but is {}",
-                                           limits_of(level_).nesting, depth);
-    }
+    whole_graph().level_check("the nesting", depth, limits_of(level_).nesting);
     for (size_t i = 0; i < depths_.size(); ++i) {
       if (depths_[i] == kUnseen) graph_.subgraphs[i] = {.name = graph_.subgraphs[i].name};
     }
@@ -119,9 +118,14 @@ class Validator {
     }
   }
 
+  // For the rules that belong to no node.
+  Check whole_graph() {
+    static const Node no_node{.op = "the graph"};
+    return {graph_, no_node, {}, level_, findings_};
+  }
+
   void check_ends(const std::vector<ValueId>& ends) {
-    const Node boundary{.op = "the graph's inputs and outputs"};
-    Check check(graph_, boundary, {}, level_, findings_);
+    Check check = whole_graph();
     for (const ValueId id : ends) check_value(check, graph_.values[id]);
   }
 

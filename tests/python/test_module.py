@@ -1,0 +1,140 @@
+import sys
+import threading
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+from graphs import IMAGE, NETWORK, binary
+
+import assay
+
+
+def test_runs_the_example_alike_on_both_engines():
+    image = np.load(IMAGE)
+    model = assay.load(NETWORK, threads=2)
+    assert [(port.name, port.shape, port.dtype) for port in model.inputs + model.outputs] == [
+        ("image", (1, 32, 32, 1), np.int8),
+        ("scores", (1, 1, 1, 4), np.int8),
+    ]
+    (scores,) = model.run(image)
+    assert scores.argmax() == 3
+    assert np.array_equal(scores, assay.load(NETWORK.read_bytes(), engine="reference").run(image)[0])
+
+
+def test_takes_inputs_by_position_or_name_in_any_layout():
+    model = assay.load(binary())
+    a = np.array([5, 0, 7], ">i8")[::2]
+    assert model.run(a, [1, 2])[0].tolist() == [4, 5]
+    assert model.run({"b": a, "a": np.int32([1, 2])})[0].tolist() == [-4, -5]
+    assert assay.load(binary(shape=())).run(np.int32(3), 1)[0].shape == ()
+
+
+def test_outputs_outlive_the_next_run_and_the_model():
+    model = assay.load(binary())
+    (first,) = model.run([3, 3], [1, 1])
+    model.run([9, 9], [1, 1])
+    del model
+    assert first.tolist() == [2, 2]
+
+
+def test_narrow_floats_are_ml_dtypes():
+    model = assay.load(binary("ADD", "BF16"))
+    x = np.array([1.5, -3], ml_dtypes.bfloat16)
+    (y,) = model.run(x, x.view(np.uint16))
+    assert y.dtype == model.outputs[0].dtype == ml_dtypes.bfloat16
+    assert y.tolist() == [3, -6]
+
+
+def test_unknown_dimensions_follow_the_inputs():
+    model = assay.load(binary(shape=(-1, 2)))
+    assert model.inputs[0].shape == (-1, 2)
+    for batch in (3, 1, 3):
+        x = np.arange(2 * batch, dtype=np.int32).reshape(batch, 2)
+        assert np.array_equal(model.run(x, -x)[0], 2 * x)
+
+
+def test_gives_intermediate_tensors():
+    image = np.load(IMAGE)
+    names = [tensor.name for tensor in assay.load(NETWORK).tensors[:3]]
+    fast, reference = (assay.load(NETWORK, e).run(image, outputs=names) for e in ("fast", "reference"))
+    assert [array.dtype for array in fast] == [np.int32, np.int8, np.int32]
+    assert all(map(np.array_equal, fast, reference))
+
+
+@pytest.mark.parametrize(
+    ("error", "words", "call"),
+    [
+        (assay.FileError, "missing.tosa", lambda: assay.load("missing.tosa")),
+        (assay.FileError, "empty", lambda: assay.load(b"")),
+        (assay.GraphError, "types", lambda: assay.load(binary(dtype="INT8"))),
+        (assay.UnsupportedError, "SORT", lambda: assay.load(binary("SORT"))),
+        (assay.InputError, "fast, reference", lambda: assay.load(binary(), engine="quick")),
+        (assay.InputError, "number of inputs", lambda: assay.load(binary()).run([1, 2])),
+        (assay.InputError, "must be", lambda: assay.load(binary()).run({"a": [1, 2]})),
+        (assay.InputError, "numbers", lambda: assay.load(binary()).run("ab", None)),
+        (assay.InputError, "quantize", lambda: assay.load(binary()).run([0.5, 1], [1, 2])),
+        (assay.UnpredictableError, "be 0", lambda: assay.load(binary("INTDIV"), "reference").run([1, 1], [1, 0])),
+    ],
+)
+def test_failures_are_assay_errors(error, words, call):
+    assert issubclass(error, assay.Error)
+    with pytest.raises(error, match=words):
+        call()
+
+
+def test_limits_are_adjustable():
+    limits = assay.Limits()
+    limits.tensor_bytes = 7
+    with pytest.raises(assay.LimitError, match="limit of 7 bytes"):
+        assay.load(binary(), limits=limits)
+
+
+def test_custom_operators_call_python():
+    graph = binary("CUSTOM", operator_name="Mix", domain_name="us", implementation_attrs=[10])
+    assay.register_custom_operator("Mix", lambda xs, attributes: xs[0] * attributes[0] + xs[1])
+    assert assay.load(graph).run([1, 2], [3, 4])[0].tolist() == [13, 24]
+    assay.register_custom_operator("Mix", lambda xs, attributes: 1 // 0)
+    with pytest.raises(ZeroDivisionError):
+        assay.load(graph).run([1, 2], [3, 4])
+    assay.register_custom_operator("Mix", None)
+    with pytest.raises(assay.UnsupportedError, match="'Mix' of domain 'us'"):
+        assay.load(graph)
+
+
+def test_run_releases_the_gil():
+    """With switching all but off, this thread gets a turn only if the other gives the GIL up."""
+    model, image = assay.load(NETWORK, engine="reference"), np.load(IMAGE)
+    seen, stop = [], threading.Event()
+
+    def work():
+        for _ in range(200):
+            model.run(image)
+            if stop.is_set():
+                return seen.append("stopped")
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread = threading.Thread(target=work)
+        thread.start()
+        stop.set()
+        thread.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert seen == ["stopped"]
+
+
+def test_threads_may_share_a_model():
+    model = assay.load(binary())
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(lambda i: model.run([i, i], [1, 2])[0].tolist(), range(500))
+    assert list(results) == [[i - 1, i - 2] for i in range(500)]
+
+
+def test_ships_its_type_stubs():
+    folder = Path(assay.__file__).parent
+    assert (folder / "py.typed").exists()
+    assert "class Model" in (folder / "_assay.pyi").read_text()
