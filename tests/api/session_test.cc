@@ -17,7 +17,8 @@ graph::Graph doubling_loop() {
   graph.subgraphs.resize(3);
   ops::Builder main(graph), condition(graph, 1), body(graph, 2);
   const ValueId tested = condition.input("x", kInt32, {1}), carried = body.input("x", kInt32, {1});
-  condition.output("more", condition.add("GREATER_EQUAL", {condition.integer(kInt32, 100), tested}, kBool));
+  condition.output("more",
+                   condition.add("GREATER_EQUAL", {condition.integer(kInt32, 100), tested}, kBool));
   body.output("twice", body.add("ADD", {carried, carried}, kInt32));
   const ValueId x = main.input("x", kInt32, {1}), y = main.result(kInt32);
   main.add_unchecked({"WHILE_LOOP", {x}, {y}, {}, {1, 2}});
@@ -54,24 +55,32 @@ TEST(Session, RefusesInputsThatDoNotFit) {
   EXPECT_TRUE(throws<InputError>("loop: the number of inputs must be 1", [&] { session.run({}); }));
   EXPECT_TRUE(throws<InputError>("loop: input 'x': the shape must be [1], but is [2]",
                                  [&] { session.run({tensor_of(kInt32, {1, 2})}); }));
-  EXPECT_TRUE(throws<InputError>("threads", [] { api::model_of("", doubling_loop(), {.threads = 0}); }));
+  EXPECT_TRUE(
+      throws<InputError>("threads", [] { api::model_of("", doubling_loop(), {.threads = 0}); }));
 }
 
 TEST(CustomOperator, CallsTheRegisteredFunctionOrNamesTheMissingOne) {
   graph::Graph graph;
   ops::Builder builder(graph);
   const ValueId x = builder.input("x", kInt8, {2}), y = graph.add({.type = {kInt32, {1}}});
-  builder.add_unchecked({"CUSTOM", {x}, {y},
-                         {{"operator_name", "Pick"}, {"domain_name", "vendor"}, {"implementation_attrs", "\1"}}});
+  builder.add_unchecked(
+      {"CUSTOM",
+       {x},
+       {y},
+       {{"operator_name", "Pick"}, {"domain_name", "vendor"}, {"implementation_attrs", "\1"}}});
   builder.output("y", y);
-  const auto run = [&] { return api::model_of("", graph).session().run({tensor_of(kInt8, {5, 6})})[0]; };
+  const auto run = [&] {
+    return api::model_of("", graph).session().run({tensor_of(kInt8, {5, 6})})[0];
+  };
   EXPECT_TRUE(throws<UnsupportedError>("'Pick' of domain 'vendor'", run));
 
-  register_custom_operator("Pick", [](std::span<const TensorView> inputs, std::string_view attributes) {
-    return std::vector{tensor_of(kInt32, {values_of(Tensor(inputs[0]))[attributes[0]]})};
-  });
+  register_custom_operator(
+      "Pick", [](std::span<const TensorView> inputs, std::string_view attributes) {
+        return std::vector{tensor_of(kInt32, {values_of(Tensor(inputs[0]))[attributes[0]]})};
+      });
   EXPECT_EQ(values_of(run()), Values{6});
-  register_custom_operator("Pick", [](auto inputs, auto) { return std::vector{Tensor(inputs[0])}; }, "vendor");
+  register_custom_operator(
+      "Pick", [](auto inputs, auto) { return std::vector{Tensor(inputs[0])}; }, "vendor");
   EXPECT_TRUE(throws<InputError>("result 0: the shape must be [1]", run));
   register_custom_operator("Pick", nullptr, "vendor");
   register_custom_operator("Pick", nullptr);

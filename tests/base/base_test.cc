@@ -51,7 +51,8 @@ TEST(NarrowFloat, OverflowGivesWhatTheFormatHas) {
 TEST(NarrowFloat, Binary32RoundsAsTheProcessorDoes) {
   testing::Random random(1);
   for (int i = 0; i < 100000; ++i) {
-    const double value = std::ldexp(random.real(-1, 1), static_cast<int>(random.between(-160, 127)));
+    const double value =
+        std::ldexp(random.real(-1, 1), static_cast<int>(random.between(-160, 127)));
     ASSERT_EQ(kBinary32.encode(value), std::bit_cast<uint32_t>(static_cast<float>(value)));
   }
 }

@@ -12,20 +12,24 @@ using testing::tensor_of;
 using testing::throws;
 
 Bytes npy(const std::string& header, const std::string& data) {
-  return Bytes::owning("\x93NUMPY\x01\x00"s + static_cast<char>(header.size()) + '\0' + header + data);
+  return Bytes::owning("\x93NUMPY\x01\x00"s + static_cast<char>(header.size()) + '\0' + header +
+                       data);
 }
 
 TEST(Npy, ReadsEitherByteOrderAndAxisOrder) {
   const Tensor expected = tensor_of(kInt16, {1, 2, 3, 4, 5, 6}, {2, 3});
   EXPECT_EQ(read_npy(npy("{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), }\n",
-                         "\1\0\2\0\3\0\4\0\5\0\6\0"s)), expected);
+                         "\1\0\2\0\3\0\4\0\5\0\6\0"s)),
+            expected);
   EXPECT_EQ(read_npy(npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }\n",
-                         "\0\1\0\4\0\2\0\5\0\3\0\6"s)), expected);
+                         "\0\1\0\4\0\2\0\5\0\3\0\6"s)),
+            expected);
 }
 
 TEST(Npy, WritesWhatNumpyWrites) {
   const std::string header = "{'descr': '|i1', 'fortran_order': False, 'shape': (1,), }";
-  EXPECT_EQ(write_npy(tensor_of(kInt8, {7})), npy(header + std::string(60, ' ') + "\n", "\7").text());
+  EXPECT_EQ(write_npy(tensor_of(kInt8, {7})),
+            npy(header + std::string(60, ' ') + "\n", "\7").text());
 }
 
 TEST(Npy, RefusesEveryTruncation) {
@@ -33,7 +37,8 @@ TEST(Npy, RefusesEveryTruncation) {
   for (size_t size = 0; size < file.size(); ++size) {
     EXPECT_THROW(read_npy(file.slice(0, size)), FileError) << size;
   }
-  EXPECT_TRUE(throws<FileError>("'|O'", [] { read_npy(npy("{'descr': '|O', 'shape': (1,)}", "")); }));
+  EXPECT_TRUE(
+      throws<FileError>("'|O'", [] { read_npy(npy("{'descr': '|O', 'shape': (1,)}", "")); }));
 }
 
 TEST(TensorJson, ReadsListsScalarsAndSpecialValues) {

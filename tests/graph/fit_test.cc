@@ -40,7 +40,8 @@ TEST(Fit, RestoresTheBatchAxisAndFillsUnknownDimensions) {
   EXPECT_EQ(fit_shape(Shape{7, 4, 5, 3}, image), (Shape{7, 4, 5, 3}));
   EXPECT_EQ(fit_shape(Shape{1}, TensorInfo{}), Shape{});
   EXPECT_TRUE(throws<InputError>("channels-first", [&] { fit_shape(Shape{1, 3, 4, 5}, image); }));
-  EXPECT_TRUE(throws<InputError>("[?, 4, 5, 3], but is [60]", [&] { fit_shape(Shape{60}, image); }));
+  EXPECT_TRUE(
+      throws<InputError>("[?, 4, 5, 3], but is [60]", [&] { fit_shape(Shape{60}, image); }));
 }
 
 }  // namespace

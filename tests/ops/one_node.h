@@ -50,11 +50,20 @@ inline Tensor shape_of(const Values& values) { return tensor_of(DType::kShape, v
 
 inline graph::Attributes convolution(const Shape& pad = {0, 0, 0, 0}, const Shape& stride = {1, 1},
                                      const Shape& dilation = {1, 1}) {
-  return {{"pad", pad}, {"out_pad", pad}, {"stride", stride}, {"dilation", dilation}, {"acc_type", DType::kInt32}};
+  return {{"pad", pad},
+          {"out_pad", pad},
+          {"stride", stride},
+          {"dilation", dilation},
+          {"acc_type", DType::kInt32}};
 }
 
-inline graph::Attributes pool(const Shape& kernel, const Shape& stride = {1, 1}, const Shape& pad = {0, 0, 0, 0}) {
-  return {{"kernel", kernel}, {"stride", stride}, {"pad", pad}, {"acc_type", DType::kInt32}, {"nan_mode", "PROPAGATE"}};
+inline graph::Attributes pool(const Shape& kernel, const Shape& stride = {1, 1},
+                              const Shape& pad = {0, 0, 0, 0}) {
+  return {{"kernel", kernel},
+          {"stride", stride},
+          {"pad", pad},
+          {"acc_type", DType::kInt32},
+          {"nan_mode", "PROPAGATE"}};
 }
 
 inline graph::Attributes rescaling(bool scale32 = true, const char* rounding = "SINGLE_ROUND") {

@@ -12,7 +12,8 @@ constexpr double kMax = INT32_MAX, kMin = INT32_MIN;
 
 // The fast engine may give any result, as long as it survives.
 void expect_require(const OneNode& node, const std::string& words) {
-  EXPECT_TRUE(throws<UnpredictableError>(words, [&] { node.run({.engine = Engine::kReference}); })) << node.op;
+  EXPECT_TRUE(throws<UnpredictableError>(words, [&] { node.run({.engine = Engine::kReference}); }))
+      << node.op;
   try {
     node.run();
   } catch (const UnpredictableError& error) {
@@ -22,7 +23,8 @@ void expect_require(const OneNode& node, const std::string& words) {
 
 void expect_beyond_8k(const OneNode& node, const std::string& words) {
   EXPECT_TRUE(throws<UnpredictableError>("LEVEL_CHECK: " + words, [&] { node.run(); })) << node.op;
-  EXPECT_EQ(node.run({.level = Level::kNone}), node.run({.engine = Engine::kReference, .level = Level::kNone}));
+  EXPECT_EQ(node.run({.level = Level::kNone}),
+            node.run({.engine = Engine::kReference, .level = Level::kNone}));
 }
 
 Tensor filled(DType dtype, const Shape& shape, double value) {
@@ -38,7 +40,8 @@ TEST(Require, SumsStayInTheirType) {
   expect_require({"SUB", {i32({kMin}), i32({1})}, kInt32}, "-2147483649");
   expect_require({"ABS", {i32({kMin})}, kInt32}, "2147483648");
   expect_require({"NEGATE", {i32({kMin}), i32({0}), i32({0})}, kInt32}, "2147483648");
-  expect_require({"ADD", {tensor_of(kInt64, {0x1p62}), tensor_of(kInt64, {0x1p62})}, kInt64}, "64 bits");
+  expect_require({"ADD", {tensor_of(kInt64, {0x1p62}), tensor_of(kInt64, {0x1p62})}, kInt64},
+                 "64 bits");
   // The total would fit, but a partial sum does not.
   expect_require({"REDUCE_SUM", {i32({kMax, 1, -5})}, kInt32, along(0)}, "2147483648");
 }
@@ -49,28 +52,40 @@ TEST(Require, AccumulatorsDoNotOverflow) {
     expect_require({op, {one, one, i32({kMax}), zero, zero}, kInt32, convolution()}, "32 bits");
   }
   const Tensor voxel = i8({1}, {1, 1, 1, 1, 1});
-  expect_require({"CONV3D", {voxel, voxel, i32({kMax}), zero, zero}, kInt32,
-                  convolution(Shape(6, 0), Shape(3, 1), Shape(3, 1))}, "32 bits");
-  expect_require({"MATMUL", {filled(kInt8, {1, 1, 40000}, 127), filled(kInt8, {1, 40000, 1}, 127),
-                             i8({-128}), i8({-128})}, kInt32}, "32 bits");
+  expect_require({"CONV3D",
+                  {voxel, voxel, i32({kMax}), zero, zero},
+                  kInt32,
+                  convolution(Shape(6, 0), Shape(3, 1), Shape(3, 1))},
+                 "32 bits");
+  expect_require({"MATMUL",
+                  {filled(kInt8, {1, 1, 40000}, 127), filled(kInt8, {1, 40000, 1}, 127), i8({-128}),
+                   i8({-128})},
+                  kInt32},
+                 "32 bits");
   const Tensor wide = filled(kInt16, {1, 1, 140000}, -32768);
   expect_require({"MATMUL_T", {wide, wide, i16({0}), i16({0})}, kInt48}, "48 bits");
-  expect_require({"AVG_POOL2D", {filled(kInt16, {1, 300, 300, 1}, 32767), i16({0}), i16({0})}, kInt16,
-                  pool({300, 300})}, "32 bits");
+  expect_require({"AVG_POOL2D",
+                  {filled(kInt16, {1, 300, 300, 1}, 32767), i16({0}), i16({0})},
+                  kInt16,
+                  pool({300, 300})},
+                 "32 bits");
 }
 
 TEST(Require, Division) {
-  expect_require({.op = "INTDIV", .operands = {i32({1}), i32({0})}, .output = kInt32, .fed = 2}, "must not be 0");
+  expect_require({.op = "INTDIV", .operands = {i32({1}), i32({0})}, .output = kInt32, .fed = 2},
+                 "must not be 0");
   expect_require({"INTDIV", {i32({kMin}), i32({-1})}, kInt32}, "2147483648");
-  expect_require({"INTDIV", {tensor_of(kInt64, {-0x1p63}), tensor_of(kInt64, {-1})}, kInt64}, "64 bits");
+  expect_require({"INTDIV", {tensor_of(kInt64, {-0x1p63}), tensor_of(kInt64, {-1})}, kInt64},
+                 "64 bits");
 }
 
 TEST(Require, ShiftsStayBelowTheWidth) {
   for (const char* op : {"ARITHMETIC_RIGHT_SHIFT", "LOGICAL_LEFT_SHIFT", "LOGICAL_RIGHT_SHIFT"}) {
     for (const DType dtype : {kInt8, kInt16, kInt32, kInt64}) {
       for (const int amount : {-1, bits_of(dtype)}) {
-        expect_require({op, {tensor_of(dtype, {1}), tensor_of(dtype, {1.0 * amount})}, dtype, {}, 2},
-                       "but is " + std::to_string(amount));
+        expect_require(
+            {op, {tensor_of(dtype, {1}), tensor_of(dtype, {1.0 * amount})}, dtype, {}, 2},
+            "but is " + std::to_string(amount));
       }
     }
   }
@@ -93,7 +108,10 @@ TEST(Require, FloatDomains) {
 
 TEST(Require, Rescale) {
   const auto rescale = [](double value, double multiplier, double shift) {
-    return OneNode{"RESCALE", {i32({value}), i32({multiplier}), i8({shift}), i32({0}), i8({0})}, kInt8, rescaling()};
+    return OneNode{"RESCALE",
+                   {i32({value}), i32({multiplier}), i8({shift}), i32({0}), i8({0})},
+                   kInt8,
+                   rescaling()};
   };
   expect_require(rescale(1, -1, 30), "they are -1 and 30");
   expect_require(rescale(0, 1, 1), "2 to 62");
@@ -101,8 +119,12 @@ TEST(Require, Rescale) {
   expect_require(rescale(512, 1, 10), "-512 to 511");
   expect_require(rescale(-513, 1, 10), "-512 to 511");
   EXPECT_EQ(values_of(rescale(-512, 2, 10).run({.engine = Engine::kReference})), Values{-1});
-  expect_require({"RESCALE", {i32({kMax}), i16({8}), i8({2}), i32({0}), i8({0})}, kInt8, rescaling(false)}, "32 bits");
-  expect_require({"RESCALE", {i32({kMax}), i16({4}), i8({2}), i32({0}), i8({1})}, kInt8, rescaling(false)}, "32 bits");
+  expect_require(
+      {"RESCALE", {i32({kMax}), i16({8}), i8({2}), i32({0}), i8({0})}, kInt8, rescaling(false)},
+      "32 bits");
+  expect_require(
+      {"RESCALE", {i32({kMax}), i16({4}), i8({2}), i32({0}), i8({1})}, kInt8, rescaling(false)},
+      "32 bits");
 }
 
 TEST(Require, Table) {
@@ -137,12 +159,15 @@ TEST(Require, Shapes) {
   expect_require(on_shapes("LOG2_FLOOR_SHAPE", {shape_of({0})}), "at least 1");
   expect_require(on_shapes("ADD_SHAPE", {shape_of({0x1p62}), shape_of({0x1p62})}), "64 bits");
   expect_require({"IDENTITY", {Tensor(kInt8, {2, 0})}, kInt8}, "at least 1");
-  expect_beyond_8k(on_shapes("MAX_SHAPE", {shape_of(Values(17, 1)), shape_of(Values(17, 2))}), "the length of a shape");
+  expect_beyond_8k(on_shapes("MAX_SHAPE", {shape_of(Values(17, 1)), shape_of(Values(17, 2))}),
+                   "the length of a shape");
 }
 
 TEST(LevelCheck, RanksAndLists) {
-  expect_beyond_8k({"ABS", {filled(kInt32, Shape(7, 1), -1)}, kInt32}, "the rank must be at most 6, but is 7");
-  expect_beyond_8k({"CONCAT", std::vector(65, i8({1})), kInt8, along(0)}, "the length of a tensor list");
+  expect_beyond_8k({"ABS", {filled(kInt32, Shape(7, 1), -1)}, kInt32},
+                   "the rank must be at most 6, but is 7");
+  expect_beyond_8k({"CONCAT", std::vector(65, i8({1})), kInt8, along(0)},
+                   "the length of a tensor list");
   EXPECT_EQ((OneNode{"CONCAT", std::vector(64, i8({1})), kInt8, along(0)}.run().size()), 64);
 }
 
@@ -151,14 +176,20 @@ TEST(LevelCheck, Windows) {
   const std::vector<Tensor> pointwise = {one, one, i32({0}), zero, zero};
   for (const char* op : {"CONV2D", "DEPTHWISE_CONV2D", "TRANSPOSE_CONV2D"}) {
     expect_beyond_8k({op, pointwise, kInt32, convolution({0, 0, 0, 0}, {8193, 1})}, "stride");
-    expect_beyond_8k({op, pointwise, kInt32, convolution({0, 8193, 0, 0})}, op[0] == 'T' ? "out_pad" : "pad");
+    expect_beyond_8k({op, pointwise, kInt32, convolution({0, 8193, 0, 0})},
+                     op[0] == 'T' ? "out_pad" : "pad");
   }
-  expect_beyond_8k({"CONV2D", {row, row, i32({0}), zero, zero}, kInt32, convolution()}, "the kernel size");
-  expect_beyond_8k({"CONV2D", pointwise, kInt32, convolution({0, 0, 0, 0}, {1, 1}, {1, 8193})}, "the kernel size");
+  expect_beyond_8k({"CONV2D", {row, row, i32({0}), zero, zero}, kInt32, convolution()},
+                   "the kernel size");
+  expect_beyond_8k({"CONV2D", pointwise, kInt32, convolution({0, 0, 0, 0}, {1, 1}, {1, 8193})},
+                   "the kernel size");
   expect_beyond_8k({"MAX_POOL2D", {row}, kInt8, pool({1, 8193})}, "the kernel size");
   expect_beyond_8k({"AVG_POOL2D", {one, zero, zero}, kInt8, pool({1, 1}, {1, 8193})}, "stride");
-  expect_beyond_8k({"RESIZE", {one, shape_of({257, 1, 1, 1}), shape_of({0, 0}), shape_of({0, 0})}, kInt8,
-                    {{"mode", "NEAREST"}}}, "scale");
+  expect_beyond_8k({"RESIZE",
+                    {one, shape_of({257, 1, 1, 1}), shape_of({0, 0}), shape_of({0, 0})},
+                    kInt8,
+                    {{"mode", "NEAREST"}}},
+                   "scale");
 }
 
 TEST(LevelCheck, Sizes) {
@@ -166,7 +197,8 @@ TEST(LevelCheck, Sizes) {
     OneNode{"TILE", {one, shape_of(multiples)}, one.dtype()}.run();
   };
   EXPECT_TRUE(throws<UnpredictableError>("a dimension", [&] { tile(i8({1}), {0x1p31}); }));
-  EXPECT_TRUE(throws<UnpredictableError>("in bytes", [&] { tile(i32({1}, {1, 1}), {0x1p15, 0x1p15}); }));
+  EXPECT_TRUE(
+      throws<UnpredictableError>("in bytes", [&] { tile(i32({1}, {1, 1}), {0x1p15, 0x1p15}); }));
 }
 
 }  // namespace

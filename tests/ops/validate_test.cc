@@ -20,11 +20,13 @@ TEST(ErrorIf, AMessageNamesTheLayerTheRuleAndTheValues) {
   expect_error({"ADD", {i32({1}), i8({1})}, kInt32}, "input2 must have type int32, but has int8");
   expect_error({"ADD", {i8({1}), i8({1})}, kInt8}, "does not take these types: input1 int8");
   expect_error({"REVERSE", {i8({1})}, kInt8, along(1)}, "below the rank, 1, but is 1");
-  expect_error({"MAX_POOL2D", {i8({1, 2}, {1, 1, 2, 1})}, kInt8, pool({1, 1}, {1, 2})}, "stride 2 must divide");
+  expect_error({"MAX_POOL2D", {i8({1, 2}, {1, 1, 2, 1})}, kInt8, pool({1, 1}, {1, 2})},
+               "stride 2 must divide");
 }
 
 TEST(ErrorIf, ARuleOnAValueHoldsWhenItArrivesAtRunTime) {
-  expect_error({"NEGATE", {i16({1}), i16({0}), i16({3})}, kInt16, {}, 3}, "output_zp is the int16 3");
+  expect_error({"NEGATE", {i16({1}), i16({0}), i16({3})}, kInt16, {}, 3},
+               "output_zp is the int16 3");
 }
 
 TEST(Validate, AnUnknownOperatorIsNoErrorInTheGraph) {
@@ -65,7 +67,8 @@ TEST(Validate, BoundsNesting) {
   EXPECT_EQ(api::model_of("", nested(6)).outputs().size(), 1);
   EXPECT_TRUE(throws<UnpredictableError>("nesting", [] { api::model_of("", nested(7)); }));
   EXPECT_EQ(api::model_of("", nested(7), {.level = Level::kNone}).outputs().size(), 1);
-  EXPECT_TRUE(throws<LimitError>("nest", [] { api::model_of("", nested(300), {.level = Level::kNone}); }));
+  EXPECT_TRUE(
+      throws<LimitError>("nest", [] { api::model_of("", nested(300), {.level = Level::kNone}); }));
   graph::Graph recursive = nested(2);
   recursive.subgraphs[1].nodes[0].subgraphs = {1, 1};
   EXPECT_TRUE(throws<GraphError>("calls itself", [&] { ops::validate(recursive); }));
@@ -75,7 +78,8 @@ TEST(Validate, ReportsWhatAGraphNeeds) {
   graph::Graph graph;
   ops::Builder builder(graph);
   const ValueId x = builder.input("x", kInt8, {4});
-  builder.add("ARGMAX", {builder.rescale(x, kInt8, {.rounding = Rounding::kDouble})}, kInt64, along(0));
+  builder.add("ARGMAX", {builder.rescale(x, kInt8, {.rounding = Rounding::kDouble})}, kInt64,
+              along(0));
   EXPECT_EQ(ops::validate(graph).needs,
             (std::set<std::string, std::less<>>{"1.1", "EXT-DOUBLEROUND", "EXT-INT64", "PRO-INT"}));
 }

@@ -24,18 +24,21 @@ TEST(Values, Convolutions) {
          {100, 110, 120, 120, 140});
   expect({"DEPTHWISE_CONV2D",
           {i8({1, 2}, {1, 1, 1, 2}), i8({3, 4, 5, 6}, {1, 1, 2, 2}), i32({0}), i8({0}), i8({0})},
-          kInt32, convolution()},
+          kInt32,
+          convolution()},
          {3, 4, 10, 12});
   graph::Attributes grouped = convolution({0, 0}, {1}, {1});
   grouped.set("groups", 2);
   expect({"GROUPED_CONV",
           {i8({1, 2, 3, 4}, {1, 1, 4}), i8({1, 10, 2, 20}, {2, 1, 2}), i32({0}), i8({0}), i8({0})},
-          kInt32, grouped},
+          kInt32,
+          grouped},
          {21, 86});
 }
 
 TEST(Values, MatrixProducts) {
-  const std::vector<Tensor> operands = {i8({1, 2}, {1, 1, 2}), i8({3, 4, 5, 6}, {1, 2, 2}), i8({0}), i8({0})};
+  const std::vector<Tensor> operands = {i8({1, 2}, {1, 1, 2}), i8({3, 4, 5, 6}, {1, 2, 2}), i8({0}),
+                                        i8({0})};
   expect({"MATMUL", operands, kInt32}, {13, 16});
   expect({"MATMUL_T", operands, kInt32}, {11, 17});
 }
@@ -60,7 +63,8 @@ TEST(Values, IntegerArithmetic) {
 }
 
 TEST(Values, RescaleAndCast) {
-  const std::vector<Tensor> quarter = {i32({1, -2, 1000}), i32({1 << 30}), i8({32}), i32({0}), i8({3})};
+  const std::vector<Tensor> quarter = {i32({1, -2, 1000}), i32({1 << 30}), i8({32}), i32({0}),
+                                       i8({3})};
   expect({"RESCALE", quarter, kInt8, rescaling()}, {3, 3, 127});
   expect({"RESCALE", quarter, kInt8, rescaling(true, "DOUBLE_ROUND")}, {4, 2, 127});
   expect({"CAST", {f32({0.5, 1.5, -2.5, 1e9})}, kInt8}, {0, 2, -2, 127});

@@ -28,7 +28,7 @@ def valid_cases(suite):
             yield path.parent, description
 
 
-def run_in_arms_model(graph, description, inputs, folder, *flags):
+def run_in_arms_model(graph, description, inputs, folder):
     """Its outputs, or what it said."""
     names = [f"input-{i}.npy" for i in range(len(inputs))]
     for name, array in zip(names, inputs, strict=True):
@@ -37,7 +37,7 @@ def run_in_arms_model(graph, description, inputs, folder, *flags):
     case = {"tosa_file": graph.name, "ifm_file": names, "ofm_file": outputs}
     case |= {key: description[key] for key in ("ifm_name", "ofm_name")}
     (folder / "desc.json").write_text(json.dumps(case))
-    command = [TOOLS / "tosa_reference_model", "--test_desc", folder / "desc.json", *flags]
+    command = [TOOLS / "tosa_reference_model", "--test_desc", folder / "desc.json"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return [np.load(folder / name) for name in outputs] if done.returncode == 0 else done.stderr
 
@@ -75,7 +75,7 @@ def convert_and_run(cli, case, description, folder):
 
 @pytest.mark.parametrize(
     ("suite", "refused"),
-    [("tosa-0.30", {"FULLY_CONNECTED": 0, "RESIZE": 0}), ("tosa-0.80", {"FULLY_CONNECTED": 0})],
+    [("tosa-0.30", {"FULLY_CONNECTED": 6}), ("tosa-0.80", {"FULLY_CONNECTED": 6})],
 )
 def test_old_integer_cases_give_their_stored_results(cli, suites, tmp_path, suite, refused):
     def check(numbered):
@@ -108,7 +108,7 @@ def test_arms_model_runs_a_rewritten_graph_like_the_original(cli, suites, tmp_pa
             folder = graph.parent / str(len(results))
             folder.mkdir()
             command = [TOOLS / "tosa_reference_model", "--test_desc", case / "desc.json"]
-            subprocess.run([*command, "--output_dir", folder, *flags], check=True)
+            subprocess.run([*command, "--output_dir", folder, *flags], check=True, capture_output=True)
             results.append({path.name: path.read_bytes() for path in folder.iterdir()})
         assert results[0]
         assert results[0] == results[1], case

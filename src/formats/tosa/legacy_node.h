@@ -46,6 +46,9 @@ struct LegacyNode {
   }
 };
 
+void upgrade_convolution(LegacyNode& legacy);
+void upgrade_transposed_convolution(LegacyNode& legacy);
+void upgrade_fully_connected(LegacyNode& legacy);
 void upgrade_resize(LegacyNode& legacy);
 
 }  // namespace assay::formats::tosa

@@ -33,79 +33,6 @@ double typed_number(const LegacyNode& legacy, const std::string& stem) {
   return graph::load<float>(bytes.data(), 0);
 }
 
-// The output has the accumulator's type, which 1.0 has only for float32 operands if it is float32.
-void prepare_convolution(LegacyNode& legacy) {
-  const DType input = legacy.input_type(0), weight = legacy.input_type(1);
-  const DType output = legacy.output_type();
-  LegacyNode::error_if(is_float(input) && (weight != input || output == DType::kBFloat16),
-                       "the operator does not take these types: input {}, weight {}, output {}",
-                       name_of(input), name_of(weight), name_of(output));
-  if (is_float(input) && output == DType::kFloat32) {
-    for (const size_t i : {0, 1})
-      legacy.node.inputs[i] = legacy.builder.cast(legacy.node.inputs[i], output);
-  }
-  legacy.append_integer("input_zp", legacy.input_type(0));
-  legacy.append_integer("weight_zp", legacy.input_type(1));
-  legacy.node.attributes.set("acc_type", output);
-}
-
-void convolution(LegacyNode& legacy) {
-  prepare_convolution(legacy);
-  legacy.emit();
-}
-
-void transposed_convolution(LegacyNode& legacy) {
-  const Shape output = legacy.builder.shape(legacy.node.outputs[0]);
-  LegacyNode::error_if(legacy.list("output_shape") != output,
-                       "output_shape must be the output's, {}, but is {}", to_string(output),
-                       to_string(legacy.list("output_shape")));
-  if (!legacy.version.at_most(30)) return convolution(legacy);
-
-  // Here the pads crop the output, by any amount.
-  const std::vector<int64_t> crop = legacy.list("out_pad");
-  LegacyNode::error_if(crop.size() != 4 || *std::min_element(crop.begin(), crop.end()) < 0,
-                       "out_pad must have 4 entries, none negative, but is {}", to_string(crop));
-  const Shape weight = legacy.input_shape(1);
-  if (weight.size() != 4 ||
-      (std::max(crop[0], crop[1]) < weight[1] && std::max(crop[2], crop[3]) < weight[2])) {
-    legacy.node.attributes.set("out_pad", Shape{-crop[0], -crop[1], -crop[2], -crop[3]});
-    return convolution(legacy);
-  }
-  prepare_convolution(legacy);
-  legacy.node.attributes.set("out_pad", Shape(4, 0));
-  ops::Builder& builder = legacy.builder;
-  const ValueId whole =
-      builder.add(legacy.node.op, legacy.node.inputs, legacy.output_type(), legacy.node.attributes);
-  Shape size = builder.shape(whole);
-  size[1] -= crop[0] + crop[1];
-  size[2] -= crop[2] + crop[3];
-  legacy.emit_as("SLICE", {whole, builder.shape_operand({0, crop[0], crop[2], 0}),
-                           builder.shape_operand(size)});
-}
-
-void fully_connected(LegacyNode& legacy) {
-  ops::Builder& builder = legacy.builder;
-  prepare_convolution(legacy);
-  for (const size_t i : {0, 1}) {
-    const Shape shape = legacy.input_shape(i);
-    LegacyNode::error_if(shape.size() != 2, "the input and weight must have rank 2, but one is {}",
-                         to_string(shape));
-    // RESHAPE does not take int4, which is only ever a constant.
-    const graph::Value value = builder.graph().values[legacy.node.inputs[i]];
-    const Shape image = {shape[0], 1, 1, shape[1]};
-    legacy.node.inputs[i] = value.is_constant()
-                                ? builder.constant(value.type.dtype, image, value.data)
-                                : builder.reshape(legacy.node.inputs[i], image);
-  }
-  const ValueId product = builder.add("CONV2D", legacy.node.inputs, legacy.output_type(),
-                                      {{"pad", Shape(4, 0)},
-                                       {"stride", Shape(2, 1)},
-                                       {"dilation", Shape(2, 1)},
-                                       {"acc_type", legacy.output_type()}});
-  const Shape shape = builder.shape(product);
-  legacy.emit_as("RESHAPE", {product, builder.shape_operand({shape[0], shape[3]})});
-}
-
 void matmul(LegacyNode& legacy) {
   legacy.append_integer("a_zp", legacy.input_type(0));
   legacy.append_integer("b_zp", legacy.input_type(1));
@@ -262,11 +189,11 @@ struct Upgrade {
 
 // The operators that differ from 1.0. Each has one output.
 constexpr Upgrade kUpgrades[] = {
-    {"CONV2D", 3, convolution},
-    {"CONV3D", 3, convolution},
-    {"DEPTHWISE_CONV2D", 3, convolution},
-    {"TRANSPOSE_CONV2D", 3, transposed_convolution},
-    {"FULLY_CONNECTED", 3, fully_connected},
+    {"CONV2D", 3, upgrade_convolution},
+    {"CONV3D", 3, upgrade_convolution},
+    {"DEPTHWISE_CONV2D", 3, upgrade_convolution},
+    {"TRANSPOSE_CONV2D", 3, upgrade_transposed_convolution},
+    {"FULLY_CONNECTED", 3, upgrade_fully_connected},
     {"MATMUL", 2, matmul},
     {"AVG_POOL2D", 1, average_pool},
     {"CLAMP", 1, clamp},

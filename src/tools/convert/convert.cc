@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/read.h"
 #include "formats/tosa/write.h"
+#include "ops/builder.h"
 #include "ops/operator.h"
 #include "ops/validate.h"
 #include "passes/passes.h"
@@ -49,9 +50,21 @@ void expect_plain_tosa(graph::Graph& graph) {
                          fmt::join(obstacles, "\n  "));
 }
 
+// Arm's model does not infer a -1 in RESHAPE's shape.
+void spell_out_reshapes(graph::Graph& graph) {
+  ops::Builder builder(graph);
+  for (graph::Subgraph& subgraph : graph.subgraphs) {
+    for (graph::Node& node : subgraph.nodes) {
+      if (!node.op.starts_with("RESHAPE")) continue;
+      node.inputs.back() = builder.shape_operand(builder.shape(node.outputs[0]));
+    }
+  }
+}
+
 formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& options) {
   api::check(graph, options);
   passes::remove_dead_nodes(graph);
+  spell_out_reshapes(graph);
   graph.tosa_rules = true;
   expect_plain_tosa(graph);
   const bool is_draft = ops::validate(graph, Level::kNone, options.limits).needs.contains("1.1");

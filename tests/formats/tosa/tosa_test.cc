@@ -23,16 +23,20 @@ Bytes text(int major, int minor, const std::string& operators, const std::string
       R"(blocks: [{{name: "main", operators: [{}], tensors: [{}], inputs: ["x"], outputs: ["y"]}}])",
       operators, tensors);
   if (minor != 30) blocks = "regions: [{" + blocks + "}]";
-  return Bytes::owning(fmt::format("{{version: {{_major: {}, _minor: {}}}, {}}}", major, minor, blocks));
+  return Bytes::owning(
+      fmt::format("{{version: {{_major: {}, _minor: {}}}, {}}}", major, minor, blocks));
 }
 
 std::string node(const char* op, const char* attribute, const char* inputs = R"("x")") {
-  return fmt::format(R"({{op: "{}", attribute: {{{}}}, inputs: [{}], outputs: ["y"]}})", op, attribute, inputs);
+  return fmt::format(R"({{op: "{}", attribute: {{{}}}, inputs: [{}], outputs: ["y"]}})", op,
+                     attribute, inputs);
 }
 
-std::string x_and_y(const char* x_type, const char* x_shape, const char* y_type, const char* y_shape) {
-  return fmt::format(R"({{name: "x", type: "{}", shape: [{}]}}, {{name: "y", type: "{}", shape: [{}]}})",
-                     x_type, x_shape, y_type, y_shape);
+std::string x_and_y(const char* x_type, const char* x_shape, const char* y_type,
+                    const char* y_shape) {
+  return fmt::format(
+      R"({{name: "x", type: "{}", shape: [{}]}}, {{name: "y", type: "{}", shape: [{}]}})", x_type,
+      x_shape, y_type, y_shape);
 }
 
 Tensor run(const Bytes& file, const Tensor& x, Engine engine = Engine::kReference) {
@@ -48,16 +52,16 @@ Document as_1_0(const Bytes& file) {
 // The same result from the old file and from both forms of its conversion.
 void expect_upgraded(const Bytes& file, const Tensor& x, const Values& expected) {
   const Document document = as_1_0(file);
-  for (const Bytes& form : {file, Bytes::owning(write_binary(document)), Bytes::owning(write_json(document))}) {
+  for (const Bytes& form :
+       {file, Bytes::owning(write_binary(document)), Bytes::owning(write_json(document))}) {
     EXPECT_EQ(values_of(run(form, x)), expected);
   }
 }
 
 const Bytes& fully_connected() {
-  static const Bytes file =
-      text(0, 80, node("FULLY_CONNECTED", "input_zp: 1", R"("x", "w", "b")"),
-           x_and_y("INT8", "1, 2", "INT32", "1, 1") +
-               R"(, {name: "w", type: "INT4", shape: [1, 2], data: [242]},
+  static const Bytes file = text(0, 80, node("FULLY_CONNECTED", "input_zp: 1", R"("x", "w", "b")"),
+                                 x_and_y("INT8", "1, 2", "INT32", "1, 1") +
+                                     R"(, {name: "w", type: "INT4", shape: [1, 2], data: [242]},
                     {name: "b", type: "INT32", shape: [1], data: [100, 0, 0, 0]})");
   return file;
 }
@@ -67,14 +71,16 @@ TEST(Legacy, FullyConnectedBecomesAConvolution) {
 }
 
 TEST(Legacy, NarrowShiftsGoUpTo31) {
-  const Bytes file = text(0, 80, node("LOGICAL_LEFT_SHIFT", "", R"("x", "x")"), x_and_y("INT8", "3", "INT8", "3"));
+  const Bytes file =
+      text(0, 80, node("LOGICAL_LEFT_SHIFT", "", R"("x", "x")"), x_and_y("INT8", "3", "INT8", "3"));
   expect_upgraded(file, tensor_of(kInt8, {2, 7, 20}), {8, -128, 0});
 }
 
 TEST(Legacy, TransposedConvolutionSubtractsItsPadsIn030) {
   const Bytes file = text(
       0, 30,
-      node("TRANSPOSE_CONV2D", "out_pad: [0, 0, 1, 0], stride: [1, 1], output_shape: [1, 1, 2, 1]", R"("x", "w", "b")"),
+      node("TRANSPOSE_CONV2D", "out_pad: [0, 0, 1, 0], stride: [1, 1], output_shape: [1, 1, 2, 1]",
+           R"("x", "w", "b")"),
       x_and_y("INT8", "1, 1, 3, 1", "INT32", "1, 1, 2, 1") +
           R"(, {name: "w", type: "INT8", shape: [1, 1, 1, 1], data: [2]},
                {name: "b", type: "INT32", shape: [1], data: [0, 0, 0, 0]})");
@@ -82,8 +88,9 @@ TEST(Legacy, TransposedConvolutionSubtractsItsPadsIn030) {
 }
 
 TEST(Legacy, UnsignedTensorsKeepTheirType) {
-  const Bytes file = text(0, 80, node("RESCALE", "input_zp: 128, multiplier: [1073741824], shift: [30], scale32: true"),
-                          x_and_y("UINT8", "2", "INT8", "2"));
+  const Bytes file = text(
+      0, 80, node("RESCALE", "input_zp: 128, multiplier: [1073741824], shift: [30], scale32: true"),
+      x_and_y("UINT8", "2", "INT8", "2"));
   EXPECT_EQ(api::model_of("graph", file).inputs()[0].dtype, kUint8);
   EXPECT_EQ(values_of(run(file, tensor_of(kUint8, {0, 255}))), (Values{-128, 127}));
 }
@@ -91,14 +98,16 @@ TEST(Legacy, UnsignedTensorsKeepTheirType) {
 TEST(Legacy, EachVersionKeepsItsRules) {
   const auto rescale = [](int minor) {
     return run(text(0, minor, node("RESCALE", "multiplier: [1024], shift: [10], scale32: true"),
-                    x_and_y("INT32", "1", "INT32", "1")), tensor_of(kInt32, {256}));
+                    x_and_y("INT32", "1", "INT32", "1")),
+               tensor_of(kInt32, {256}));
   };
   EXPECT_EQ(values_of(rescale(80)), Values{256});
   EXPECT_TRUE(throws<UnpredictableError>("-256 to 255", [&] { rescale(30); }));
 
   const auto square = [](int major, int minor) {
-    return run(text(major, minor, node("POW", "", R"("x", "x")"), x_and_y("FP32", "1", "FP32", "1")),
-               tensor_of(kFloat32, {-2}));
+    return run(
+        text(major, minor, node("POW", "", R"("x", "x")"), x_and_y("FP32", "1", "FP32", "1")),
+        tensor_of(kFloat32, {-2}));
   };
   EXPECT_EQ(values_of(square(0, 80)), Values{0.25});
   EXPECT_THROW(square(1, 0), UnpredictableError);
@@ -110,15 +119,22 @@ TEST(Legacy, EachVersionKeepsItsRules) {
 }
 
 TEST(Variables, BothFormsCarryStateUntilAReset) {
-  for (const auto& [read, write] : {std::pair("IDENTITY", "IDENTITY"), {"VARIABLE_READ", "VARIABLE_WRITE"}}) {
-    const Bytes file = text(1, 0,
-        fmt::format(R"({{op: "VARIABLE", outputs: ["v"]}}, {{op: "{}", inputs: ["v"], outputs: ["y"]}},
-                       {{op: "{}", inputs: ["x"], outputs: ["v"]}})", read, write),
-        x_and_y("INT8", "1", "INT8", "1") + R"(, {name: "v", type: "INT8", shape: [1], variable: true, data: [7]})");
+  for (const auto& [read, write] :
+       {std::pair("IDENTITY", "IDENTITY"), {"VARIABLE_READ", "VARIABLE_WRITE"}}) {
+    const Bytes file =
+        text(1, 0,
+             fmt::format(
+                 R"({{op: "VARIABLE", outputs: ["v"]}}, {{op: "{}", inputs: ["v"], outputs: ["y"]}},
+                       {{op: "{}", inputs: ["x"], outputs: ["v"]}})",
+                 read, write),
+             x_and_y("INT8", "1", "INT8", "1") +
+                 R"(, {name: "v", type: "INT8", shape: [1], variable: true, data: [7]})");
     for (const Bytes& form : {file, Bytes::owning(write_binary(as_1_0(file)))}) {
       for (const Engine engine : {Engine::kFast, Engine::kReference}) {
         Session session = api::model_of("graph", form, {.engine = engine}).session();
-        const auto step = [&](double x) { return values_of(session.run({tensor_of(kInt8, {x})})[0])[0]; };
+        const auto step = [&](double x) {
+          return values_of(session.run({tensor_of(kInt8, {x})})[0])[0];
+        };
         EXPECT_EQ(step(1), 7);
         EXPECT_EQ(step(2), 1);
         session.reset();
@@ -130,8 +146,10 @@ TEST(Variables, BothFormsCarryStateUntilAReset) {
 
 TEST(Variables, MisuseIsUnpredictable) {
   const auto with = [](const std::string& operators, const char* variable_shape) {
-    run(text(1, 0, operators, x_and_y("INT8", "1", "INT8", "1") +
-                 fmt::format(R"(, {{name: "v", type: "INT8", shape: [{}], variable: true}})", variable_shape)),
+    run(text(1, 0, operators,
+             x_and_y("INT8", "1", "INT8", "1") +
+                 fmt::format(R"(, {{name: "v", type: "INT8", shape: [{}], variable: true}})",
+                             variable_shape)),
         tensor_of(kInt8, {1}));
   };
   const std::string read = node("VARIABLE_READ", "", R"("v")");
@@ -143,14 +161,17 @@ TEST(Variables, MisuseIsUnpredictable) {
 }
 
 TEST(UnknownDimensions, AreTakenFromEachRunsInputs) {
-  const Bytes file = text(1, 1,
-      R"({op: "DIM", attribute: {axis: 0}, inputs: ["x"], outputs: ["n"]}, )" + node("TILE", "", R"("x", "n")"),
-      x_and_y("INT8", "-1", "INT8", "-1") + R"(], shapes: [{name: "n", rank: 1})");
+  const Bytes file =
+      text(1, 1,
+           R"({op: "DIM", attribute: {axis: 0}, inputs: ["x"], outputs: ["n"]}, )" +
+               node("TILE", "", R"("x", "n")"),
+           x_and_y("INT8", "-1", "INT8", "-1") + R"(], shapes: [{name: "n", rank: 1})");
   const Model model = api::model_of("graph", file);
   EXPECT_EQ(model.inputs()[0].shape, Shape{kUnknownDimension});
   Session session = model.session();
   for (const int size : {2, 3, 1, 2, 4, 5, 6, 7, 8, 9, 10, 3}) {
-    EXPECT_EQ(values_of(session.run({tensor_of(kInt8, Values(size, 5))})[0]), Values(size * size, 5));
+    EXPECT_EQ(values_of(session.run({tensor_of(kInt8, Values(size, 5))})[0]),
+              Values(size * size, 5));
   }
 }
 
@@ -158,7 +179,8 @@ TEST(UnknownDimensions, AreTakenFromEachRunsInputs) {
 std::string with_outside_data(uint64_t offset) {
   flatbuffers::FlatBufferBuilder builder;
   using Offset = flatbuffers::Offset<void>;
-  const auto table = [&](std::initializer_list<std::pair<int, Offset>> fields, const auto& add_scalars) {
+  const auto table = [&](std::initializer_list<std::pair<int, Offset>> fields,
+                         const auto& add_scalars) {
     const auto start = builder.StartTable();
     for (const auto& [slot, target] : fields) builder.AddOffset(4 + 2 * slot, target);
     add_scalars();
@@ -185,7 +207,8 @@ std::string with_outside_data(uint64_t offset) {
 TEST(Binary, ReadsDataOutsideTheFlatBuffer) {
   const Model model = api::model_of("graph", Bytes::owning(with_outside_data(1000)));
   EXPECT_EQ(model.session().run({})[0], tensor_of(kInt8, {5, 6}));
-  EXPECT_TRUE(throws<FileError>("truncated", [] { read_model(Bytes::owning(with_outside_data(1001)), {}); }));
+  EXPECT_TRUE(throws<FileError>("truncated",
+                                [] { read_model(Bytes::owning(with_outside_data(1001)), {}); }));
 }
 
 TEST(Binary, DamageGivesAResultOrAnError) {
@@ -202,7 +225,9 @@ TEST(Binary, DamageGivesAResultOrAnError) {
       damaged[place] = static_cast<char>(random.bits());
     }
     try {
-      api::model_of("graph", Bytes::owning(damaged), {.limits = {.tensor_bytes = 1 << 20}}).session().run({x});
+      api::model_of("graph", Bytes::owning(damaged), {.limits = {.tensor_bytes = 1 << 20}})
+          .session()
+          .run({x});
     } catch (const Error&) {
       ++refused;
     }

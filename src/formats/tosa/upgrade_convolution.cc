@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "base/sizes.h"
+#include "formats/tosa/legacy_node.h"
+
+namespace assay::formats::tosa {
+namespace {
+
+using graph::to_string;
+using graph::ValueId;
+
+// The output has the accumulator's type, which 1.0 has only for float32 operands if it is float32.
+void prepare_convolution(LegacyNode& legacy) {
+  const DType input = legacy.input_type(0), weight = legacy.input_type(1);
+  const DType output = legacy.output_type();
+  LegacyNode::error_if(is_float(input) && (weight != input || output == DType::kBFloat16),
+                       "the operator does not take these types: input {}, weight {}, output {}",
+                       name_of(input), name_of(weight), name_of(output));
+  if (is_float(input) && output == DType::kFloat32) {
+    for (const size_t i : {0, 1})
+      legacy.node.inputs[i] = legacy.builder.cast(legacy.node.inputs[i], output);
+  }
+  legacy.append_integer("input_zp", legacy.input_type(0));
+  legacy.append_integer("weight_zp", legacy.input_type(1));
+  legacy.node.attributes.set("acc_type", output);
+}
+
+// In 0.30 the pads of a transposed convolution crop its output, by any amount. 1.0 crops less than
+// one kernel, so the rows and columns of the input that lie further out are dropped beforehand.
+void emit_cropped(LegacyNode& legacy) {
+  ops::Builder& builder = legacy.builder;
+  const Shape crop = legacy.list("out_pad"), stride = legacy.list("stride");
+  const Shape input = legacy.input_shape(0), weight = legacy.input_shape(1);
+  LegacyNode::error_if(crop.size() != 4 || *std::min_element(crop.begin(), crop.end()) < 0,
+                       "out_pad must have 4 entries, none negative, but is {}", to_string(crop));
+  // These are errors in 1.0 too, and are reported there.
+  if (input.size() != 4 || weight.size() != 4 || stride.size() != 2 || stride[0] < 1 ||
+      stride[1] < 1) {
+    return legacy.emit();
+  }
+  Shape pad(4), start(4, 0), size = input;
+  for (int side = 0; side < 4; ++side) {
+    const int axis = 1 + side / 2;
+    const int64_t dropped =
+        divide_up(std::max<int64_t>(crop[side] - weight[axis] + 1, 0), stride[axis - 1]);
+    pad[side] = dropped * stride[axis - 1] - crop[side];
+    size[axis] -= dropped;
+    if (side % 2 == 0) start[axis] = dropped;
+  }
+  if (std::min(size[1], size[2]) > 0) {
+    if (size != input) legacy.node.inputs[0] = builder.slice(legacy.node.inputs[0], start, size);
+    legacy.node.attributes.set("out_pad", pad);
+    return legacy.emit();
+  }
+
+  // No input is left, so the output is cut from a gap between two strides.
+  legacy.node.attributes.set("out_pad", Shape(4, 0));
+  const ValueId whole =
+      builder.add(legacy.node.op, legacy.node.inputs, legacy.output_type(), legacy.node.attributes);
+  size = builder.shape(whole);
+  size[1] -= crop[0] + crop[1];
+  size[2] -= crop[2] + crop[3];
+  legacy.emit_as("SLICE", {whole, builder.shape_operand({0, crop[0], crop[2], 0}),
+                           builder.shape_operand(size)});
+}
+
+}  // namespace
+
+void upgrade_convolution(LegacyNode& legacy) {
+  prepare_convolution(legacy);
+  legacy.emit();
+}
+
+void upgrade_transposed_convolution(LegacyNode& legacy) {
+  const Shape output = legacy.builder.shape(legacy.node.outputs[0]);
+  LegacyNode::error_if(legacy.list("output_shape") != output,
+                       "output_shape must be the output's, {}, but is {}", to_string(output),
+                       to_string(legacy.list("output_shape")));
+  prepare_convolution(legacy);
+  return legacy.version.at_most(30) ? emit_cropped(legacy) : legacy.emit();
+}
+
+void upgrade_fully_connected(LegacyNode& legacy) {
+  ops::Builder& builder = legacy.builder;
+  prepare_convolution(legacy);
+  for (const size_t i : {0, 1}) {
+    const Shape shape = legacy.input_shape(i);
+    LegacyNode::error_if(shape.size() != 2, "the input and weight must have rank 2, but one is {}",
+                         to_string(shape));
+    // RESHAPE does not take int4, which is only ever a constant.
+    const graph::Value value = builder.graph().values[legacy.node.inputs[i]];
+    const Shape image = {shape[0], 1, 1, shape[1]};
+    legacy.node.inputs[i] = value.is_constant()
+                                ? builder.constant(value.type.dtype, image, value.data)
+                                : builder.reshape(legacy.node.inputs[i], image);
+  }
+  const ValueId product = builder.add("CONV2D", legacy.node.inputs, legacy.output_type(),
+                                      {{"pad", Shape(4, 0)},
+                                       {"stride", Shape(2, 1)},
+                                       {"dilation", Shape(2, 1)},
+                                       {"acc_type", legacy.output_type()}});
+  const Shape shape = builder.shape(product);
+  legacy.emit_as("RESHAPE", {product, builder.shape_operand({shape[0], shape[3]})});
+}
+
+}  // namespace assay::formats::tosa
