@@ -1,4 +1,4 @@
-"""The runtimes that run a .tflite model, each as a function from an input array to output arrays."""
+"""The runtimes of a .tflite model, each as a function from an input array to output arrays."""
 
 import math
 from collections.abc import Callable, Sequence

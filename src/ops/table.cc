@@ -52,7 +52,7 @@ std::span<const Family> operator_table() {
       {"Shape", shape_operators()},
       {"Control flow and state", control_flow_operators()},
       {"Custom", custom_operators()},
-      {"Exact arithmetic", exact_math_operators()},
+      {"Exact arithmetic", elementwise(exact_math_operators())},
       {"Integer normalization", normalization_operators()},
       {"Dynamic quantization", dynamic_quantization_operators()},
       {"Sampling", sampling_operators()},

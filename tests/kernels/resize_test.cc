@@ -67,14 +67,12 @@ TEST(Resize, IntegerBilinearEqualsPlainLoops) {
     const auto resize = random_resize<int32_t>(random);
     const auto input = random_input(random, resize);
     const std::vector<int32_t> sums = weighted_sums(resize, input);
-    const ResizeScaling scaling{.input_offset = random.pick({0, -32768, 100}),
-                                .scale = {random.pick({1 << 30, 1234567890}), 38},
+    const ResizeScaling scaling{.scale = {random.pick({1 << 30, 1234567890}), 38},
                                 .rounding = random.pick({Rounding::kSingle, Rounding::kDouble}),
                                 .zero_point = random.pick({0, -128, 5}),
                                 .ties_away = random.one_in(2)};
     std::vector<int8_t> scaled;
     for (int64_t sum : sums) {
-      sum -= scaling.input_offset;
       if (scaling.ties_away && sum < 0) --sum;
       const int64_t result = apply_scale(sum, scaling.scale, scaling.rounding) + scaling.zero_point;
       scaled.push_back(std::clamp<int64_t>(result, -128, 127));
@@ -98,7 +96,8 @@ TEST(Resize, FloatBilinearEqualsPlainLoops) {
     const std::vector<float> input(numbers.begin(), numbers.end());
     const std::vector<float> sums = weighted_sums(resize, numbers);
     for_each_target([&] {
-      EXPECT_EQ(kernel_output<float>(*make_float_bilinear_resize(resize), sums.size(), 2, input),
+      EXPECT_EQ(kernel_output<float>(*make_float_bilinear_resize(resize, Element::kFloat32),
+                                     sums.size(), 2, input),
                 sums);
     });
   }

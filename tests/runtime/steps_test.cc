@@ -1,6 +1,8 @@
 // Each operator that is not a product runs on its kernel, and gives the reference engine's bits.
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "runtime/both_engines.h"
 
 namespace assay {
@@ -84,6 +86,49 @@ TEST(Steps, Resize) {
     g.output(resize(g, kInt16, kInt16, "NEAREST"));
     g.output(resize(g, kFloat32, kFloat32, "BILINEAR"));
     return g.rescale(g.sometimes_output(resize(g, kInt8, kInt32, "BILINEAR")), kInt8, -5);
+  });
+}
+
+TEST(Steps, BilinearSample) {
+  check("resize_bilinear", 150, [](RandomGraph& g) {
+    const DType dtype = g.random.pick({kInt8, kInt8, kInt8, kFloat32});
+    const DType position = dtype == kFloat32 || g.random.one_in(2) ? kFloat32 : kInt32;
+    const int64_t steps = g.random.pick({2, 64, 1000});
+    const auto positions = [&](int64_t size) {
+      Tensor list(position, {g.random.between(1, 20)});
+
+      for (int64_t i = 0; i < list.shape()[0]; ++i) {
+        const double place = static_cast<double>(g.random.between(-steps, size * steps)) /
+                             static_cast<double>(steps);
+        if (position == kFloat32) {
+          graph::store_real(position, list.bytes().data(), i, place);
+        } else {
+          graph::store_integer(position, list.bytes().data(), i, std::llround(place * 1024));
+        }
+      }
+      return g.builder.constant(list);
+    };
+    const ValueId x = g.input(dtype, {2, 3, 5, g.random.between(1, 30)});
+    return g.builder.add("BILINEAR_SAMPLE", {x, positions(3), positions(5)}, dtype,
+                         {{"ties_away", g.random.one_in(2)}});
+  });
+}
+
+TEST(Steps, Softmax) {
+  check("softmax", 100, [](RandomGraph& g) {
+    const double step = g.random.pick({0.0, 0.001, 0.05, 0.3});
+    std::vector<int64_t> exponentials(256);
+    for (int i = 0; i < 256; ++i) exponentials[i] = std::llround(INT32_MAX * std::exp(-step * i));
+    const ValueId x = g.input(kInt8, {3, g.random.between(1, g.random.pick({12, 100, 5000}))});
+    return g.builder.add("QUANTIZED_SOFTMAX", {x, g.builder.integers(kInt32, exponentials)},
+                         g.random.pick({kInt8, kInt16}));
+  });
+}
+
+TEST(Steps, WideTable) {
+  check("word_table", 3, [](RandomGraph& g) {
+    return g.builder.add("WIDE_TABLE", {g.input(kInt16, {30000}), g.constant(kInt16, {65536})},
+                         kInt16);
   });
 }
 

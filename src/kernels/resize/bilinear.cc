@@ -39,11 +39,10 @@ struct RowPair {
 };
 
 template <class T, class Finish>
-HWY_INLINE void mix_rows(RowPair rows, int32_t offset, T* output, const Finish& finish) {
+HWY_INLINE void mix_rows(RowPair rows, T* output, const Finish& finish) {
   const IntTag d;
   for_each_vector(d, rows.length, [&](int64_t i, int64_t lanes) HWY_ATTR {
-    Ints sum = hn::Set(d, offset);
-    sum = hn::MulAdd(load_wide(rows.top + i, lanes), hn::Set(d, rows.tap.first_weight), sum);
+    Ints sum = hn::Mul(load_wide(rows.top + i, lanes), hn::Set(d, rows.tap.first_weight));
     sum = hn::MulAdd(load_wide(rows.bottom + i, lanes), hn::Set(d, rows.tap.second_weight), sum);
     store_narrow(finish(sum), output + i, lanes);
   });
@@ -60,11 +59,11 @@ void mix_and_scale_rows(RowPair rows, ResizeScaling scaling, int8_t* output) {
   const bool rounds_once = scaling.rounding == Rounding::kSingle || scale.shift <= 31;
   if (std::has_single_bit(multiplier) && rounds_once && shift > 0 && shift <= 22) {
     const Ints half_and_zero_point = hn::Set(d, (2 * scaling.zero_point + 1) * (1 << (shift - 1)));
-    mix_rows(rows, -scaling.input_offset, output, [&](Ints sum) HWY_ATTR {
+    mix_rows(rows, output, [&](Ints sum) HWY_ATTR {
       return hn::Shr(hn::Add(break_ties(sum), half_and_zero_point), hn::Set(d, shift));
     });
   } else {
-    mix_rows(rows, -scaling.input_offset, output, [&](Ints sum) HWY_ATTR {
+    mix_rows(rows, output, [&](Ints sum) HWY_ATTR {
       sum = multiply_shift(break_ties(sum), hn::Set(d, scale.multiplier), scale.shift,
                            scaling.rounding);
       return hn::Add(sum, hn::Set(d, scaling.zero_point));
@@ -98,33 +97,47 @@ void resize_integer_rows(const IntegerResize& resize, const Arguments& arguments
       mix_and_scale_rows(rows, *resize.scaling,
                          static_cast<int8_t*>(arguments.outputs[0]) + row * length);
     } else {
-      mix_rows(rows, 0, static_cast<int32_t*>(arguments.outputs[0]) + row * length,
+      mix_rows(rows, static_cast<int32_t*>(arguments.outputs[0]) + row * length,
                [](Ints sum) HWY_ATTR { return sum; });
     }
   }
 }
 
+HWY_INLINE Floats load_real(const float* from, int64_t lanes) { return load_wide(from, lanes); }
+
+HWY_INLINE Floats load_real(const int8_t* from, int64_t lanes) {
+  return hn::ConvertTo(FloatTag(), hn::Add(load_wide(from, lanes), hn::Set(IntTag(), 128)));
+}
+
+HWY_INLINE void store_real(Floats v, float* to, int64_t lanes) { store_narrow(v, to, lanes); }
+
+HWY_INLINE void store_real(Floats v, int8_t* to, int64_t lanes) {
+  const Ints rounded = hn::FloorInt(hn::Add(v, hn::Set(FloatTag(), 0.5F)));
+  store_narrow(hn::Sub(rounded, hn::Set(IntTag(), 128)), to, lanes);
+}
+
+template <class T>
 void resize_float_rows(const FloatResize& resize, const Arguments& arguments, int64_t begin,
                        int64_t end) {
   const FloatTag d;
   const int64_t channels = resize.channels;
   const int64_t row_stride = resize.input_width * channels;
-  float* output = static_cast<float*>(arguments.outputs[0]) + begin * resize.row_length();
+  T* output = static_cast<T*>(arguments.outputs[0]) + begin * resize.row_length();
   for (int64_t row = begin; row < end; ++row) {
-    const float* image =
-        static_cast<const float*>(arguments.inputs[0]) + resize.first_row(row) * row_stride;
+    const T* image =
+        static_cast<const T*>(arguments.inputs[0]) + resize.first_row(row) * row_stride;
     const LinearTap<float> y = resize.row_tap(row);
     for (const LinearTap<float> x : resize.columns) {
       for_each_vector(d, channels, [&](int64_t c, int64_t lanes) HWY_ATTR {
         const auto term = [&](int64_t iy, float wy, int64_t ix, float wx) HWY_ATTR {
-          const Floats value = load_wide(image + iy * row_stride + ix * channels + c, lanes);
+          const Floats value = load_real(image + iy * row_stride + ix * channels + c, lanes);
           return hn::Mul(hn::Mul(value, hn::Set(d, wy)), hn::Set(d, wx));
         };
         Floats sum = term(y.first, y.first_weight, x.first, x.first_weight);
         sum = hn::Add(sum, term(y.second, y.second_weight, x.first, x.first_weight));
         sum = hn::Add(sum, term(y.first, y.first_weight, x.second, x.second_weight));
         sum = hn::Add(sum, term(y.second, y.second_weight, x.second, x.second_weight));
-        store_narrow(sum, output + c, lanes);
+        store_real(sum, output + c, lanes);
       });
       output += channels;
     }
@@ -132,7 +145,9 @@ void resize_float_rows(const FloatResize& resize, const Arguments& arguments, in
 }
 
 auto integer_resize_loop() { return &resize_integer_rows; }
-RangeLoop<FloatResize> float_resize_loop() { return &resize_float_rows; }
+RangeLoop<FloatResize> float_resize_loop(Element element) {
+  return element == Element::kInt8 ? &resize_float_rows<int8_t> : &resize_float_rows<float>;
+}
 
 }  // namespace
 }  // namespace assay::kernels::HWY_NAMESPACE
@@ -178,9 +193,10 @@ std::unique_ptr<Kernel> make_integer_bilinear_resize(IntegerResize resize, int t
   return std::make_unique<IntegerResizeKernel>(std::move(resize), threads);
 }
 
-std::unique_ptr<Kernel> make_float_bilinear_resize(const FloatResize& resize) {
-  return make_range_kernel("resize_bilinear", resize, HWY_DYNAMIC_DISPATCH(float_resize_loop)(),
-                           resize.output_rows(), 4 * resize.row_length());
+std::unique_ptr<Kernel> make_float_bilinear_resize(const FloatResize& resize, Element element) {
+  return make_range_kernel("resize_bilinear", resize,
+                           HWY_DYNAMIC_DISPATCH(float_resize_loop)(element), resize.output_rows(),
+                           4 * resize.row_length());
 }
 
 }  // namespace assay::kernels

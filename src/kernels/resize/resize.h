@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/fixed_point.h"
+#include "kernels/element.h"
 #include "kernels/kernel.h"
 
 namespace assay::kernels {
@@ -43,9 +44,8 @@ struct LinearTap {
   Weight second_weight;
 };
 
-/// Takes a weighted sum to int8: apply_scale(sum - input_offset) + zero_point, saturated.
+/// Takes a weighted sum to int8: apply_scale(sum) + zero_point, saturated.
 struct ResizeScaling {
-  int32_t input_offset = 0;
   Scale scale;
   Rounding rounding = Rounding::kSingle;
   int32_t zero_point = 0;
@@ -61,6 +61,8 @@ std::unique_ptr<Kernel> make_integer_bilinear_resize(IntegerResize resize, int t
 
 using FloatResize = Resize<LinearTap<float>>;
 
-std::unique_ptr<Kernel> make_float_bilinear_resize(const FloatResize& resize);
+/// Multiplies and adds in TFLite's order. The element is float32, or else int8, which is computed
+/// as the uint8 that is 128 higher and rounded with ties going up.
+std::unique_ptr<Kernel> make_float_bilinear_resize(const FloatResize& resize, Element element);
 
 }  // namespace assay::kernels

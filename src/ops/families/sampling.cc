@@ -1,4 +1,6 @@
 // Bilinear resizing at positions that are listed, where RESIZE's fractions cannot give them.
+#include "ops/families/sampling.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,28 +9,6 @@
 
 namespace assay::ops {
 namespace {
-
-constexpr int kFractionBits = 10;
-
-// An output row or column lies `fraction` of the way from the input's `first` to its `second`.
-template <class Weight>
-struct Tap {
-  int64_t first;
-  int64_t second;
-  Weight fraction;
-};
-
-template <class Weight>
-Tap<Weight> tap_at(const Operand& positions, int64_t index, int64_t size) {
-  const Weight unit = positions.is_float() ? 1 : 1 << kFractionBits;
-  const auto position = static_cast<Weight>(positions.real(index));
-  const auto inside = [&](double place) {
-    return static_cast<int64_t>(std::fmin(std::fmax(place, 0), static_cast<double>(size - 1)));
-  };
-  const double place = static_cast<double>(position) / static_cast<double>(unit);
-  const int64_t first = inside(std::floor(place));
-  return {first, inside(std::ceil(place)), position - static_cast<Weight>(first) * unit};
-}
 
 // Writes `finish` of the weighted sum of four inputs, each raised by `bias`. Floats are multiplied
 // and added in TFLite's order, since their last bit decides how an integer rounds.
@@ -39,8 +19,8 @@ void interpolate(const Call& call, Weight unit, Weight bias, const Finish& finis
   for (int64_t offset = 0; offset < output.size(); offset += channels) {
     const int64_t pixel = offset / channels, n = pixel / output.dim(2) / output.dim(1);
     const auto y =
-        tap_at<Weight>(call.input(1), pixel / output.dim(2) % output.dim(1), input.dim(1));
-    const auto x = tap_at<Weight>(call.input(2), pixel % output.dim(2), input.dim(2));
+        sample_at<Weight>(call.input(1), pixel / output.dim(2) % output.dim(1), input.dim(1));
+    const auto x = sample_at<Weight>(call.input(2), pixel % output.dim(2), input.dim(2));
     for (int64_t c = 0; c < channels; ++c) {
       const auto at = [&](int64_t row, int64_t column) {
         const int64_t source = ((n * input.dim(1) + row) * input.dim(2) + column) * channels + c;
@@ -73,9 +53,9 @@ void run_sample(const Call& call) {
         call, 1, 128, [](float sum) { return static_cast<int64_t>(std::floor(sum + 0.5F)) - 128; });
   }
   const bool ties_away = call.attributes().flag("ties_away");
-  interpolate<int64_t>(call, 1 << kFractionBits, 0, [&](int64_t sum) {
-    return ties_away ? rounding_shift(sum, 2 * kFractionBits)
-                     : apply_scale(sum, {1, 2 * kFractionBits});
+  interpolate<int64_t>(call, 1 << kSampleFractionBits, 0, [&](int64_t sum) {
+    return ties_away ? rounding_shift(sum, 2 * kSampleFractionBits)
+                     : apply_scale(sum, {1, 2 * kSampleFractionBits});
   });
 }
 

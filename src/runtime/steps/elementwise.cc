@@ -5,6 +5,7 @@
 
 #include "kernels/elementwise/wide_rescale.h"
 #include "kernels/table/byte_table.h"
+#include "kernels/table/word_table.h"
 #include "ops/families/rescale.h"
 #include "runtime/steps/elements.h"
 #include "runtime/steps/elementwise_lowering.h"
@@ -73,6 +74,15 @@ std::optional<Step> select_byte_table(const Selection& selection, int node) {
   std::ranges::copy(entries.as<const int8_t>(), table.begin());
   const int64_t count = selection.type(lookup.inputs[0]).size();
   return selection.step_on_first_input(node, kernels::make_byte_table(table, count));
+}
+
+std::optional<Step> select_word_table(const Selection& selection, int node) {
+  const graph::Node& lookup = selection.node(node);
+  if (lookup.op != "WIDE_TABLE") return std::nullopt;
+  return Step{{node},
+              lookup.inputs,
+              lookup.outputs,
+              kernels::make_word_table(selection.type(lookup.inputs[0]).size())};
 }
 
 }  // namespace assay::runtime

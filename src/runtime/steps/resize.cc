@@ -1,9 +1,12 @@
 #include "kernels/resize/resize.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/sizes.h"
 #include "ops/families/rescale.h"
+#include "ops/families/sampling.h"
+#include "runtime/steps/elements.h"
 #include "runtime/steps/selectors.h"
 
 namespace assay::runtime {
@@ -54,7 +57,67 @@ std::optional<kernels::ResizeScaling> absorb_rescale(const Selection& selection,
                                 .zero_point = static_cast<int32_t>(spec->output_zp)};
 }
 
+// Of a BILINEAR_SAMPLE, as a float or with 10 fraction bits.
+template <class Weight>
+LinearTap<Weight> listed_tap(const Selection& selection, const graph::Node& node, int axis,
+                             int64_t output) {
+  const ops::Operand positions = selection.operand(node.inputs[axis + 1]);
+  const auto tap =
+      ops::sample_at<double>(positions, output, selection.type(node.inputs[0]).shape[axis + 1]);
+  const double unit = std::is_floating_point_v<Weight> ? 1 : 1 << ops::kSampleFractionBits;
+  const auto weight =
+      static_cast<Weight>(positions.is_float() ? tap.fraction * unit : tap.fraction);
+  return {tap.first, tap.second, static_cast<Weight>(unit) - weight, weight};
+}
+
+// Whether all positions lie in or beside the input. Others would have weights that overflow.
+bool has_near_positions(const Selection& selection, const graph::Node& node) {
+  for (const int axis : {1, 2}) {
+    const ops::Operand positions = selection.operand(node.inputs[axis]);
+    if (!positions.known()) return false;
+    const double unit = positions.is_float() ? 1 : 1 << ops::kSampleFractionBits;
+    const auto size = static_cast<double>(selection.type(node.inputs[0]).shape[axis]);
+    for (int64_t i = 0; i < positions.size(); ++i) {
+      if (!(positions.real(i) >= -unit && positions.real(i) <= size * unit)) return false;
+    }
+  }
+  return true;
+}
+
+// With weights in 64ths, float32 holds every product and sum of bytes exactly, as integers do.
+bool has_coarse_positions(const Selection& selection, const graph::Node& node) {
+  const auto is_coarse = [](float position) { return std::floor(position * 64) == position * 64; };
+  return std::ranges::all_of(selection.operand(node.inputs[1]).as<const float>(), is_coarse) &&
+         std::ranges::all_of(selection.operand(node.inputs[2]).as<const float>(), is_coarse);
+}
+
 }  // namespace
+
+std::optional<Step> select_bilinear_sample(const Selection& selection, int index) {
+  const graph::Node& node = selection.node(index);
+  if (node.op != "BILINEAR_SAMPLE" || !has_near_positions(selection, node)) return std::nullopt;
+  const graph::TensorType& input = selection.type(node.inputs[0]);
+  if (input.dtype == DType::kInt16) return std::nullopt;
+  const bool float_positions = selection.operand(node.inputs[1]).is_float();
+  if (is_float(input.dtype) || (float_positions && !has_coarse_positions(selection, node))) {
+    const auto tap = [&](int axis, int64_t output) {
+      return listed_tap<float>(selection, node, axis, output);
+    };
+    return selection.step_on_first_input(
+        index, kernels::make_float_bilinear_resize(
+                   resize_with<LinearTap<float>>(selection, node, tap), *element_of(input)));
+  }
+  const auto tap = [&](int axis, int64_t output) {
+    return listed_tap<int32_t>(selection, node, axis, output);
+  };
+  const kernels::ResizeScaling scaling{
+      .scale = {1, 2 * ops::kSampleFractionBits},
+      .ties_away = !float_positions && node.attributes.flag("ties_away")};
+  return selection.step_on_first_input(
+      index,
+      kernels::make_integer_bilinear_resize(
+          {resize_with<LinearTap<int32_t>>(selection, node, tap), scaling}, selection.threads()));
+}
 
 std::optional<Step> select_resize(const Selection& selection, int index) {
   const graph::Node& node = selection.node(index);
@@ -82,7 +145,7 @@ std::optional<Step> select_resize(const Selection& selection, int index) {
       return LinearTap<float>{first, second, first_weight / unit, second_weight / unit};
     };
     step.kernel = kernels::make_float_bilinear_resize(
-        resize_with<LinearTap<float>>(selection, node, fractions));
+        resize_with<LinearTap<float>>(selection, node, fractions), kernels::Element::kFloat32);
   } else {
     return std::nullopt;
   }

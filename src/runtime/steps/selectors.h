@@ -15,14 +15,20 @@ std::optional<Step> select_strided_copy(const Selection& selection, int node);
 std::optional<Step> select_gather(const Selection& selection, int node);
 std::optional<Step> select_byte_table(const Selection& selection, int node);
 std::optional<Step> select_wide_rescale(const Selection& selection, int node);
+std::optional<Step> select_word_table(const Selection& selection, int node);
+std::optional<Step> select_softmax(const Selection& selection, int node);
+std::optional<Step> select_bilinear_sample(const Selection& selection, int node);
 std::optional<Step> select_elementwise(const Selection& selection, int node);
 std::optional<Step> select_reference_loop(const Selection& selection, int node);
 
 /// Each is offered every free node, from the last to the first, before the next one is.
 inline constexpr Selector kSelectors[] = {
-    select_convolution,    select_gradient,   select_matmul,       select_quantized_add,
-    select_resize,         select_pool,       select_reduction,    select_strided_copy,
-    select_gather,         select_byte_table, select_wide_rescale, select_elementwise,
+    select_convolution,    select_gradient,        select_matmul,
+    select_quantized_add,  select_resize,          select_pool,
+    select_reduction,      select_strided_copy,    select_gather,
+    select_byte_table,     select_wide_rescale,    select_word_table,
+    select_softmax,        select_bilinear_sample,
+    select_elementwise,  // Late, so that its regions take no part of another step.
     select_reference_loop,
 };
 
