@@ -11,6 +11,20 @@ function(assay_configure target)
     $<$<BOOL:${ASSAY_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
+# Parsing the standard library and fmt is most of the time that a small file takes to compile.
+# assay_precompile(<targets>... [HEADERS <more>...]) does it once for targets with the same flags.
+function(assay_precompile first)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS")
+  if(CMAKE_CXX_COMPILER_LAUNCHER)
+    return()  # Compiler caches cannot store what is built this way.
+  endif()
+  target_precompile_headers(${first} PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
+    <optional> <set> <span> <string> <unordered_map> <variant> <vector> <fmt/ranges.h> ${arg_HEADERS})
+  foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
+    target_precompile_headers(${target} REUSE_FROM ${first})
+  endforeach()
+endfunction()
+
 # assay_layer(<folder> <libraries>...) builds src/<folder> as the library assay_<folder>.
 function(assay_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cc)

@@ -1,6 +1,6 @@
 add_executable(assay_demo EXCLUDE_FROM_ALL demo.cc)
 assay_configure(assay_demo)
-target_link_libraries(assay_demo PRIVATE assay_api)
+target_link_libraries(assay_demo PRIVATE assay::assay)
 
 add_custom_target(demo
   COMMAND assay_demo shapes.tosa triangle.npy

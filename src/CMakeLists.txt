@@ -6,8 +6,15 @@ assay_layer(passes assay_ops)
 assay_layer(kernels assay_base hwy::hwy)
 assay_layer(runtime assay_ops assay_kernels Threads::Threads)
 assay_layer(api assay_formats assay_passes assay_runtime)
+add_library(assay::assay ALIAS assay_api)
+target_compile_features(assay_api PUBLIC cxx_std_20)
 assay_layer(tools assay_api nlohmann_json::nlohmann_json)
 assay_layer(cli assay_tools CLI11::CLI11)
+
+assay_precompile(assay_base assay_graph assay_ops assay_formats assay_passes assay_runtime assay_api
+  assay_tools)
+assay_precompile(assay_cli HEADERS <CLI/CLI.hpp>)
+assay_precompile(assay_kernels)
 
 add_executable(assay_program main.cc)
 assay_configure(assay_program)

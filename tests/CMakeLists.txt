@@ -1,3 +1,5 @@
+include(Suites.cmake)
+
 # assay_tests(<folder> <libraries>...) builds tests/<folder> as the program assay_<folder>_test.
 function(assay_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cc)
@@ -11,7 +13,11 @@ function(assay_tests folder)
   # Test macros expand to much code, which is slow to optimize.
   target_compile_options(${target} PRIVATE -O1)
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gtest GTest::gtest_main)
-  add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1)
+  add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  if(suites_folder)
+    set_tests_properties(${folder} PROPERTIES ENVIRONMENT ASSAY_SUITES=${suites_folder})
+  endif()
+  set(test_programs ${test_programs} ${target} PARENT_SCOPE)
 endfunction()
 
 assay_tests(base assay_base)
@@ -20,3 +26,4 @@ foreach(folder graph ops formats passes runtime api)
   assay_tests(${folder} assay_api)
 endforeach()
 assay_tests(tools assay_tools)
+assay_precompile(${test_programs} HEADERS <gtest/gtest.h>)

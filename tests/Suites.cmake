@@ -1,0 +1,34 @@
+# Unpacks the public suites into `suites_folder`, and runs the program on them.
+set(ASSAY_SUITE_ARCHIVES ${PROJECT_SOURCE_DIR}/../shared/suites
+  CACHE PATH "The folder of the public suites' archives")
+file(GLOB archives ${ASSAY_SUITE_ARCHIVES}/*.tar.xz)
+if(NOT archives)
+  set(reason "The public suites are skipped: ${ASSAY_SUITE_ARCHIVES} is not present")
+  message(STATUS ${reason})
+  add_test(NAME public-suites-are-not-present COMMAND ${CMAKE_COMMAND} -E echo ${reason})
+  set_tests_properties(public-suites-are-not-present PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  return()
+endif()
+
+set(ASSAY_SUITE_FOLDER ${PROJECT_SOURCE_DIR}/build/suites CACHE PATH "Where to unpack them")
+set(suites_folder ${ASSAY_SUITE_FOLDER})
+foreach(archive IN LISTS archives)
+  cmake_path(GET archive FILENAME name)
+  if(${archive} IS_NEWER_THAN ${suites_folder}/${name}.unpacked)
+    message(STATUS "Unpacking ${name}")
+    file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${suites_folder})
+    file(TOUCH ${suites_folder}/${name}.unpacked)
+  endif()
+endforeach()
+
+# assay_check(<name> <arguments>...) passes if the program does, having skipped nothing.
+function(assay_check name)
+  add_test(NAME ${name} COMMAND assay_program ${ARGN} WORKING_DIRECTORY ${suites_folder})
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION ", [1-9][0-9]* skipped")
+endfunction()
+
+foreach(engine fast reference)
+  foreach(suite tosa-published tosa-0.30 tosa-0.80 tosa-1.0 tosa-1.1 tosa-networks)
+    assay_check(${suite}/${engine} test ${suite} --engine ${engine})
+  endforeach()
+endforeach()

@@ -1,0 +1,74 @@
+// Keeps docs/operators.md in step with the operator table. ASSAY_UPDATE_DOCS=1 rewrites it.
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "formats/tosa/schema.h"
+#include "ops/operator.h"
+
+namespace assay::ops {
+namespace {
+
+constexpr const char* kPage = "docs/operators.md";
+constexpr std::string_view kMarker = "<!-- Made from the operator table. -->\n";
+
+bool mentions(std::string_view needs, std::string_view need) {
+  const std::vector<std::string_view> words = split(needs, " ");
+  return std::find(words.begin(), words.end(), need) != words.end();
+}
+
+std::string_view first_version(const Operator& op) {
+  if (mentions(op.needs, kExtra)) return "extra";
+  const auto is_draft = [](const TypeRule& rule) { return mentions(rule.needs, "1.1"); };
+  const bool only_draft = !op.types.empty() && std::all_of(op.types.begin(), op.types.end(), is_draft);
+  if (only_draft || mentions(op.needs, "1.1")) return "1.1";
+  const formats::tosa::Enumerators legacy = formats::tosa::operator_names({.major = 0});
+  const auto found = std::find(legacy.begin(), legacy.end(), op.name);
+  if (found == legacy.end()) return "1.0";
+  return found < std::find(legacy.begin(), legacy.end(), "FFT2D") ? "0.30" : "0.80";
+}
+
+std::string describe(const TypeRule& rule) {
+  std::vector<std::string> variables;
+  for (const std::string_view choices : split(rule.types, " ")) {
+    variables.push_back(fmt::to_string(fmt::join(split(choices, "|"), "/")));
+  }
+  const std::string needs = rule.needs == kExtra ? "extra" : std::string(rule.needs);
+  return fmt::format("{}{}", fmt::join(variables, ", "), needs.empty() ? "" : " (" + needs + ")");
+}
+
+std::string tables() {
+  std::string text;
+  for (const Family& family : operator_table()) {
+    text += fmt::format("\n## {}\n\n| Operator | Since | Operands | Types |\n|---|---|---|---|\n", family.name);
+    for (const Operator& op : family.operators) {
+      std::vector<std::string> rules(op.types.size());
+      std::transform(op.types.begin(), op.types.end(), rules.begin(), describe);
+      text += fmt::format("| {} | {} | `{}` | {} |\n", op.name, first_version(op), op.signature,
+                          fmt::join(rules, "<br>"));
+    }
+  }
+  return text;
+}
+
+TEST(OperatorTable, IsWhatTheDocsShow) {
+  const std::string page(read_file(kPage).text());
+  const std::string current = page.substr(0, page.find(kMarker) + kMarker.size()) + tables();
+  if (std::getenv("ASSAY_UPDATE_DOCS") != nullptr) write_file(kPage, current);
+  EXPECT_TRUE(read_file(kPage).text() == current) << "run this test with ASSAY_UPDATE_DOCS=1";
+}
+
+TEST(OperatorTable, HasEveryOperatorOfTheSchema) {
+  for (const std::string_view name : formats::tosa::operator_names({}).subspan(1)) {
+    if (name != "VARIABLE") {
+      EXPECT_EQ(operator_named(name).name, name);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace assay::ops
