@@ -24,7 +24,8 @@ bool mentions(std::string_view needs, std::string_view need) {
 std::string_view first_version(const Operator& op) {
   if (mentions(op.needs, kExtra)) return "extra";
   const auto is_draft = [](const TypeRule& rule) { return mentions(rule.needs, "1.1"); };
-  const bool only_draft = !op.types.empty() && std::all_of(op.types.begin(), op.types.end(), is_draft);
+  const bool only_draft =
+      !op.types.empty() && std::all_of(op.types.begin(), op.types.end(), is_draft);
   if (only_draft || mentions(op.needs, "1.1")) return "1.1";
   const formats::tosa::Enumerators legacy = formats::tosa::operator_names({.major = 0});
   const auto found = std::find(legacy.begin(), legacy.end(), op.name);
@@ -44,7 +45,8 @@ std::string describe(const TypeRule& rule) {
 std::string tables() {
   std::string text;
   for (const Family& family : operator_table()) {
-    text += fmt::format("\n## {}\n\n| Operator | Since | Operands | Types |\n|---|---|---|---|\n", family.name);
+    text += fmt::format("\n## {}\n\n| Operator | Since | Operands | Types |\n|---|---|---|---|\n",
+                        family.name);
     for (const Operator& op : family.operators) {
       std::vector<std::string> rules(op.types.size());
       std::transform(op.types.begin(), op.types.end(), rules.begin(), describe);
