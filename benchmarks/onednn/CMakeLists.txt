@@ -6,6 +6,6 @@ assay_dependency(dnnl MINIMUM 3.13 CONDA onednn=3.13.4=omp* GITHUB uxlfoundation
 
 add_executable(assay_onednn_benchmark main.cc peer.cc race.cc table.cc)
 assay_configure(assay_onednn_benchmark)
-target_link_libraries(assay_onednn_benchmark PRIVATE assay_tools DNNL::dnnl OpenMP::OpenMP_CXX)
+target_link_libraries(assay_onednn_benchmark PRIVATE assay_tools DNNL::dnnl ${OpenMP_CXX_FLAGS})
 target_link_options(assay_onednn_benchmark PRIVATE
   $<$<PLATFORM_ID:Linux>:LINKER:--allow-shlib-undefined>)
