@@ -18,6 +18,8 @@ struct TestSettings {
   /// They replace the two parts of the tolerance for a float case that stores only a result.
   std::optional<double> rtol;
   std::optional<double> atol;
+  /// The operator of every CMSIS-NN folder. If it is empty, each folder tells its own.
+  std::string operator_name;
 
   Tolerance adjusted(const Tolerance& usual) const {
     return {rtol ? 0 : usual.ulps, rtol.value_or(usual.relative), atol.value_or(usual.absolute)};
@@ -51,5 +53,15 @@ extern const CaseKind kTosaCase;
 
 /// A folder with model.tflite, its inputs, and each oracle's outputs in a folder of its name.
 extern const CaseKind kOracleCase;
+
+/// A .tflite file with CSV files of its inputs and golden outputs beside it.
+extern const CaseKind kGoldenCase;
+
+/// A folder with test_data.h.
+extern const CaseKind kCmsisCase;
+
+/// An output of a .tflite model. Floats have the tolerance that its oracles need among themselves.
+Mismatch compare_tflite_output(const Tensor& result, const TensorView& expected,
+                               const TestSettings& settings);
 
 }  // namespace assay::tools

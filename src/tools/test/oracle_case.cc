@@ -35,17 +35,6 @@ std::vector<TensorView> at_step(const std::vector<Tensor>& arrays, int64_t step,
   return views;
 }
 
-Mismatch compare_output(const Tensor& result, const TensorView& expected,
-                        const TestSettings& settings) {
-  if (result.dtype() != expected.dtype) {
-    return fmt::format("the type is {}, expected {}", name_of(result.dtype()),
-                       name_of(expected.dtype));
-  }
-  const double largest = is_float(expected.dtype) ? largest_magnitude(expected) : 0;
-  return compare(result, expected,
-                 settings.adjusted({.relative = 1e-4, .absolute = 1e-5 * std::max(1.0, largest)}));
-}
-
 Verdict judge_against(const Folder& folder, const std::string& file, const std::string& oracle,
                       const TestSettings& settings) {
   Options options = settings.options;
@@ -62,7 +51,7 @@ Verdict judge_against(const Folder& folder, const std::string& file, const std::
     const std::vector<Tensor> results = session.run(at_step(inputs, step, steps));
     const std::vector<TensorView> expected = at_step(outputs, step, steps);
     for (size_t i = 0; i < results.size(); ++i) {
-      if (const Mismatch mismatch = compare_output(results[i], expected[i], settings)) {
+      if (const Mismatch mismatch = compare_tflite_output(results[i], expected[i], settings)) {
         return {Status::kFailed, fmt::format("{}, step {}, output {} {}: {}", oracle, step, i,
                                              quote(model.outputs()[i].name), *mismatch)};
       }
@@ -86,6 +75,17 @@ Verdict judge(const Folder& folder, const std::string& file, const TestSettings&
 }
 
 }  // namespace
+
+Mismatch compare_tflite_output(const Tensor& result, const TensorView& expected,
+                        const TestSettings& settings) {
+  if (result.dtype() != expected.dtype) {
+    return fmt::format("the type is {}, expected {}", name_of(result.dtype()),
+                       name_of(expected.dtype));
+  }
+  const double largest = is_float(expected.dtype) ? largest_magnitude(expected) : 0;
+  return compare(result, expected,
+                 settings.adjusted({.relative = 1e-4, .absolute = 1e-5 * std::max(1.0, largest)}));
+}
 
 const CaseKind kOracleCase{"a model.tflite with outputs in tflm/ or litert/", is_oracle_case,
                            judge};

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "formats/cmsis/read.h"
 #include "runtime/thread_pool.h"
 
 namespace assay::tools {
@@ -16,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const CaseKind* kKinds[] = {&kTosaCase, &kOracleCase};
+constexpr const CaseKind* kKinds[] = {&kTosaCase, &kOracleCase, &kGoldenCase, &kCmsisCase};
 
 class Finder {
  public:
@@ -123,6 +124,7 @@ std::vector<CaseResult> judge_cases(std::span<const Case> cases, const TestSetti
   if (!(settings.rtol.value_or(0) >= 0 && settings.atol.value_or(0) >= 0)) {
     fail<InputError>("--rtol and --atol must be 0 or more");
   }
+  if (!settings.operator_name.empty()) formats::cmsis::check_operator_name(settings.operator_name);
   std::vector<CaseResult> results(cases.size());
   std::mutex reporting;
   std::exception_ptr cannot_report;

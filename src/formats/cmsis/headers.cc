@@ -1,0 +1,123 @@
+#include "formats/cmsis/headers.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <span>
+
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace assay::formats::cmsis {
+namespace {
+
+namespace fs = std::filesystem;
+using Tokens = std::span<const Token>;
+
+size_t position_of(Tokens tokens, std::string_view text) {
+  return std::ranges::find(tokens, text, &Token::text) - tokens.begin();
+}
+
+// CMSIS-NN's older names for its types are q7_t, q15_t and so on.
+std::optional<DType> type_in(Tokens declarator) {
+  static const std::map<std::string, DType> types = {
+      {"int8_t", DType::kInt8},   {"q7_t", DType::kInt8},   {"uint8_t", DType::kUint8},
+      {"int16_t", DType::kInt16}, {"q15_t", DType::kInt16}, {"int32_t", DType::kInt32},
+      {"q31_t", DType::kInt32},   {"int", DType::kInt32},   {"int64_t", DType::kInt64},
+      {"q63_t", DType::kInt64}};
+  for (const Token& token : declarator) {
+    if (const auto found = types.find(token.text); found != types.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+std::vector<Token> length_in(Tokens declarator) {
+  std::vector<Token> product;
+  for (size_t open = 0; (open = position_of(declarator, "[")) < declarator.size();) {
+    declarator = declarator.subspan(open + 1);
+    const Tokens size = declarator.first(position_of(declarator, "]"));
+    if (size.empty()) return {};
+    if (!product.empty()) product.push_back({"*", size[0].line});
+    product.push_back({"(", size[0].line});
+    product.insert(product.end(), size.begin(), size.end());
+    product.push_back({")", size[0].line});
+  }
+  return product;
+}
+
+void define(Definitions& definitions, Definition definition) {
+  const auto [entry, is_new] = definitions.try_emplace(lower_case(definition.name), definition);
+  const Definition& first = entry->second;
+  if (!is_new && !std::ranges::equal(first.value, definition.value, {}, &Token::text, &Token::text)) {
+    fail<FileError>("{} has another value at {}:{}", definition.where(), first.path, first.line);
+  }
+}
+
+class Reader {
+ public:
+  explicit Reader(int64_t file_limit) : file_limit_(file_limit) {}
+
+  void read(const std::string& path, int64_t depth) {
+    std::error_code ignored;
+    if (!seen_.insert(fs::weakly_canonical(path, ignored)).second) return;
+    if (depth > Limits().nesting) fail<LimitError>("headers nest over {} deep", Limits().nesting);
+    const std::vector<Token> tokens = tokenize(read_file(path, file_limit_).text(), path);
+    std::vector<Token> statement;
+    for (auto token = tokens.begin(); token != tokens.end();) {
+      if (token->text == "#" && token->starts_line) {
+        const auto end = std::ranges::find_if(token + 1, tokens.end(), &Token::starts_line);
+        read_directive(path, {token + 1, end}, depth);
+        token = end;
+      } else if (statement.push_back(*token++); statement.back().text == ";") {
+        read_declaration(path, Tokens(statement).first(statement.size() - 1));
+        statement.clear();
+      }
+    }
+    if (const size_t equals = position_of(statement, "="); equals < statement.size()) {
+      fail<FileError>("{}:{}: the declaration does not end", path, statement[equals].line);
+    }
+  }
+
+  Headers headers;
+
+ private:
+  void read_directive(const std::string& path, Tokens words, int64_t depth) {
+    if (words.size() < 2) return;
+    const std::string& operand = words[1].text;
+    if (words[0].text == "define") {
+      define(headers.macros, {operand, path, words[1].line, {words.begin() + 2, words.end()}});
+    } else if (words[0].text == "include" && operand.front() == '"') {
+      const fs::path name = operand.substr(1, operand.size() - 2);
+      in_context(fmt::format("{}:{}", path, words[1].line),
+                 [&] { read((fs::path(path).parent_path() / name).string(), depth + 1); });
+    }
+  }
+
+  void read_declaration(const std::string& path, Tokens statement) {
+    const size_t equals = position_of(statement, "=");
+    if (equals == statement.size()) return;
+    const Tokens declarator = statement.first(equals), value = statement.subspan(equals + 1);
+    const Tokens head = declarator.first(position_of(declarator, "["));
+    if (head.empty() || !is_name(head.back().text)) {
+      fail<FileError>("{}:{}: the declaration has no name", path, statement[equals].line);
+    }
+    define(headers.arrays, {head.back().text, path, head.back().line, {value.begin(), value.end()},
+                            type_in(head), length_in(declarator)});
+  }
+
+  int64_t file_limit_;
+  std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+std::string Definition::where() const { return fmt::format("{}:{}: {}", path, line, name); }
+
+Headers read_headers(const std::string& path, int64_t file_limit) {
+  Reader reader(file_limit);
+  reader.read(path, 0);
+  return std::move(reader.headers);
+}
+
+}  // namespace assay::formats::cmsis

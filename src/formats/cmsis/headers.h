@@ -1,0 +1,41 @@
+// The macros and arrays of C headers that hold nothing but data.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/dtype.h"
+#include "formats/cmsis/tokens.h"
+
+namespace assay::formats::cmsis {
+
+/// A macro, an array, or a pointer that is NULL or stands for an array.
+struct Definition {
+  std::string name;
+  std::string path;
+  int line = 0;
+  /// What follows the macro's name, or the "=".
+  std::vector<Token> value;
+  /// Of an array of integers.
+  std::optional<DType> dtype;
+  /// What stands between an array's brackets, as one product. Empty if a size is left open.
+  std::vector<Token> length;
+
+  /// "path:line: name".
+  std::string where() const;
+};
+
+/// By their names in lower case.
+using Definitions = std::map<std::string, Definition>;
+
+struct Headers {
+  Definitions macros;
+  Definitions arrays;
+};
+
+/// Follows #include "...", reading each file once. Other directives are passed over.
+Headers read_headers(const std::string& path, int64_t file_limit);
+
+}  // namespace assay::formats::cmsis

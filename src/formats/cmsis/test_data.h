@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "assay/tensor.h"
+#include "formats/cmsis/headers.h"
+
+namespace assay::formats::cmsis {
+
+/// The macros and arrays of one folder, by their names without the prefix that all share.
+///
+/// CMSIS-NN's generators differ in their names, so `names` may list several with spaces between,
+/// and the first that exists counts. What is missing or out of range is a FileError that names it.
+class TestData {
+ public:
+  TestData(const std::string& path, int64_t file_limit);
+
+  const std::string& path() const { return path_; }
+  /// In lower case, such as "conv_2_".
+  const std::string& prefix() const { return prefix_; }
+
+  bool has_macro(std::string_view names) const;
+  std::string word(std::string_view names) const;
+  std::vector<int64_t> list(std::string_view names, int64_t lowest, int64_t highest,
+                            int64_t fewest) const;
+  int64_t integer(std::string_view names, int64_t lowest, int64_t highest) const;
+  /// A positive one.
+  int64_t size(std::string_view names) const { return integer(names, 1, INT32_MAX); }
+  /// Several of those.
+  Shape shape(std::initializer_list<std::string_view> names) const;
+
+  /// False also if it is NULL.
+  bool has_array(std::string_view names) const;
+  /// Also of a pointer that is NULL.
+  std::optional<DType> declared_type(std::string_view names) const;
+  DType dtype(std::string_view names) const;
+  int64_t length(std::string_view names) const;
+  Tensor array(std::string_view names, const Shape& shape) const;
+  /// The same, where an array of half the length is packed int4.
+  Tensor weights(std::string_view names, const Shape& shape) const;
+  std::vector<int64_t> elements(std::string_view names, int64_t count, int64_t lowest,
+                                int64_t highest) const;
+
+  /// "path:line: name" of an array.
+  std::string where(std::string_view names) const { return array_named(names).where(); }
+
+ private:
+  const Definition* find(const Definitions& definitions, std::string_view names) const;
+  const Definition& macro_named(std::string_view names) const;
+  /// Past any aliases. Null if it is NULL.
+  const Definition* resolve(const Definition& pointer) const;
+  const Definition& array_named(std::string_view names) const;
+  std::vector<int64_t> values_of(const Definition& array) const;
+
+  std::string path_;
+  Headers headers_;
+  std::string prefix_;
+};
+
+/// The names of the expected output.
+inline constexpr std::string_view kExpected = "output_ref output";
+
+}  // namespace assay::formats::cmsis
