@@ -25,9 +25,7 @@ void CasePrinter::add(const tools::CaseResult& result) {
   ++done_;
   if (result.verdict.status == Status::kFailed) ++failed_;
   if (!options_.json && (options_.verbose || result.verdict.status != Status::kPassed)) {
-    show_progress("");
-    print(to_text(result));
-    next_update_ = {};
+    interject(to_text(result));
   }
   const auto now = std::chrono::steady_clock::now();
   if (now < next_update_) return;
@@ -35,9 +33,15 @@ void CasePrinter::add(const tools::CaseResult& result) {
   next_update_ = now + std::chrono::milliseconds(100);
 }
 
+void CasePrinter::interject(std::string_view line) {
+  show_progress("");
+  print(line);
+  next_update_ = {};
+}
+
 int CasePrinter::finish(std::span<const tools::CaseResult> results, std::string_view suite) {
   show_progress("");
-  print(options_.json ? to_json(results) : summary_text(results));
+  if (!options_.quiet) print(options_.json ? to_json(results) : summary_text(results));
   if (!options_.junit_path.empty()) write_file(options_.junit_path, to_junit(results, suite));
   return count(results, Status::kFailed) == 0 ? 0 : 1;
 }

@@ -14,6 +14,8 @@ struct ReportOptions {
   bool json = false;
   bool verbose = false;
   std::string junit_path;
+  /// The command prints all of its JSON itself.
+  bool quiet = false;
 };
 
 /// --json, --verbose and --junit.
@@ -25,6 +27,9 @@ class CasePrinter {
   CasePrinter(ReportOptions options, size_t total);
 
   void add(const tools::CaseResult& result);
+
+  /// Prints a line of the command's own, clear of the progress line.
+  void interject(std::string_view line);
 
   /// Prints the last line or the JSON, writes the JUnit file, and returns the exit status.
   int finish(std::span<const tools::CaseResult> results, std::string_view suite);

@@ -21,6 +21,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"run", "Run a model, and print or save its outputs", run_command},
     {"test", "Judge TOSA conformance cases and golden vectors", test_command},
+    {"conv", "Check or time convolutions given as for oneDNN's benchdnn", conv_command},
     {"inspect", "Show what a model holds and needs, and whether it is valid", inspect_command},
     {"bench", "Time a model and each of its layers", bench_command},
     {"convert", "Write a model as TOSA 1.x", convert_command},

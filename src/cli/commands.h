@@ -15,6 +15,7 @@ using Action = std::function<int()>;
 
 Action run_command(CLI::App& command);
 Action test_command(CLI::App& command);
+Action conv_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
 Action convert_command(CLI::App& command);

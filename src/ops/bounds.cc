@@ -8,6 +8,7 @@
 #include "ops/accuracy.h"
 #include "ops/families/broadcast.h"
 #include "ops/families/fft.h"
+#include "ops/families/gradient.h"
 #include "ops/families/rescale.h"
 #include "ops/operator.h"
 
@@ -115,6 +116,13 @@ void bound_convolution(const Call& call) {
   allow_extra_multiplies(call, kWeight, kBias);
 }
 
+void bound_gradient(const Call& call) {
+  Variation variation(call);
+  take_magnitudes(variation, call, 0, is_local(call));
+  take_magnitudes(variation, call, 1);
+  variation.run();
+}
+
 void bound_transform(const Call& call) {
   Variation variation(call);
   for (size_t i = 0; i < call.inputs().size(); ++i) {
@@ -196,6 +204,8 @@ constexpr BoundsLoop kBoundsLoops[] = {
     {"TRANSPOSE_CONV2D", bound_convolution<1, 2>},
     {"GROUPED_CONV", bound_convolution<1, 2>},
     {"CONV2D_BLOCK_SCALED", bound_convolution<2, 4>},
+    {kInputGradient, bound_gradient},
+    {kWeightGradient, bound_gradient},
     {"MATMUL", bound_matrix_product<1>},
     {"MATMUL_T", bound_matrix_product<1>},
     {"MATMUL_T_BLOCK_SCALED", bound_matrix_product<2>},

@@ -12,6 +12,7 @@ namespace assay::formats::benchdnn {
 namespace {
 
 using graph::ValueId;
+using ops::Expr;
 using Channels = std::vector<double>;  // One value for all channels, or one for each.
 
 // The root mean square of an int8 that is uniform over its range.
@@ -154,14 +155,14 @@ class Lowering {
     return scales;
   }
 
-  Term channel_term(const Channels& values) {
+  Expr channel_term(const Channels& values) {
     return {builder_, builder_.channel_constant(DType::kFloat32, values, rank_)};
   }
   ValueId plus(ValueId value, const Channels& values) {
-    return values == Channels{0} ? value : (Term{builder_, value} + channel_term(values)).id;
+    return values == Channels{0} ? value : (Expr{builder_, value} + channel_term(values)).id();
   }
   ValueId times(ValueId value, const Channels& values) {
-    return values == Channels{1} ? value : (Term{builder_, value} * channel_term(values)).id;
+    return values == Channels{1} ? value : (Expr{builder_, value} * channel_term(values)).id();
   }
 
   // `value` as `dtype`, which is int32 or float32, less its zero points.
@@ -248,7 +249,7 @@ class Lowering {
   }
 
   // An input that varies along the axes in `mask`.
-  Term post_op_operand(DType dtype, int64_t mask, const Tag& tag) {
+  Expr post_op_operand(DType dtype, int64_t mask, const Tag& tag) {
     const size_t number = builder_.graph().main().inputs.size();
     Operand operand{fmt::format("operand{}", number), dtype, destination_.shape, tag};
     for (int axis = 0; axis < rank_; ++axis) {
@@ -258,9 +259,9 @@ class Lowering {
     return {builder_, builder_.convert(builder_.add_input(operand), dtype, DType::kFloat32)};
   }
 
-  Term post_op(const PostOp& op, Term x) {
+  Expr post_op(const PostOp& op, const Expr& x) {
     if (op.kind == PostOp::Kind::kEltwise) return apply_eltwise(op, x);
-    const Term operand = post_op_operand(op.dtype.value_or(destination_.dtype), op.mask,
+    const Expr operand = post_op_operand(op.dtype.value_or(destination_.dtype), op.mask,
                                          op.kind == PostOp::Kind::kSum ? destination_.tag : op.tag);
     if (op.name != "select") return apply_with_operand(op, x, operand);
     return apply_select(post_op_operand(DType::kInt8, op.condition_mask, {}), x, operand);
@@ -268,7 +269,7 @@ class Lowering {
 
   // From the scaled float32 sums with their bias to the destination.
   ValueId finish(ValueId value) {
-    for (const PostOp& op : settings_.post_ops) value = post_op(op, {builder_, value}).id;
+    for (const PostOp& op : settings_.post_ops) value = post_op(op, {builder_, value}).id();
     value = times(value, quotients({1}, draw_scales(settings_.scales.destination, 1)));
     value = plus(value,
                  draw_zero_points(settings_.zero_points.destination, descriptor_.output_channels));

@@ -1,102 +1,91 @@
 #include "formats/benchdnn/post_ops.h"
 
 #include <algorithm>
+#include <limits>
 #include <numbers>
 
 namespace assay::formats::benchdnn {
 namespace {
 
-Term node(const char* op, std::initializer_list<Term> inputs, DType dtype = DType::kFloat32,
-          graph::Attributes attributes = {}) {
-  std::vector<graph::ValueId> ids;
-  for (const Term& input : inputs) ids.push_back(input.id);
-  ops::Builder& builder = inputs.begin()->builder;
-  return {builder, builder.add(op, std::move(ids), dtype, std::move(attributes))};
-}
+using ops::Expr;
 
-Term max(Term a, Term b) {
-  return node("MAXIMUM", {a, b}, DType::kFloat32, {{"nan_mode", "IGNORE"}});
-}
-Term min(Term a, Term b) {
-  return node("MINIMUM", {a, b}, DType::kFloat32, {{"nan_mode", "IGNORE"}});
-}
-Term clip(Term x, double low, double high) { return min(max(x, x.number(low)), x.number(high)); }
+// As in oneDNN, a NaN gives way to the other operand.
+Expr max(Expr a, Expr b) { return binary("MAXIMUM", a, b, {{"nan_mode", "IGNORE"}}); }
+Expr min(Expr a, Expr b) { return binary("MINIMUM", a, b, {{"nan_mode", "IGNORE"}}); }
+Expr clip(Expr x, double low, double high) { return min(max(x, x.like(low)), x.like(high)); }
 
-Term if_positive(Term x, Term otherwise) {
-  return node("SELECT", {node("GREATER", {x, x.number(0)}, DType::kBool), x, otherwise});
-}
+Expr if_positive(Expr x, Expr otherwise) { return select(greater(x, x.like(0)), x, otherwise); }
 
 // 1 or 0.
-Term compare(const char* op, Term a, Term b, bool expected = true) {
-  return node("SELECT", {node(op, {a, b}, DType::kBool), a.number(expected ? 1 : 0),
-                         a.number(expected ? 0 : 1)});
+Expr compare(const char* op, Expr a, Expr b, bool expected = true) {
+  return select(binary(op, a, b), a.like(expected ? 1 : 0), a.like(expected ? 0 : 1));
 }
 
 // log(1 + exp(x)), in a form that does not overflow.
-Term softplus(Term x) {
-  return max(x, x.number(0)) + node("LOG", {node("EXP", {node("ABS", {x}) * -1}) + 1});
+Expr softplus(Expr x) {
+  return max(x, x.like(0)) + ((-x.apply("ABS")).apply("EXP") + 1).apply("LOG");
 }
 
-Term gelu_tanh(Term x) {
+Expr gelu_tanh(Expr x) {
   constexpr double kRootOfTwoOverPi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  return x * 0.5 * (node("TANH", {x * kRootOfTwoOverPi * (x * x * 0.044715 + 1)}) + 1);
+  return x * 0.5 * ((x * kRootOfTwoOverPi * (x * x * 0.044715 + 1)).apply("TANH") + 1);
 }
 
-Term relu(Term x, double slope) {
+Expr relu(Expr x, double slope) {
   if (slope != 0) return if_positive(x, x * slope);
-  return {x.builder, x.builder.clamp(x.id, 0, std::numeric_limits<double>::infinity())};
+  return x.clamp(0, std::numeric_limits<double>::infinity());
 }
 
 struct Eltwise {
   std::string_view name;
-  Term (*apply)(Term x, double alpha, double beta);
+  Expr (*apply)(Expr x, double alpha, double beta);
 };
 
 constexpr Eltwise kEltwise[] = {
-    {"abs", [](Term x, double, double) { return node("ABS", {x}); }},
+    {"abs", [](Expr x, double, double) { return x.apply("ABS"); }},
     {"clip", clip},
-    {"elu", [](Term x, double a, double) { return if_positive(x, (node("EXP", {x}) + -1) * a); }},
-    {"exp", [](Term x, double, double) { return node("EXP", {x}); }},
+    {"elu", [](Expr x, double a, double) { return if_positive(x, (x.apply("EXP") - 1) * a); }},
+    {"exp", [](Expr x, double, double) { return x.apply("EXP"); }},
     {"gelu_erf",
-     [](Term x, double, double) {
-       return x * 0.5 * (node("ERF", {x * (1 / std::numbers::sqrt2)}) + 1);
+     [](Expr x, double, double) {
+       return x * 0.5 * ((x * (1 / std::numbers::sqrt2)).apply("ERF") + 1);
      }},
-    {"gelu_tanh", [](Term x, double, double) { return gelu_tanh(x); }},
-    {"hardsigmoid", [](Term x, double a, double b) { return clip(x * a + b, 0, 1); }},
-    {"hardswish", [](Term x, double a, double b) { return x * clip(x * a + b, 0, 1); }},
-    {"linear", [](Term x, double a, double b) { return x * a + b; }},
-    {"log", [](Term x, double, double) { return node("LOG", {x}); }},
-    {"logistic", [](Term x, double, double) { return node("SIGMOID", {x}); }},
-    {"mish", [](Term x, double, double) { return x * node("TANH", {softplus(x)}); }},
-    {"pow", [](Term x, double a, double b) { return node("IEEE_POW", {x, x.number(b)}) * a; }},
-    {"relu", [](Term x, double a, double) { return relu(x, a); }},
-    {"round", [](Term x, double, double) { return node("ROUND_TIES_EVEN", {x}); }},
+    {"gelu_tanh", [](Expr x, double, double) { return gelu_tanh(x); }},
+    {"hardsigmoid", [](Expr x, double a, double b) { return clip(x * a + b, 0, 1); }},
+    {"hardswish", [](Expr x, double a, double b) { return x * clip(x * a + b, 0, 1); }},
+    {"linear", [](Expr x, double a, double b) { return x * a + b; }},
+    {"log", [](Expr x, double, double) { return x.apply("LOG"); }},
+    {"logistic", [](Expr x, double, double) { return x.apply("SIGMOID"); }},
+    {"mish", [](Expr x, double, double) { return x * softplus(x).apply("TANH"); }},
+    {"pow", [](Expr x, double a, double b) { return binary("IEEE_POW", x, x.like(b)) * a; }},
+    {"relu", [](Expr x, double a, double) { return relu(x, a); }},
+    {"round", [](Expr x, double, double) { return x.apply("ROUND_TIES_EVEN"); }},
     {"soft_relu",
-     [](Term x, double a, double) { return node("DIVIDE", {softplus(x * a), x.number(a)}); }},
-    {"sqrt", [](Term x, double, double) { return node("SQRT", {x}); }},
-    {"square", [](Term x, double, double) { return x * x; }},
-    {"swish", [](Term x, double a, double) { return x * node("SIGMOID", {x * a}); }},
-    {"tanh", [](Term x, double, double) { return node("TANH", {x}); }},
+     [](Expr x, double a, double) { return divide(softplus(x * a), x.like(a)); }},
+    {"sqrt", [](Expr x, double, double) { return x.apply("SQRT"); }},
+    {"square", [](Expr x, double, double) { return x * x; }},
+    {"swish", [](Expr x, double a, double) { return x * (x * a).apply("SIGMOID"); }},
+    {"tanh", [](Expr x, double, double) { return x.apply("TANH"); }},
 };
 
 struct Binary {
   std::string_view name;
-  Term (*apply)(Term x, Term y);
+  Expr (*apply)(Expr x, Expr y);
 };
 
 constexpr Binary kBinary[] = {
-    {"add", [](Term x, Term y) { return x + y; }},
-    {"sub", [](Term x, Term y) { return node("SUB", {x, y}); }},
-    {"mul", [](Term x, Term y) { return x * y; }},
-    {"div", [](Term x, Term y) { return node("DIVIDE", {x, y}); }},
+    {"add", [](Expr x, Expr y) { return x + y; }},
+    {"sub", [](Expr x, Expr y) { return x - y; }},
+    {"mul", [](Expr x, Expr y) { return x * y; }},
+    {"div", [](Expr x, Expr y) { return divide(x, y); }},
     {"max", max},
     {"min", min},
-    {"eq", [](Term x, Term y) { return compare("EQUAL", x, y); }},
-    {"ne", [](Term x, Term y) { return compare("EQUAL", x, y, false); }},
-    {"ge", [](Term x, Term y) { return compare("GREATER_EQUAL", x, y); }},
-    {"gt", [](Term x, Term y) { return compare("GREATER", x, y); }},
-    {"le", [](Term x, Term y) { return compare("GREATER_EQUAL", y, x); }},
-    {"lt", [](Term x, Term y) { return compare("GREATER", y, x); }},
+    {"eq", [](Expr x, Expr y) { return compare("EQUAL", x, y); }},
+    {"ne", [](Expr x, Expr y) { return compare("EQUAL", x, y, false); }},
+    {"ge", [](Expr x, Expr y) { return compare("GREATER_EQUAL", x, y); }},
+    {"gt", [](Expr x, Expr y) { return compare("GREATER", x, y); }},
+    {"le", [](Expr x, Expr y) { return compare("GREATER_EQUAL", y, x); }},
+    {"lt", [](Expr x, Expr y) { return compare("GREATER", y, x); }},
 };
 
 template <class Row, size_t kCount>
@@ -108,34 +97,21 @@ const Row* row_named(const Row (&table)[kCount], std::string_view name) {
 
 }  // namespace
 
-Term Term::number(double value) const {
-  return {builder, builder.real(DType::kFloat32, value, builder.type(id).rank())};
-}
-
-Term operator+(Term a, Term b) { return node("ADD", {a, b}); }
-
-Term operator*(Term a, Term b) {
-  return node("MUL", {a, b, {a.builder, a.builder.integer(DType::kInt8, 0)}});
-}
-
-Term operator+(Term a, double b) { return b == 0 ? a : a + a.number(b); }
-Term operator*(Term a, double b) { return b == 1 ? a : a * a.number(b); }
-
 bool is_eltwise(std::string_view name) { return row_named(kEltwise, name) != nullptr; }
 bool is_binary(std::string_view name) { return row_named(kBinary, name) != nullptr; }
 
-Term apply_eltwise(const PostOp& op, Term x) {
+Expr apply_eltwise(const PostOp& op, const Expr& x) {
   return row_named(kEltwise, op.name)->apply(x, op.alpha, op.beta);
 }
 
-Term apply_with_operand(const PostOp& op, Term x, Term operand) {
-  if (op.kind == PostOp::Kind::kSum) return x + (operand + -op.beta) * op.alpha;
+Expr apply_with_operand(const PostOp& op, const Expr& x, const Expr& operand) {
+  if (op.kind == PostOp::Kind::kSum) return x + (operand - op.beta) * op.alpha;
   if (op.kind == PostOp::Kind::kPrelu) return if_positive(x, x * operand);
   return row_named(kBinary, op.name)->apply(x, operand);
 }
 
-Term apply_select(Term condition, Term x, Term other) {
-  return node("SELECT", {node("EQUAL", {condition, x.number(0)}, DType::kBool), other, x});
+Expr apply_select(const Expr& condition, const Expr& x, const Expr& other) {
+  return select(equal(condition, x.like(0)), other, x);
 }
 
 }  // namespace assay::formats::benchdnn

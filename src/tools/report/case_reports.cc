@@ -54,6 +54,8 @@ std::string junit_case(const CaseResult& result, std::string_view suite) {
 
 }  // namespace
 
+std::string_view name_of(Status status) { return names_of(status).json; }
+
 std::string to_text(const CaseResult& result) {
   const Verdict& verdict = result.verdict;
   return fmt::format("{} {}{}{}\n", names_of(verdict.status).label, printable(result.name),

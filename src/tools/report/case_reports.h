@@ -9,6 +9,9 @@
 
 namespace assay::tools {
 
+/// "passed", "failed" or "skipped".
+std::string_view name_of(Status status);
+
 /// "FAIL name: why", and alike with PASS and SKIP.
 std::string to_text(const CaseResult& result);
 

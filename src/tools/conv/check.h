@@ -1,0 +1,16 @@
+#pragma once
+
+#include "assay/options.h"
+#include "tools/conv/workload.h"
+#include "tools/test/compare.h"
+
+namespace assay::tools {
+
+/// Holds the engine of `options` against the reference loops.
+///
+/// Each sum and each transcendental function is first run alone and judged by its own rule. All the
+/// rest is exact, so from those results the reference engine must reach the very same outputs as
+/// one run of the whole graph, with everything fused.
+Mismatch check_workload(const Workload& workload, const Options& options);
+
+}  // namespace assay::tools

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "assay/options.h"
+#include "formats/benchdnn/problem.h"
+#include "tools/test/results.h"
+
+namespace assay::tools {
+
+/// Of single runs.
+struct Timing {
+  int64_t runs = 0;
+  int64_t min_nanoseconds = 0;
+  int64_t median_nanoseconds = 0;
+  /// In the fastest run, as benchdnn counts operations.
+  double gflops = 0;
+  std::string kernel;
+};
+
+struct ConvResult {
+  /// Its name is the command that repeats it.
+  CaseResult outcome;
+  std::optional<Timing> timing;
+};
+
+/// Checks or times one problem, or both. What goes wrong is a failure or a skip, not an exception.
+ConvResult run_problem(const formats::benchdnn::Problem& problem, const formats::benchdnn::Mode& mode,
+                       const Options& options);
+
+}  // namespace assay::tools
