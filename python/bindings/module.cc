@@ -64,6 +64,6 @@ NB_MODULE(_assay, module) {
   bind_custom_operators(module);
   module.def("version", assay::version);
   module.def("target", assay::target, "The instruction set that kernels use here.");
-  module.def("run_program", call_with<cli::main>);
+  module.def("run_program", call_with<assay::cli::main>);
   module.def("run_command", run_command);
 }
