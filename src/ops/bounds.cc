@@ -55,7 +55,8 @@ void take_magnitudes(Variation& variation, const Call& call, size_t input, bool 
   const bool has_scales = call.node().op.ends_with("_BLOCK_SCALED") && call.input(input).rank() > 1;
   const Operand source =
       has_scales ? call.input(input).scaled_by(call.input(input + 1)) : call.input(input);
-  const double least = FloatTraits(source.dtype()).smallest_normal;
+  const double least =
+      FloatTraits(source.has_scales() ? DType::kFloat32 : source.dtype()).smallest_normal;
   const auto magnitude = [&](int64_t i) { return std::max(std::abs(source.real(i)), least); };
   double largest = 0;
   for (int64_t i = 0; !local && i < source.size(); ++i) {
@@ -134,7 +135,7 @@ void bound_transform(const Call& call) {
 // The most that a partial product can reach.
 void bound_product(const Call& call) {
   Variation variation(call);
-  variation.set_input(0, [&](int64_t i) { return std::max(1.0, std::abs(call.input(0).real(i))); });
+  variation.set_input(0, [&](int64_t i) { return std::max(std::abs(call.input(0).real(i)), 1.0); });
   variation.run();
 }
 

@@ -14,7 +14,8 @@ def departure(ours, arms, scale):
     same = ours == arms
     if arms.dtype == np.float64:
         with np.errstate(invalid="ignore", over="ignore"):
-            near = np.isfinite(arms) & (abs(ours - arms) <= 1e-12 * np.fmax(abs(arms), scale))
+            allowed = 1e-12 * np.fmax(abs(arms), scale) + np.finfo(np.float64).smallest_normal
+            near = np.isfinite(arms) & (abs(ours - arms) <= allowed)
         same |= near | (np.isnan(ours) & np.isnan(arms))
     return None if same.all() else f"{ours[~same][0]!r} for {arms[~same][0]!r}"
 

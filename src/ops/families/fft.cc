@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 #include "ops/families.h"
@@ -34,9 +35,10 @@ int64_t period(const Site& site) { return std::max(site.input(0).dim(1), site.in
 
 size_t twiddle_bytes(const Site& site) { return period(site) * sizeof(Twiddle); }
 
-// `term` is applied to each product before it is added.
-template <class Term>
-void transform(const Call& call, const Term& term) {
+// `product` multiplies a value with a twiddle factor, and `left_out` stands for one that the
+// specification skips.
+template <class Product, class LeftOut>
+void transform(const Call& call, const Product& product, const LeftOut& left_out) {
   const bool real_input = call.inputs().size() == 1;
   const int64_t height = call.input(0).dim(1), width = call.input(0).dim(2);
   const int64_t steps = period(call), columns = call.output().dim(2);
@@ -58,13 +60,13 @@ void transform(const Call& call, const Term& term) {
         const auto [cosine, sine] = twiddles[(ay + ax) & (steps - 1)];
         const double x = call.input(0).real(source);
         if (real_input) {
-          real += term(x * cosine);
+          real += product(x, cosine);
           // The specification leaves out the products with the sine of whole half turns.
-          if (((2 * ay | 2 * ax) & (steps - 1)) != 0) imaginary += term(-x * sine);
+          imaginary += ((2 * ay | 2 * ax) & (steps - 1)) != 0 ? product(x, -sine) : left_out(x);
         } else {
           const double y = call.input(1).real(source);
-          real += term(x * cosine) + term(y * sine);
-          imaginary += term(y * cosine) + term(-x * sine);
+          real += product(x, cosine) + product(y, sine);
+          imaginary += product(y, cosine) + product(x, -sine);
         }
       }
     }
@@ -74,13 +76,16 @@ void transform(const Call& call, const Term& term) {
 }
 
 void run_transform(const Call& call) {
-  transform(call, [](double product) { return product; });
+  transform(call, std::multiplies(), [](double) { return 0.0; });
 }
 
 }  // namespace
 
 void sum_transform_magnitudes(const Call& call) {
-  transform(call, [](double product) { return std::abs(product); });
+  const double least = kBinary32.smallest_normal();
+  transform(
+      call, [&](double x, double factor) { return x * std::max(std::abs(factor), least); },
+      [&](double x) { return x * least; });
 }
 
 std::vector<Operator> fft_operators() {
