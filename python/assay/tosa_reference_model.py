@@ -81,7 +81,9 @@ def run(
 
 def _load(graph: bytes | bytearray | memoryview | str, options: _assay.Options) -> _assay.Model:
     try:
-        return _assay.load_bytes(graph.encode() if isinstance(graph, str) else bytes(graph), options)
+        return _assay.load_bytes(
+            graph.encode() if isinstance(graph, str) else bytes(graph), options
+        )
     except FileError as error:
         raise InputError(str(error)) from error
 

@@ -31,7 +31,13 @@ std::string_view without_bom(std::string_view text) {
 
 std::string printable(std::string_view text) {
   const std::string escaped = fmt::format("{:?}", text);
-  return escaped.substr(1, escaped.size() - 2);
+  // Quotes and backslashes stay as they are, so that escaping a text again does not change it.
+  std::string plain;
+  for (size_t i = 1; i + 1 < escaped.size(); ++i) {
+    if (escaped[i] == '\\' && (escaped[i + 1] == '"' || escaped[i + 1] == '\\')) ++i;
+    plain += escaped[i];
+  }
+  return plain;
 }
 
 std::string quote(std::string_view text) {

@@ -61,7 +61,9 @@ def convert_and_run(cli, case, description, folder):
         return done.stderr.split("(")[1].split()[0]
     assert done.returncode == 0, done.stderr
 
-    declared = {port["name"]: port for port in json.loads(cli("inspect", "--json", graph).stdout)["inputs"]}
+    declared = {
+        port["name"]: port for port in json.loads(cli("inspect", "--json", graph).stdout)["inputs"]
+    }
     held_as = {"int4": "int8", "int48": "int64"}
     arrays = [
         array.astype(held_as.get(port["dtype"], port["dtype"])).reshape(port["shape"])
@@ -93,7 +95,9 @@ def test_old_integer_cases_give_their_stored_results(cli, suites, tmp_path, suit
 
 @pytest.mark.parametrize("suite", ["tosa-1.0", "tosa-1.1"])
 @pytest.mark.parametrize("extension", ["tosa", "json"])
-def test_arms_model_runs_a_rewritten_graph_like_the_original(cli, suites, tmp_path, suite, extension):
+def test_arms_model_runs_a_rewritten_graph_like_the_original(
+    cli, suites, tmp_path, suite, extension
+):
     """On the first binary case of each operator."""
     cases = {}
     for case, description in valid_cases(suites / suite):
@@ -108,7 +112,9 @@ def test_arms_model_runs_a_rewritten_graph_like_the_original(cli, suites, tmp_pa
             folder = graph.parent / str(len(results))
             folder.mkdir()
             command = [TOOLS / "tosa_reference_model", "--test_desc", case / "desc.json"]
-            subprocess.run([*command, "--output_dir", folder, *flags], check=True, capture_output=True)
+            subprocess.run(
+                [*command, "--output_dir", folder, *flags], check=True, capture_output=True
+            )
             results.append({path.name: path.read_bytes() for path in folder.iterdir()})
         assert results[0]
         assert results[0] == results[1], case

@@ -26,7 +26,9 @@ def test_every_stored_reference_and_bound(cli, suites, tmp_path):
         output = tmp_path / folder.relative_to(suites)
         made = cli("--test_desc", folder / "desc.json", "--output_dir", output, "--precise_mode=1")
         assert made.returncode == 0, made.stderr
-        stored = {path.name.replace(REFERENCE, ".npy"): path for path in folder.glob(f"*{REFERENCE}")}
+        stored = {
+            path.name.replace(REFERENCE, ".npy"): path for path in folder.glob(f"*{REFERENCE}")
+        }
         assert stored.keys() == {path.name for path in output.iterdir()}, folder
         modes = {rule["mode"] for rule in description["meta"]["compliance"]["tensors"].values()}
         faults = []

@@ -86,7 +86,10 @@ class Candidate:
         )
 
     def write(self, where, steps):
-        np.save(self.folder / self.files[0], moved(self.correct, self.type, where, steps))
+        # NumPy would give opaque elements a header that tosa_verify does not take.
+        path = self.folder / self.files[0]
+        values = moved(self.correct, self.type, where, steps) if steps else self.correct
+        path.write_bytes(path.read_bytes()[: -values.nbytes] + values.tobytes())
 
     def passes_arm(self):
         command = [arm_file("tosa_verify"), "--test_desc", "desc.json", "--ofm_name", self.names[0]]
@@ -105,6 +108,7 @@ class Candidate:
             self.write(where, direction * steps)
             return self.passes_arm()
 
+        assert passes(0)
         inside, outside = 0, 1
         while passes(outside):
             if outside >= 1 << (8 * self.correct.itemsize):
@@ -155,7 +159,7 @@ def test_both_judges_have_the_same_edge(cli, valid_cases, tmp_path, mode):
                     continue
                 candidate.write(where, steps)
                 judged = cli("test", candidate.folder)
-                assert judged.returncode == status, (source.name, where, steps, judged.stdout)
+                assert judged.returncode == status, f"{source.name} {where} {steps} {judged.stdout}"
                 assert (f": {mode} " in judged.stdout) == (status == 1), judged.stdout
                 rejections += status
     assert rejections > 0

@@ -16,10 +16,10 @@ def operator(op, inputs, outputs, **attribute):
     return {"op": op, "attribute": attribute, "inputs": inputs, "outputs": outputs}
 
 
-def graph(operators, tensors, inputs, outputs):
+def graph(operators, tensors, inputs, outputs, release=(1, 0)):
     block = {"name": "main", "operators": operators, "tensors": tensors}
     block |= {"inputs": inputs, "outputs": outputs}
-    version = {"_major": 1, "_minor": 0, "_patch": 0, "_draft": False}
+    version = {"_major": release[0], "_minor": release[1], "_patch": 0, "_draft": False}
     return json.dumps({"version": version, "regions": [{"blocks": [block]}]}, indent=1).encode()
 
 

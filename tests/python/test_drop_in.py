@@ -2,14 +2,14 @@
 
 import math
 
+import graphs
 import ml_dtypes
 import numpy as np
 import pytest
-from graphs_in_text import graph_text, one_operator, write_case
+from cases import one_operator, write_case
+from graphs import operator, tensor
 
 from assay.tosa_reference_model import GraphStatus, run
-
-
 
 X = np.array([[1, 2], [3, 4]], np.int32)
 ADD = one_operator("ADD", [X, X])
@@ -66,9 +66,11 @@ def test_precise_results_and_bounds(cli, tmp_path):
 
 
 def test_variable_files_carry_state(cli, tmp_path):
-    tensors = [("x0", "INT32", [2, 2]), ("y", "INT32", [2, 2]), ("sum", "INT32", [2, 2], True)]
-    operators = [("ADD", ["x0", "sum"], ["y"], None), ("IDENTITY", ["y"], ["sum"], None)]
-    graph = graph_text(operators, tensors, ["x0"], ["y"])
+    tensors = [
+        tensor(name, shape=X.shape) | {"variable": name == "sum"} for name in ("x0", "y", "sum")
+    ]
+    operators = [operator("ADD", ["x0", "sum"], ["y"]), operator("IDENTITY", ["y"], ["sum"])]
+    graph = graphs.graph(operators, tensors, ["x0"], ["y"])
     path = write_case(tmp_path, graph, [X], variable_name=["sum"], variable_file=["sum.npy"])
     np.save(tmp_path / "sum.npy", 10 * X)
     assert cli("--test_desc", path).returncode == 1
@@ -102,7 +104,7 @@ def test_a_description_cannot_write_outside_its_folder(cli, tmp_path):
 
 @pytest.mark.parametrize("graph, inputs, status", OUTCOMES)
 def test_run_has_arms_statuses(capsys, graph, inputs, status):
-    outputs, outcome = run(graph.encode(), inputs, initialize_variable_tensor_from_numpy=True)
+    outputs, outcome = run(graph, inputs, initialize_variable_tensor_from_numpy=True)
     assert outcome == GraphStatus(status)
     assert [y.tolist() for y in outputs] == ([[[2, 4], [6, 8]]] if status == 0 else [])
     assert ("layer 0" in capsys.readouterr().err) == (status != 0)
@@ -114,8 +116,8 @@ def test_run_takes_bytes_in_logical_order():
 
 
 def test_run_gives_bfloat16_as_opaque_elements():
-    tensors = [("x", "BF16", []), ("y", "BF16", [])]
-    graph = graph_text([("ABS", ["x"], ["y"], None)], tensors, ["x"], ["y"])
+    tensors = [tensor(name, "BF16", []) for name in "xy"]
+    graph = graphs.graph([operator("ABS", ["x"], ["y"])], tensors, ["x"], ["y"])
     (y,), _ = run(graph, [np.array(-2, ml_dtypes.bfloat16).view(np.uint16)])
     assert (y.dtype, y.shape, y.tobytes()) == (np.dtype("V2"), (), b"\x00\x40")
 

@@ -6,9 +6,11 @@ import pty
 import subprocess
 from xml.etree import ElementTree
 
+import graphs
 import numpy as np
 import pytest
-from graphs_in_text import graph_text, one_operator, write_case
+from cases import one_operator, write_case
+from graphs import operator, tensor
 
 X = np.array([[1, 2], [3, 4]], np.int32)
 ADD = one_operator("ADD", [X, X])
@@ -70,7 +72,7 @@ def test_an_error_case_passes_on_a_rule(cli, tmp_path):
         (BAD_ADD, "test.json"),
         (BAD_ADD, "x1.npy"),
         (BAD_ADD[:100], None),
-        (one_operator("CUSTOM", [X, X], None, ("CustomAttribute", {"operator_name": "own"})), None),
+        (one_operator("CUSTOM", [X, X], operator_name="own"), None),
         (one_operator("INTDIV", [X, X]), None),
     ],
     ids=["valid", "no graph", "no input", "truncated", "unimplemented", "unpredictable"],
@@ -89,22 +91,19 @@ def test_an_unpredictable_case_needs_a_failed_require(cli, tmp_path, addend, sta
     assert cli("test", tmp_path).returncode == status
 
 
-AXIS = ("AxisAttribute", {"axis": 0})
-
-
 @pytest.mark.parametrize(
     "op, inputs, attributes, ulps",
     [
-        ("ADD", [[0.5], [0.5]], None, 0),
-        ("RSQRT", [[1]], None, 3),
-        ("EXP", [[0]], None, 7),
-        ("REDUCE_PRODUCT", [[1, 1]], AXIS, 5),
-        ("REDUCE_SUM", [[0.5, 0.5]], AXIS, 128),
+        ("ADD", [[0.5], [0.5]], {}, 0),
+        ("RSQRT", [[1]], {}, 3),
+        ("EXP", [[0]], {}, 7),
+        ("REDUCE_PRODUCT", [[1, 1]], {"axis": 0}, 5),
+        ("REDUCE_SUM", [[0.5, 0.5]], {"axis": 0}, 128),
     ],
 )
 def test_a_stored_result_has_its_operators_tolerance(cli, tmp_path, op, inputs, attributes, ulps):
     arrays = [np.float32(x) for x in inputs]
-    graph = one_operator(op, arrays, (1,), attributes, OLD)
+    graph = one_operator(op, arrays, (1,), OLD, **attributes)
     for distance, status in ((ulps, 0), (ulps + 1, 1)):
         write_case(tmp_path, graph, arrays, np.float32([1 + distance * ULP]))
         assert cli("test", tmp_path).returncode == status
@@ -125,8 +124,9 @@ def test_a_stored_result_has_its_operators_tolerance(cli, tmp_path, op, inputs, 
     ],
 )
 def test_a_networks_tolerance_is_adjustable(cli, tmp_path, expected, flags, status):
-    operators = [("ADD", ["x0", "x0"], ["t"], None), ("ADD", ["t", "t"], ["y"], None)]
-    graph = graph_text(operators, [(name, "FP32", [1]) for name in ("x0", "t", "y")], ["x0"], ["y"])
+    operators = [operator("ADD", ["x0", "x0"], ["t"]), operator("ADD", ["t", "t"], ["y"])]
+    tensors = [tensor(name, "FP32", [1]) for name in ("x0", "t", "y")]
+    graph = graphs.graph(operators, tensors, ["x0"], ["y"])
     write_case(tmp_path, graph, [np.float32([25])], np.float32([expected]))
     assert cli("test", tmp_path, *flags).returncode == status
 
@@ -154,7 +154,7 @@ def test_a_description_with_bom_and_crlf(cli, tmp_path):
 
 
 def test_reports_keep_names_as_text(cli, tmp_path):
-    odd = "b <é> & \"it's\""
+    odd = 'b <é> & "it\'s"'
     write_case(tmp_path / "a", ADD, [X, X], 2 * X)
     write_case(tmp_path / f"{odd}\x1b", ADD, [X, X], X)
     write_case(tmp_path / "c", ADD, [X, X])

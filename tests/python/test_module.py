@@ -1,6 +1,5 @@
 import sys
 import threading
-
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 

@@ -86,10 +86,15 @@ Mismatch check_precomputed(const Trial& trial) {
 }
 
 Mismatch check_max_relative(const Trial& trial) {
-  const double largest = trial.parameter("max");
-  const double error = std::max(largest * trial.parameter("scale"),
-                                trial.traits.absolute_error(largest, trial.parameter("ulp_bound")));
-  return trial.within([&](int64_t) { return Allowance(error); });
+  const ops::FloatTraits& traits = trial.traits;
+  const double largest = trial.parameter("max"), error = largest * trial.parameter("scale");
+  const double of_ulps = traits.absolute_error(largest, trial.parameter("ulp_bound"));
+  return trial.within([&](int64_t i) {
+    if (bits_of(traits.dtype) > 8) return Allowance(std::max(error, of_ulps));
+    // So many ulps would admit any 8-bit result. Arm's checker allows one rounding instead.
+    const double rounded = std::max(std::abs(trial.reference(i)) + error, traits.smallest_normal);
+    return Allowance(error + std::ldexp(rounded, -traits.fraction_bits));
+  });
 }
 
 // What MAX_RELATIVE was in the first cases of 1.0.
@@ -188,7 +193,7 @@ constexpr Mode kIntegerModes[] = {
 };
 
 // The second half of tosa_reference_check_scale: each value is held against the original number
-// over the result's own scale.
+// over the result's own scale. As in Arm's checker, a block with a NaN scale is judged too.
 Mismatch check_scaled_values(const Trial& values, const Trial& scales) {
   const int64_t block = values.output.reference.size() / scales.output.reference.size();
   const double ulps = values.traits.dtype == DType::kFloat8E4M3 ? 2 : 1;
@@ -199,10 +204,7 @@ Mismatch check_scaled_values(const Trial& values, const Trial& scales) {
     return Allowance(ulps * values.traits.ulp(rescaled(i)));
   };
   return values.each(
-      [&](int64_t i) {
-        return std::isnan(scales.reference(i / block)) ||
-               allowance(i).admits(values.traits, values.value(i), rescaled(i));
-      },
+      [&](int64_t i) { return allowance(i).admits(values.traits, values.value(i), rescaled(i)); },
       [&](int64_t i) { return fmt::format("{} around {}", allowance(i).text(), rescaled(i)); });
 }
 
@@ -223,20 +225,13 @@ Mismatch check_compliance(const Compliance& compliance, const Evidence& values,
       values.reference.size() % blocks != 0) {
     fail<FileError>("{} does not hold this tensor's scales", quote(compliance.scale_name));
   }
-  const auto in_scales = [](const Mismatch& mismatch) { return "its scales, " + *mismatch; };
-  if (compliance.mode != "ULP") {
-    if (const Mismatch mismatch = check_compliance(compliance, scales)) return in_scales(mismatch);
-    return check_compliance(compliance, values);
+  const bool may_differ = compliance.mode == "ULP";
+  const Compliance of_scales = may_differ ? Compliance{"ULP", {{"ulp", 1}}} : compliance;
+  if (const Mismatch mismatch = check_compliance(of_scales, scales)) {
+    return "in its scales " + *mismatch;
   }
-  const Trial trial(compliance, scales);
-  const auto allowance = [&](int64_t i) { return Allowance(trial.traits.ulp(trial.reference(i))); };
-  const Mismatch mismatch = trial.each(
-      [&](int64_t i) {
-        return std::isnan(trial.reference(i)) ||
-               allowance(i).admits(trial.traits, trial.value(i), trial.reference(i));
-      },
-      [&](int64_t i) { return allowance(i).text(); });
-  return mismatch ? in_scales(mismatch) : check_scaled_values({compliance, values}, trial);
+  if (!may_differ) return check_compliance(compliance, values);
+  return check_scaled_values({compliance, values}, {of_scales, scales});
 }
 
 }  // namespace assay::tools

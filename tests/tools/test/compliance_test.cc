@@ -71,7 +71,8 @@ TEST(Compliance, UlpAdmitsOverflowOnlyWhereTheRangeEnds) {
 
 TEST(Compliance, AbsoluteError) {
   Judge{{"ABS_ERROR", {{"base_bound", 3}}}, {1}, {2}}.expect_edge(1 + 5 * kUlp, 1 + 6 * kUlp);
-  Judge{{"ABS_ERROR", {{"lower_bound", 0.5}}}, {0}, {5}}.expect_edge(kUlp / 2, kUlp / 2 * (1 + kUlp));
+  Judge{{"ABS_ERROR", {{"lower_bound", 0.5}}}, {0}, {5}}.expect_edge(kUlp / 2,
+                                                                     kUlp / 2 * (1 + kUlp));
   // 2^-11.5 is 2896.3 of these ulps.
   const Compliance cosine{"ABS_ERROR",
                           {{"base_bound", 1}, {"bound_as_magnitude", 1}, {"normal_divisor", 2}}};
@@ -79,14 +80,13 @@ TEST(Compliance, AbsoluteError) {
   Judge{{"ABS_ERROR", {{"max_compare", 0.25}}}, {1}, {1}}.expect_edge(1.25, 1.25 + kUlp);
 }
 
-TEST(Compliance, Precomputed) {
-  Judge{{"PRECOMPUTED"}, {1}, {0.5}}.expect_edge(1.5, 1.5 + kUlp);
-}
+TEST(Compliance, Precomputed) { Judge{{"PRECOMPUTED"}, {1}, {0.5}}.expect_edge(1.5, 1.5 + kUlp); }
 
 TEST(Compliance, MaxRelativeTakesTheWiderOfItsTwoBounds) {
   const Compliance rule{"MAX_RELATIVE", {{"max", 64}, {"scale", 0x1p-7}, {"ulp_bound", 20}}};
   Judge{rule, {1}}.expect_edge(1.5, 1.5 + kUlp);
   Judge{rule, {1}, {}, DType::kBFloat16}.expect_edge(11, 11.0625);
+  Judge{rule, {0}, {}, DType::kFloat8E4M3}.expect_edge(0.5625, 0.625);
   Judge{{"RELATIVE", rule.parameters}, {1}, {}, DType::kBFloat16}.expect_edge(1.5, 1.5078125);
 }
 
@@ -98,8 +98,9 @@ TEST(Compliance, ProductGrowsWithItsFactors) {
 }
 
 Compliance dot_product(double data_set, double absolute, double variance) {
-  return {"DOT_PRODUCT",
-          {{"s", data_set}, {"ksb", 3}, {"abs_bound", absolute}, {"variance_error_bound", variance}}};
+  return {
+      "DOT_PRODUCT",
+      {{"s", data_set}, {"ksb", 3}, {"abs_bound", absolute}, {"variance_error_bound", variance}}};
 }
 
 // With a bounds value of 2, the unit of error is kUlp.
