@@ -19,6 +19,7 @@ def test_run_returns_the_same_arrays(suites):
         for folder, about in cases_of_1x(suites)
         if folder.parent.name in ("transpose", "reverse")
         and "tosa-1.0" in folder.parts
+        and not folder.name.endswith(("_fs", "_full"))  # Arm's model changes the bits of a NaN.
         and about["tosa_file"].endswith(".tosa")
         and not about["expected_failure"]
     ]
