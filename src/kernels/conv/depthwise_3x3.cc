@@ -92,9 +92,8 @@ class Depthwise3x3Kernel final : public Kernel {
 };
 
 bool can_slide(const ConvAxis& width) {
-  const int64_t padding_after = width.span(width.output) - width.padding - width.input;
   return width.kernel == 3 && (width.stride == 1 || (width.stride == 2 && width.dilation == 1)) &&
-         std::max(width.padding, padding_after) <= width.dilation;
+         std::max(width.padding, width.padding_after()) <= width.dilation;
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ struct ConvAxis {
   int64_t span(int64_t outputs) const {
     return (outputs - 1) * stride + (kernel - 1) * dilation + 1;
   }
-  bool reads_padding() const { return padding > 0 || span(output) - padding > input; }
+  int64_t padding_after() const { return span(output) - padding - input; }
+  bool reads_padding() const { return padding > 0 || padding_after() > 0; }
 };
 
 /// The input is [batch, depth, height, width, groups * inputs], and the output alike.

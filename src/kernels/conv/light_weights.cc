@@ -69,15 +69,16 @@ LightWeights lighten(std::vector<int16_t> weights, int64_t lanes, Form form) {
 }
 
 double estimate_repeats(const Convolution& problem, int64_t lanes, Form form) {
-  constexpr int64_t kSamples = 48;
+  constexpr int64_t kSamples = 32;
+  constexpr int64_t kEnoughHeavy = 6;  // To know their rate roughly.
   const ConvGeometry& geometry = problem.geometry;
   const WeightLayout& layout = problem.layout;
   const int64_t words = words_per_step(form);
   lanes = std::min(lanes, geometry.outputs);
   int64_t heavy = 0;
   for (int64_t sample = 0; sample < kSamples; ++sample) {
-    // Channels advance evenly, while taps and inputs go round several times.
-    const int64_t channel = sample * (geometry.outputs - lanes) / (kSamples - 1);
+    // Samples go round the channels, the taps and the inputs several times.
+    const int64_t channel = sample * 13 % kSamples * (geometry.outputs - lanes) / (kSamples - 1);
     const int64_t input = sample * 7 * 4 * words % geometry.inputs;
     const auto* weights = static_cast<const int8_t*>(problem.weights) + layout.start +
                           channel * layout.output +
@@ -91,6 +92,7 @@ double estimate_repeats(const Convolution& problem, int64_t lanes, Form form) {
       }
     }
     heavy += is_light(step, 4 * lanes, words) ? 0 : 1;
+    if (heavy == kEnoughHeavy) return static_cast<double>(heavy) / (sample + 1);
   }
   return static_cast<double>(heavy) / kSamples;
 }

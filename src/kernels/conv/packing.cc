@@ -19,6 +19,17 @@ int64_t channel_start(const WeightLayout& layout, int64_t group_outputs, int64_t
          channel % group_outputs * layout.output;
 }
 
+// So many weights that are neighbours in memory are converted as one vector.
+constexpr int kRun = 16;
+
+bool starts_with_run(std::span<const int64_t> places) {
+  if (places.size() < kRun) return false;
+  for (int i = 1; i < kRun; ++i) {
+    if (places[i] != places[0] + i) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 AlignedBytes allocate(int64_t bytes) {
@@ -60,18 +71,33 @@ void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) 
       return hwy::ConvertScalarTo<float>(weight);
     }
   };
-  std::memset(bytes, 0, lanes * order_.size() * sizeof(To));
   To* to = reinterpret_cast<To*>(bytes);
-  const std::span<const int64_t> places = order_.places();
-  for (size_t word = 0; word < places.size(); word += kValues, to += lanes * kValues) {
-    for (int value = 0; value < kValues; ++value) {
-      const int64_t place = places[word + value];
-      if (place == WeightOrder::kNone) continue;
-#pragma GCC unroll 4
-      for (int64_t lane = 0; lane < count; ++lane) {
-        to[lane * kValues + value] = convert(channels[lane][place]);
+  if (count < lanes) std::fill_n(to, lanes * order_.size(), To{});
+  const auto pack_run = [&](int64_t place) {
+    for (int64_t lane = 0; lane < count; ++lane) {
+      To run[kRun];
+      std::transform(channels[lane] + place, channels[lane] + place + kRun, run, convert);
+      for (int i = 0; i < kRun; i += kValues) {
+        std::memcpy(to + i * lanes + lane * kValues, run + i, kValues * sizeof(To));
       }
     }
+    return kRun;
+  };
+  const auto pack_word = [&](std::span<const int64_t> places) {
+    for (int value = 0; value < kValues; ++value) {
+      const int64_t place = places[value];
+#pragma GCC unroll 4
+      for (int64_t lane = 0; lane < count; ++lane) {
+        to[lane * kValues + value] =
+            place == WeightOrder::kNone ? To{} : convert(channels[lane][place]);
+      }
+    }
+    return kValues;
+  };
+  for (std::span<const int64_t> places = order_.places(); !places.empty();) {
+    const int64_t done = starts_with_run(places) ? pack_run(places[0]) : pack_word(places);
+    to += done * lanes;
+    places = places.subspan(done);
   }
 }
 

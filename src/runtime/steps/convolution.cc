@@ -66,10 +66,9 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
 }
 
 template <class Make>
-std::optional<Step> make_step(const Selection& selection, int index, Convolution problem,
-                              Make make) {
-  const graph::Node& node = selection.node(index);
-  Step step{{index}, {node.inputs[kInput]}, node.outputs};
+std::optional<Step> finish_step(const Selection& selection, Step step, Convolution problem,
+                                Make make) {
+  const graph::Node& node = selection.node(step.nodes[0]);
   if (problem.weights == nullptr) step.inputs.push_back(node.inputs[kWeights]);
   absorb_tail(selection, problem, step);
   step.kernel = make(std::move(problem));
@@ -89,6 +88,31 @@ ConvGeometry transposed_geometry(const ops::Site& site) {
                         .padding = -site.attributes().integers("out_pad")[2 * i - 2]};
   }
   return geometry;
+}
+
+// Converters crop the input of a strided convolution to make its size divide. A kernel can read
+// the uncropped tensor instead, unless it would then find values where padding belongs.
+void absorb_slice(const Selection& selection, ConvGeometry& geometry, Step& step) {
+  const int index = selection.fusable_producer(step.inputs[kInput], "SLICE");
+  if (index == graph::kNone) return;
+  const graph::Node& slice = selection.node(index);
+  const Shape& whole = selection.type(slice.inputs[0]).shape;
+  const ops::Operand start = selection.operand(slice.inputs[1]);
+  if (!start.known() || whole.front() != geometry.batch ||
+      whole.back() != geometry.input_channels())
+    return;
+  ConvGeometry uncropped = geometry;
+  for (size_t dimension = 1; dimension + 1 < whole.size(); ++dimension) {
+    kernels::ConvAxis& axis = uncropped.axes[dimension + 4 - whole.size()];
+    const int64_t before = start.integer(dimension);
+    const int64_t after = whole[dimension] - before - axis.input;
+    if ((before > 0 && axis.padding > 0) || (after > 0 && axis.padding_after() > 0)) return;
+    axis.input = whole[dimension];
+    axis.padding -= before;
+  }
+  geometry = uncropped;
+  step.nodes.push_back(index);
+  step.inputs[kInput] = slice.inputs[0];
 }
 
 }  // namespace
@@ -115,7 +139,9 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
   for (int64_t channel = 0; channel < geometry.output_channels(); ++channel) {
     problem->bias.push_back(bias.real(bias.size() == 1 ? 0 : channel));
   }
-  return make_step(selection, index, std::move(*problem), [&](Convolution complete) {
+  Step step{{index}, {node.inputs[kInput]}, node.outputs};
+  if (!transposed) absorb_slice(selection, problem->geometry, step);
+  return finish_step(selection, std::move(step), std::move(*problem), [&](Convolution complete) {
     return transposed ? make_transposed_convolution(complete)
                       : make_convolution(std::move(complete));
   });
@@ -141,7 +167,8 @@ std::optional<Step> select_matmul(const Selection& selection, int index) {
   problem->geometry = kernels::matmul_geometry(batch, all_rows / batch, depth, columns);
   problem->layout = node.op == "MATMUL" ? WeightLayout::outputs_last(problem->geometry)
                                         : WeightLayout::outputs_first(problem->geometry);
-  return make_step(selection, index, std::move(*problem), kernels::make_matmul);
+  return finish_step(selection, {{index}, {node.inputs[kInput]}, node.outputs}, std::move(*problem),
+                     kernels::make_matmul);
 }
 
 }  // namespace assay::runtime

@@ -1,0 +1,123 @@
+// Convolutions and matrix products run on kernels, together with the nodes that they absorb.
+// Floats here are multiples of 1/8, whose sums are exact in any order.
+#include <gtest/gtest.h>
+
+#include "runtime/both_engines.h"
+
+namespace assay {
+namespace {
+
+using graph::ValueId;
+using testing::expect_engines_agree;
+using testing::KernelCounts;
+using testing::RandomGraph;
+using Integers = std::vector<int64_t>;
+using enum DType;
+
+struct Types {
+  DType input;
+  DType weight;
+  DType sum;
+};
+
+constexpr Types kBytes = {kInt8, kInt8, kInt32};
+constexpr Types kWide = {kInt16, kInt8, kInt48};
+constexpr Types kFloats = {kFloat32, kFloat32, kFloat32};
+
+ValueId zero_point(RandomGraph& g, DType dtype) {
+  return is_float(dtype) ? g.builder.real(dtype, 0)
+                         : g.constant(dtype, {1}, dtype == kInt8 ? 128 : 0);
+}
+
+ValueId weights(RandomGraph& g, DType dtype, const Shape& shape) {
+  return g.random.one_in(3) ? g.input(dtype, shape) : g.constant(dtype, shape);
+}
+
+ValueId convolve(RandomGraph& g, const std::string& op, Types types, ValueId x, const Shape& kernel,
+                 graph::Attributes attributes) {
+  attributes.set("acc_type", types.sum);
+  attributes.set("local_bound", int64_t{1});
+  return g.builder.add(op,
+                       {x, weights(g, types.weight, kernel),
+                        g.constant(types.sum, {g.random.pick<int64_t>({1, kernel[0]})}),
+                        zero_point(g, types.input), zero_point(g, types.weight)},
+                       types.sum, attributes);
+}
+
+// A RESHAPE at times, a RESCALE to any type if the sums are integers, and a CLAMP.
+ValueId add_tail(RandomGraph& g, ValueId sums) {
+  ops::Builder& b = g.builder;
+  const int64_t channels = b.shape(sums).back();
+  if (g.random.one_in(2)) sums = b.reshape(sums, {b.type(sums).size() / channels, channels});
+  if (is_float(b.dtype(sums))) return b.clamp(sums, -3, 6);
+  const DType dtype = g.random.pick({kInt8, kInt16, kInt32});
+  ops::RescaleSpec spec{.scales = std::vector<Scale>(g.random.pick<int64_t>({1, channels})),
+                        .scale32 = b.dtype(sums) == kInt32};
+  for (Scale& scale : spec.scales) {
+    scale = g.scale(-10);
+    if (!spec.scale32) scale = {scale.multiplier >> 16, scale.shift - 16};
+  }
+  const ValueId result = b.rescale(sums, dtype, spec);
+  return dtype == kInt32 ? result : g.clamp(result);
+}
+
+// Expects nothing but steps of the convolution kernels.
+void check(FunctionRef<ValueId(RandomGraph&)> build) {
+  const KernelCounts counts =
+      expect_engines_agree(60, [&](RandomGraph& g) { return add_tail(g, build(g)); });
+  EXPECT_FALSE(counts.empty());
+  for (const auto& [kernel, count] : counts) {
+    EXPECT_NE(kernel.find("direct_"), std::string::npos) << kernel;
+  }
+}
+
+TEST(Products, ThreeDimensions) {
+  check([](RandomGraph& g) {
+    const Types types = g.random.pick({kBytes, kWide, kFloats});
+    const ValueId x = g.input(types.input, {2, 3, 4, 5, 3});
+    return convolve(g, "CONV3D", types, x, {g.random.between(1, 20), 2, 3, 2, 3},
+                    {{"pad", g.random.values<int64_t>(6, 0, 2)},
+                     {"stride", Integers{1, 1, 1}},
+                     {"dilation", Integers{2, 1, 3}}});
+  });
+}
+
+TEST(Products, Transposed) {
+  check([](RandomGraph& g) {
+    const Types types = g.random.pick({kBytes, kWide, kFloats});
+    const ValueId x = g.input(types.input, {2, 4, 5, 7});
+    return convolve(g, "TRANSPOSE_CONV2D", types, x, {g.random.between(1, 20), 3, 2, 7},
+                    {{"out_pad", g.random.values<int64_t>(4, -1, 2)},
+                     {"stride", g.random.values<int64_t>(2, 1, 3)}});
+  });
+}
+
+TEST(Products, Matrices) {
+  check([](RandomGraph& g) {
+    const Types types = g.random.pick({kBytes, kFloats});
+    const Shape size = g.shape(4, 20);
+    return g.builder.add("MATMUL",
+                         {g.input(types.input, {size[0], size[1], size[2]}),
+                          weights(g, types.weight, {size[0], size[2], size[3]}),
+                          zero_point(g, types.input), zero_point(g, types.weight)},
+                         types.sum);
+  });
+}
+
+ValueId convolve_crop(RandomGraph& g, const Integers& pad) {
+  const ValueId crop = g.builder.slice(g.input(kInt8, {1, 8, 9, 5}), {0, 1, 0, 0}, {1, 7, 6, 5});
+  return convolve(g, "CONV2D", kBytes, crop, {9, 2, 2, 5},
+                  {{"pad", pad}, {"stride", Integers{1, 1}}, {"dilation", Integers{1, 1}}});
+}
+
+TEST(Products, ReadThroughACropUnlessItBordersOnPadding) {
+  check([](RandomGraph& g) { return convolve_crop(g, {0, 1, 1, 0}); });
+  for (const Integers& pad : {Integers{1, 0, 0, 0}, Integers{0, 0, 0, 1}}) {
+    const KernelCounts counts =
+        expect_engines_agree(1, [&](RandomGraph& g) { return convolve_crop(g, pad); });
+    EXPECT_TRUE(counts.contains("strided_copy"));
+  }
+}
+
+}  // namespace
+}  // namespace assay
