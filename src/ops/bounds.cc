@@ -66,7 +66,9 @@ void take_magnitudes(Variation& variation, const Call& call, size_t input, bool 
   if (has_scales) variation.set_input(input + 1, [](int64_t) { return 1.0; });
 }
 
-bool is_local(const Call& call) { return call.attributes().flag("local_bound"); }
+bool is_local(const Call& call) {
+  return call.attributes().flag("local_bound") || call.node().op == "CONV2D_BLOCK_SCALED";
+}
 
 void bound_sum(const Call& call) {
   Variation variation(call);
