@@ -44,7 +44,8 @@ assay_dependency(nlohmann_json MINIMUM 3.11 CONDA nlohmann_json=3.12.0
   GITHUB nlohmann/json TAG v3.12.0)
 assay_dependency(CLI11 MINIMUM 2.7.2 CONDA cli11=2.7.2 GITHUB CLIUtils/CLI11 TAG v2.7.2)
 if(ASSAY_BUILD_TESTS)
-  assay_dependency(GTest MINIMUM 1.12 CONDA gtest=1.17.0 GITHUB google/googletest TAG v1.17.0
+  # Later builds from conda-forge need a newer C++ library than GCC 12 has.
+  assay_dependency(GTest MINIMUM 1.12 CONDA gtest=1.14.0 GITHUB google/googletest TAG v1.14.0
     OPTIONS BUILD_GMOCK INSTALL_GTEST)
 endif()
 

@@ -84,8 +84,9 @@ class BlockLowering {
     subgraph.inputs = find(block_.inputs);
     if (subgraph_ == 0) {
       settle_inputs(input_shapes);
-    } else if (!scope_.has_open_inputs) {
-      expect_known_inputs(subgraph);
+    } else {
+      expect_known(subgraph.inputs);
+      expect_known(find(block_.outputs));
     }
     for (size_t index = 0; index < block_.operators.size(); ++index) {
       const OperatorEntry& entry = block_.operators[index];
@@ -164,14 +165,14 @@ class BlockLowering {
     }
   }
 
-  // Unknown dimensions come from the main block's inputs. Without any there, they are mismatches.
-  void expect_known_inputs(const graph::Subgraph& subgraph) const {
-    for (const ValueId id : subgraph.inputs) {
-      const graph::Value& input = graph_.values[id];
-      if (!has_unknown_dimension(input)) continue;
-      fail<GraphError>(
-          "ERROR_IF: the inputs of subgraph {} must have its caller's shapes, but {} is {}",
-          quote(subgraph.name), describe(input), to_string(input.type));
+  // Unknown dimensions come from the main block's inputs. Without any there, one that crosses the
+  // boundary of a subgraph is a mismatch.
+  void expect_known(const std::vector<ValueId>& boundary) const {
+    for (const ValueId id : boundary) {
+      const graph::Value& value = graph_.values[id];
+      if (scope_.has_open_inputs || !has_unknown_dimension(value)) continue;
+      fail<GraphError>("ERROR_IF: a subgraph must have its caller's shapes, but {} of {} is {}",
+                       describe(value), quote(block_.name), to_string(value.type));
     }
   }
 
@@ -215,6 +216,7 @@ class BlockLowering {
   void add_node(Node node) {
     if (node.op == "COND_IF") link(node, {"then", "else"});
     if (node.op == "WHILE_LOOP") link(node, {"cond", "body"});
+    if (!node.subgraphs.empty()) expect_known(node.outputs);
     if ((node.op == "RESHAPE" || node.op == "SLICE") && !node.inputs.empty()) {
       expect_movable(builder_.dtype(node.inputs[0]));
     }

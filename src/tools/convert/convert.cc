@@ -63,6 +63,7 @@ void spell_out_reshapes(graph::Graph& graph) {
 
 formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& options) {
   api::check(graph, options);
+  passes::expand_extra_operators(graph);
   passes::remove_dead_nodes(graph);
   spell_out_reshapes(graph);
   graph.tosa_rules = true;
