@@ -86,9 +86,13 @@ Expr rescale(const Input& input, Multiplier multiplier, Rounding rounding, Targe
 
 Expr rescale_in_float64(const std::vector<Expr>& terms, const std::vector<double>& ratios,
                         Target target) {
+  Shape shape;
+  for (const Expr& term : terms) shape = ops::broadcast_shape(shape, term.shape());
+  std::vector<Expr> whole = terms;
+  for (Expr& term : whole) term = term.broadcast(shape);
   const Expr scales =
       ops::constant(terms[0].builder(), DType::kFloat64, ratios).reshape({std::ssize(terms), -1});
-  return saturate(scales.apply("REAL_RESCALE", terms, DType::kInt32), target);
+  return saturate(scales.apply("REAL_RESCALE", whole, DType::kInt32), target);
 }
 
 Expr centered(const Input& input, int left_shift) {

@@ -22,8 +22,8 @@ void clamp_between(const Layer& layer, float lowest, float highest, bool rescale
   const Encoding encoding = rescales ? layer.output() : Encoding(input.tensor());
   Expr value = input.value;
   if (!is_encoded_as(input, encoding.scale(), encoding.zero_point())) {
-    value =
-        rescale(input, to_multiplier(input.scale() / encoding.scale()), layer.rounding(), encoding);
+    value = rescale(input, to_multiplier(double{input.scale()} / encoding.scale()),
+                    layer.rounding(), encoding);
   }
   layer.set_output(clamp(value, {encoding.quantize(lowest), encoding.quantize(highest)}));
 }
@@ -48,8 +48,8 @@ void lower_leaky_relu(Layer& layer) {
   const float alpha = layer.real_option("alpha");
   if (is_real(layer)) return layer.set_output(select(greater(x, x.like(0)), x, x * alpha));
   const Encoding output = layer.output();
-  const Multiplier above = to_multiplier(input.scale() / output.scale());
-  const Multiplier below = to_multiplier(input.scale() * std::abs(alpha) / output.scale());
+  const Multiplier above = to_multiplier(double{input.scale()} / output.scale());
+  const Multiplier below = to_multiplier(double{input.scale()} * std::abs(alpha) / output.scale());
   const int64_t input_zero = input.zero_point(), output_zero = output.zero_point();
   const Rounding rounding = layer.rounding();
   tabulate(layer, [&](int64_t value) {
@@ -67,10 +67,7 @@ void lower_prelu(Layer& layer) {
   const Encoding output = layer.output();
   const double scale = input.scale();
   const Multipliers multipliers =
-      layer.oracle() == Oracle::kTflm
-          ? multipliers_of(layer, {scale / output.scale(), scale * alpha.scale() / output.scale()})
-          : multipliers_of(layer, {input.scale() / output.scale(),
-                                   input.scale() * alpha.scale() / output.scale()});
+      multipliers_of(layer, {scale / output.scale(), scale * alpha.scale() / output.scale()});
   const Expr x = centered(input);
   const Expr above = rescale(x, {multipliers[0]}, layer.rounding(), output);
   const Expr below = rescale(x * centered(alpha), {multipliers[1]}, layer.rounding(), output);
@@ -80,9 +77,9 @@ void lower_prelu(Layer& layer) {
 // x * gate(x) in 16 bits, where the gate rises from 0 to 1 as x goes from -3 to 3.
 void tabulate_hard_swish(const Layer& layer) {
   constexpr FixedMath kHalfWord(16);
-  const float fine_scale = layer.input().scale() / 128;
+  const double fine_scale = layer.input().scale() / 128;
   const Multiplier to_output = to_multiplier(fine_scale / layer.output().scale());
-  const Multiplier to_gate = to_multiplier(fine_scale / (3.0F / 32768));
+  const Multiplier to_gate = to_multiplier(fine_scale / (3.0 / 32768));
   const int64_t input_zero = layer.input().zero_point(), output_zero = layer.output().zero_point();
   tabulate(layer, [&](int64_t value) {
     const int64_t x = (value - input_zero) * 128;

@@ -67,10 +67,8 @@ std::optional<Expr> sum_by_shifts(Layer& layer, const Operands& operands, const 
 }
 
 Expr sum_in_float64(const Operands& operands, double sign) {
-  const Expr a = centered(operands.a), b = centered(operands.b);
-  const Shape shape = ops::broadcast_shape(a.shape(), b.shape());
   const double scale = operands.output.scale();
-  return rescale_in_float64({a.broadcast(shape), b.broadcast(shape)},
+  return rescale_in_float64({centered(operands.a), centered(operands.b)},
                             {operands.a.scale() / scale, sign * operands.b.scale() / scale},
                             operands.output);
 }
@@ -126,13 +124,14 @@ void lower_div(Layer& layer) {
   const auto& [a, b, output] = operands;
   if (!output.is_quantized()) return finish(layer, on_stored_values(operands, ops::divide));
   layer.refused_by_both("a quotient below about one output step, or a divisor of 0");
-  const Multiplier multiplier = to_multiplier(a.scale() / (b.scale() * output.scale()));
+  const double ratio = a.scale() / (double{b.scale()} * output.scale());
+  const Multiplier multiplier = to_multiplier(ratio);
   const Expr dividend = centered(a);
   const Expr quotient = binary("QUANTIZED_DIVIDE", dividend, centered(b),
                                {{"multiplier", int64_t{multiplier.fraction}},
                                 {"shift", int64_t{31 - multiplier.exponent}},
                                 {"double_round", layer.rounding() == Rounding::kDouble},
-                                {"ratio", double{a.scale()} / b.scale() / output.scale()}});
+                                {"ratio", ratio}});
   finish(layer, saturate(quotient, output));
 }
 

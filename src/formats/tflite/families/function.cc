@@ -35,7 +35,7 @@ void lower_abs(Layer& layer) {
   if (is_float(input.dtype())) return lower_namesake(layer);
   if (!input.is_quantized())
     return layer.set_output(input.value.cast(DType::kInt32).apply("ABS").cast(input.dtype()));
-  const Multiplier multiplier = to_multiplier(input.scale() / layer.output().scale());
+  const Multiplier multiplier = to_multiplier(double{input.scale()} / layer.output().scale());
   layer.set_output(
       rescale(centered(input).apply("ABS"), {multiplier}, layer.rounding(), layer.output()));
 }
@@ -74,7 +74,7 @@ void lower_rsqrt(Layer& layer) {
         layer, [&](float x) { return x <= 0 ? INT16_MAX * output_scale : 1 / std::sqrt(x); });
   }
   constexpr int kFractionBits = 20;
-  Multiplier multiplier = to_multiplier(1.0 / (std::sqrt(input.scale()) * output_scale));
+  Multiplier multiplier = to_multiplier(1 / (std::sqrt(double{input.scale()}) * output_scale));
   multiplier.exponent -= kFractionBits;
   const int64_t input_zero = input.zero_point(), output_zero = layer.output().zero_point();
   const Rounding rounding = layer.rounding();

@@ -1,5 +1,6 @@
 // Comparisons, Boolean operators and selection.
 #include <algorithm>
+#include <cmath>
 
 #include "formats/tflite/builtins.h"
 #include "formats/tflite/scaling.h"
@@ -7,27 +8,40 @@
 namespace assay::formats::tflite {
 namespace {
 
-// Quantized values are compared as real numbers with 8 fraction bits.
-Expr comparable(const Layer& layer, const Input& input) {
-  if (input.is_quantized())
+// Numbers that compare as the layer's inputs do.
+std::pair<Expr, Expr> comparable(const Layer& layer, const Input& a, const Input& b) {
+  const auto stored = [](const Input& input) {
+    const bool is_narrow = !is_float(input.dtype()) && bits_of(input.dtype()) < 32;
+    return is_narrow ? input.value.cast(DType::kInt32) : input.value;
+  };
+  if (!a.is_quantized() || !b.is_quantized()) return {stored(a), stored(b)};
+  if (a.dtype() == DType::kInt16 && layer.op().name != "EQUAL" && layer.op().name != "NOT_EQUAL") {
+    if (a.scale() != b.scale()) layer.follows_fault("orders int16 whatever its scales");
+    return {stored(a), stored(b)};
+  }
+  const float finer = std::min(a.scale(), b.scale());
+  if (std::max(a.scale(), b.scale()) >= 1) {
+    layer.refused_by_both("a scale of 1 or more");
+    // At this magnification no difference rounds to 0.
+    const double zoom = std::ldexp(1, 24 - std::ilogb(finer));
+    const Expr difference = rescale_in_float64(
+        {centered(a), centered(b)}, {a.scale() * zoom, -b.scale() * zoom}, DType::kInt32);
+    return {difference, difference.like(0)};
+  }
+  if (finer < 1.0F / 256)
+    layer.follows_fault("takes neighbouring values as equal at scales below 1/256");
+  const auto with_8_fraction_bits = [&](const Input& input) {
     return rescale(centered(input, 8), {to_multiplier(input.scale())}, layer.rounding());
-  const bool is_narrow = !is_float(input.dtype()) && bits_of(input.dtype()) < 32;
-  return is_narrow ? input.value.cast(DType::kInt32) : input.value;
+  };
+  return {with_8_fraction_bits(a), with_8_fraction_bits(b)};
 }
 
 template <Expr (*kCompare)(const Expr&, const Expr&)>
 void lower_comparison(Layer& layer) {
   const Input a = layer.input(0), b = layer.input(1);
   expect_same_type(a, b);
-  if (a.is_quantized() && b.is_quantized()) {
-    if (std::max(a.scale(), b.scale()) >= 1)
-      layer.refused_by(Oracle::kTflm, "a scale of 1 or more");
-    if (std::min(a.scale(), b.scale()) < 1.0F / 256) {
-      layer.follows_fault("takes neighbouring values as equal at scales below 1/256");
-    }
-  }
-  const Expr left = comparable(layer, a);
-  layer.set_output(kCompare(left, comparable(layer, b)));
+  const auto [left, right] = comparable(layer, a, b);
+  layer.set_output(kCompare(left, right));
 }
 
 Expr not_equal(const Expr& a, const Expr& b) { return equal(a, b).apply("LOGICAL_NOT"); }

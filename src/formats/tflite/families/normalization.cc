@@ -57,9 +57,7 @@ Expr interpolate(const Expr& value, const Samples& samples) {
 Expr softmax_int16(const Layer& layer, double beta) {
   const Input input = layer.input();
   const SoftmaxTables tables = softmax_tables(layer.oracle());
-  const double product = layer.oracle() == Oracle::kTflm ? input.scale() * beta
-                                                         : input.scale() * static_cast<float>(beta);
-  const Multipliers to_table = multipliers_of(layer, {product / (10.0 / 65535)});
+  const Multipliers to_table = multipliers_of(layer, {input.scale() * beta / (10.0 / 65535)});
   const Expr logits =
       rescale(below_maximum(input.value.cast(DType::kInt32)), to_table, layer.rounding());
   const Expr exponentials = interpolate(logits + 32767, tables.exp);

@@ -40,8 +40,8 @@ void lower_integer(Layer& layer, const Input& input, const Input& weights, const
     layer.refused_by(Oracle::kLitert, "int8 state, or integers without RELU");
   }
   const Multipliers multipliers =
-      multipliers_of(layer, {input.scale() * weights.scale() / state.scale(),
-                             state.scale() * time.scale() / output.scale()});
+      multipliers_of(layer, {double{input.scale()} * weights.scale() / state.scale(),
+                             double{state.scale()} * time.scale() / output.scale()});
   const Expr sums = accumulate({}, input.with(as_pixels(input.value)), as_pixels(weights.value));
   Expr features = rescale(sums, {multipliers[0]}, layer.rounding(), state.dtype());
   if (const std::optional<Range>& range = layer.stated().state_range)
