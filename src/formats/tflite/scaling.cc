@@ -30,8 +30,10 @@ Expr rescale_around(const Expr& value, int64_t zero_point, const Multipliers& mu
     expect(multiplier.fraction >= 0 && multiplier.exponent >= -31,
            "a multiplier must not be negative, nor its shift below -31, but they are {} and {}",
            multiplier.fraction, multiplier.exponent);
-    // TOSA has no smaller shift, and at this one TFLite overflows already.
-    const int shift = std::max((is_wide ? 15 : 31) - multiplier.exponent, 2);
+    // TOSA has no shift below 2, where TFLite overflows already, and takes any int32 only from 32
+    // up. Dead channels have the multiplier 0 and huge biases.
+    const int shift =
+        multiplier.fraction == 0 ? 32 : std::max((is_wide ? 15 : 31) - multiplier.exponent, 2);
     spec.scales.push_back({is_wide ? short_fraction(multiplier) : multiplier.fraction, shift});
     if (!is_wide && shift > 31) spec.rounding = rounding;
   }

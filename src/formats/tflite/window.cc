@@ -19,7 +19,11 @@ Window place_window(const Layer& layer, const Shape& shape, const std::array<int
            kernel[axis], stride, window.dilation[axis]);
     const int64_t extent = checked_multiply(kernel[axis] - 1, window.dilation[axis]) + 1;
     int64_t output = divide_up(same ? input : std::max<int64_t>(input - extent + 1, 0), stride);
-    if (stated) output = layer.output().tensor().shape.at(axis + 1);
+    if (stated) {
+      const Shape& declared = layer.output().tensor().shape;
+      expect(declared.size() == 4, "the output must have rank 4, but has {}", declared.size());
+      output = declared[axis + 1];
+    }
     expect(output > 0, "a window of {} does not fit into an input of {}", extent, input);
     const int64_t overhang = checked_add(checked_multiply(output - 1, stride), extent) - input;
     const int64_t before = stated ? (*stated)[axis] : std::max<int64_t>(overhang, 0) / 2;
