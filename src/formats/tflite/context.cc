@@ -91,6 +91,7 @@ void Context::warn(const graph::Layer& layer, const std::string& message) {
 graph::Graph Context::finish() {
   for (const auto& [message, operators] : warnings_) {
     std::vector<std::string> places;
+    places.reserve(operators.size());
     for (const auto& [op, numbers] : operators)
       places.push_back(fmt::format("{} ({})", op, some_layers(numbers)));
     graph_.warnings.push_back(fmt::format("{}: {}", fmt::join(places, ", "), message));

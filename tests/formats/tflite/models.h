@@ -76,6 +76,7 @@ inline Integers run(const Model& model, const std::vector<Integers>& inputs,
                     Arithmetic arithmetic = Arithmetic::kTflm) {
   const Subgraph& main = model.subgraphs[0];
   std::vector<assay::Tensor> arrays;
+  arrays.reserve(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i)
     arrays.push_back(array(main.tensors[main.inputs[i]], inputs[i]));
   const std::vector<TensorView> views(arrays.begin(), arrays.end());

@@ -25,6 +25,7 @@ Expr concatenated_part(const Input& part, const Encoding& output) {
 
 void lower_concatenation(Layer& layer) {
   std::vector<Expr> parts;
+  parts.reserve(layer.op().inputs.size());
   for (size_t i = 0; i < layer.op().inputs.size(); ++i)
     parts.push_back(concatenated_part(layer.input(i), layer.output()));
   finish(layer, concatenate(parts, layer.option("axis")));

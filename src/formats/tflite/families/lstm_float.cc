@@ -21,6 +21,7 @@ class FloatCell : public LstmCell {
 
   Expr weigh_inputs(const Input& rows) const override {
     std::vector<Expr> parts;
+    parts.reserve(gates_.size());
     for (const Gate gate : gates_)
       parts.push_back(float_dense(layer_, rows, input(kInputWeights, gate)));
     return concatenate(parts, 1);

@@ -66,6 +66,8 @@ void lower_sum_or_mean(Layer& layer) {
   if (input.is_quantized()) {
     const Multiplier multiplier = to_multiplier(double{input.scale()} / layer.output().scale());
     result = rescale(result, {divided(multiplier, divisor)}, layer.rounding(), layer.output());
+  } else if (is_float(input.dtype())) {
+    result = result * (1 / static_cast<double>(divisor));
   } else if (divisor > 1) {
     result = divide(result, result.like(static_cast<double>(divisor)));
   }
