@@ -29,11 +29,13 @@ void expect_plain_results() {
     const auto numbers = random.values<int>(shape.outer * shape.length * shape.inner, low,
                                             random.pick({low, low + 20, 127}));
     const std::vector<T> input(numbers.begin(), numbers.end());
-    std::vector<T> sums, maxima, minima;
+    using Sum = decltype(T{} + T{});
+    std::vector<Sum> sums;
+    std::vector<T> maxima, minima;
     std::vector<int32_t> indices;
     for (int64_t i = 0; i < shape.outer * shape.inner; ++i) {
       std::vector<T> line;
-      T sum = 0;
+      Sum sum = 0;
       for (int64_t k = 0; k < shape.length; ++k) {
         line.push_back(input[(i / shape.inner * shape.length + k) * shape.inner + i % shape.inner]);
         sum += line.back();
@@ -50,9 +52,8 @@ void expect_plain_results() {
       };
       EXPECT_EQ(reduce(Kind::kMaximum), maxima);
       EXPECT_EQ(reduce(Kind::kMinimum), minima);
-      if (sizeof(T) == 4) {
-        EXPECT_EQ(reduce(Kind::kSum), sums);
-      }
+      const auto sum = make_reduction({Kind::kSum, kElement, shape});
+      EXPECT_EQ(kernel_output<Sum>(*sum, sums.size(), 2, input), sums);
       const auto narrow = make_arg_max({kElement, Element::kInt32, shape});
       EXPECT_EQ(kernel_output<int32_t>(*narrow, sums.size(), 2, input), indices);
       const auto wide = make_arg_max({kElement, Element::kInt64, shape});

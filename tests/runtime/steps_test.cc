@@ -61,6 +61,12 @@ TEST(Steps, Reductions) {
     if (dtype != kInt32) g.output(g.builder.add("ARGMAX", {x}, kInt32, attributes));
     if (dtype != kInt8 && dtype != kInt16)
       g.output(g.builder.add("REDUCE_SUM", {x}, dtype, attributes));
+    if (dtype == kInt8 || dtype == kInt16) {
+      const ops::RescaleSpec centring{.scales = {{1 << 30, g.random.pick({30, 30, 29})}},
+                                      .input_zp = dtype == kInt8 ? -77 : 0};
+      g.output(g.builder.add("REDUCE_SUM", {g.builder.rescale(x, kInt32, centring)}, kInt32,
+                             attributes));
+    }
     const ValueId truths = g.input(kBool, g.shape(3, 3));
     g.output(
         g.builder.add(g.random.pick({"REDUCE_ALL", "REDUCE_ANY"}), {truths}, kBool, attributes));

@@ -1,5 +1,7 @@
 #include "kernels/reduce/reduce.h"
 
+#include <algorithm>
+
 #include "kernels/range_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -21,8 +23,8 @@ HWY_INLINE V combine(V a, V b, bool ignore_nan) {
 }
 
 // Each lane reduces a column of [length, inner].
-template <Kind kKind, class T>
-void reduce_columns(const T* x, int64_t length, int64_t inner, bool ignore_nan, T* y) {
+template <Kind kKind, class T, class Result>
+void reduce_columns(const T* x, int64_t length, int64_t inner, bool ignore_nan, Result* y) {
   for_each_vector(IntTag(), inner, [&](int64_t column, int64_t lanes) HWY_ATTR {
     auto result = load_wide(x + column, lanes);
     for (int64_t i = 1; i < length; ++i) {
@@ -33,11 +35,11 @@ void reduce_columns(const T* x, int64_t length, int64_t inner, bool ignore_nan, 
 }
 
 // A long row is folded into the columns of one vector, which are then reduced with what is left.
-template <Kind kKind, class T>
-void reduce_row(const T* x, int64_t length, bool ignore_nan, T* y) {
+template <Kind kKind, class T, class Result>
+void reduce_row(const T* x, int64_t length, bool ignore_nan, Result* y) {
   const int64_t lanes = hn::Lanes(IntTag());
   if (length < 2 * lanes) return reduce_columns<kKind>(x, length, 1, ignore_nan, y);
-  T partial[2 * hn::MaxLanes(IntTag())];
+  Result partial[2 * hn::MaxLanes(IntTag())];
   const int64_t rest = length % lanes;
   reduce_columns<kKind>(x, length / lanes, lanes, ignore_nan, partial);
   std::copy_n(x + length - rest, rest, partial + lanes);
@@ -46,14 +48,20 @@ void reduce_row(const T* x, int64_t length, bool ignore_nan, T* y) {
 
 template <Kind kKind, class T>
 void reduce(const Reduction& reduction, const Arguments& arguments, int64_t begin, int64_t end) {
-  const auto [outer, length, inner] = reduction.shape;
+  using Result = hwy::If<kKind == Kind::kSum, hn::TFromD<WideTag<T>>, T>;
+  const int64_t length = reduction.shape.length;
+  const int64_t inner = reduction.shape.inner;
   for (int64_t item = begin; item < end; ++item) {
     const T* x = static_cast<const T*>(arguments.inputs[0]) + item * length * inner;
-    T* y = static_cast<T*>(arguments.outputs[0]) + item * inner;
+    Result* y = static_cast<Result*>(arguments.outputs[0]) + item * inner;
     if (inner == 1) {
       reduce_row<kKind>(x, length, reduction.ignore_nan, y);
     } else {
       reduce_columns<kKind>(x, length, inner, reduction.ignore_nan, y);
+    }
+    if constexpr (sizeof(Result) > sizeof(T)) {
+      for (int64_t i = 0; i < inner; ++i)
+        y[i] = static_cast<Result>(y[i] - length * reduction.zero_point);
     }
   }
 }
@@ -62,8 +70,7 @@ template <class T>
 RangeLoop<Reduction> loop_of(Kind kind) {
   if (kind == Kind::kMaximum) return &reduce<Kind::kMaximum, T>;
   if (kind == Kind::kMinimum) return &reduce<Kind::kMinimum, T>;
-  if constexpr (sizeof(T) == 4) return &reduce<Kind::kSum, T>;
-  return nullptr;
+  return &reduce<Kind::kSum, T>;
 }
 
 RangeLoop<Reduction> reduction_loop(Element element, Kind kind) {

@@ -22,10 +22,11 @@ struct Reduction {
   Element element = Element::kInt32;
   ReducedShape shape;
   bool ignore_nan = false;
+  int32_t zero_point = 0;  // Taken off each int8 or int16 of a sum.
 };
 
-/// One input, and one output of the same element. A float sum is taken in any order. Null unless
-/// the element is int32 or float32, or it is int8 or int16 and is not summed.
+/// One input, and one output of the same element, except that integers sum to int32. A float sum is
+/// taken in any order. Null unless the element is int8, int16, int32 or float32.
 std::unique_ptr<Kernel> make_reduction(const Reduction& reduction);
 
 struct ArgMax {

@@ -3,6 +3,7 @@
 #include "kernels/reduce/reduce.h"
 #include "ops/families/numbers.h"
 #include "ops/families/pooling.h"
+#include "ops/families/rescale.h"
 #include "ops/validate.h"
 #include "runtime/steps/elements.h"
 #include "runtime/steps/selectors.h"
@@ -17,6 +18,25 @@ bool ignores_nan(const graph::Node& node) { return node.attributes.text("nan_mod
 kernels::ReducedShape around_axis(std::span<const int64_t> shape, int64_t axis) {
   return {graph::element_count(shape.first(axis)), shape[axis],
           graph::element_count(shape.subspan(axis + 1))};
+}
+
+// A sum that takes in the RESCALE before it, if that only widens its input and centres it.
+std::optional<Step> sum_of_narrow_input(const Selection& selection, int index,
+                                        kernels::ReducedShape shape) {
+  const graph::Node& sum = selection.node(index);
+  const int widening = selection.fusable_producer(sum.inputs[0], "RESCALE");
+  if (widening == graph::kNone) return std::nullopt;
+  const auto spec = ops::constant_rescale(selection.graph(), selection.node(widening));
+  const graph::ValueId input = selection.node(widening).inputs[0];
+  if (!spec || spec->scales.size() != 1 ||
+      spec->scales[0].multiplier != int64_t{1} << spec->scales[0].shift ||
+      bits_of(selection.type(input).dtype) > 16) {
+    return std::nullopt;
+  }
+  const Reduction reduction{.element = *element_of(selection.type(input)),
+                            .shape = shape,
+                            .zero_point = static_cast<int32_t>(spec->input_zp)};
+  return Step{{index, widening}, {input}, sum.outputs, kernels::make_reduction(reduction)};
 }
 
 }  // namespace
@@ -63,6 +83,8 @@ std::optional<Step> select_reduction(const Selection& selection, int index) {
     return selection.step_on_first_input(
         index, kernels::make_arg_max({*element, position, shape, ignores_nan(node)}));
   }
+  if (std::optional<Step> step = sum ? sum_of_narrow_input(selection, index, shape) : std::nullopt)
+    return step;
   const Reduction::Kind kind = sum                       ? Reduction::Kind::kSum
                                : node.op == "REDUCE_MAX" ? Reduction::Kind::kMaximum
                                                          : Reduction::Kind::kMinimum;
