@@ -4,22 +4,22 @@
 
 namespace assay::runtime {
 
-std::optional<Step> select_convolution(const Selection& selection, int node);
-std::optional<Step> select_gradient(const Selection& selection, int node);
-std::optional<Step> select_matmul(const Selection& selection, int node);
-std::optional<Step> select_quantized_add(const Selection& selection, int node);
-std::optional<Step> select_resize(const Selection& selection, int node);
-std::optional<Step> select_pool(const Selection& selection, int node);
-std::optional<Step> select_reduction(const Selection& selection, int node);
-std::optional<Step> select_strided_copy(const Selection& selection, int node);
-std::optional<Step> select_gather(const Selection& selection, int node);
-std::optional<Step> select_byte_table(const Selection& selection, int node);
-std::optional<Step> select_wide_rescale(const Selection& selection, int node);
-std::optional<Step> select_word_table(const Selection& selection, int node);
-std::optional<Step> select_softmax(const Selection& selection, int node);
-std::optional<Step> select_bilinear_sample(const Selection& selection, int node);
-std::optional<Step> select_elementwise(const Selection& selection, int node);
-std::optional<Step> select_reference_loop(const Selection& selection, int node);
+std::optional<Step> select_convolution(const Selection&, int);
+std::optional<Step> select_gradient(const Selection&, int);
+std::optional<Step> select_matmul(const Selection&, int);
+std::optional<Step> select_quantized_add(const Selection&, int);
+std::optional<Step> select_resize(const Selection&, int);
+std::optional<Step> select_pool(const Selection&, int);
+std::optional<Step> select_reduction(const Selection&, int);
+std::optional<Step> select_strided_copy(const Selection&, int);
+std::optional<Step> select_gather(const Selection&, int);
+std::optional<Step> select_byte_table(const Selection&, int);
+std::optional<Step> select_wide_rescale(const Selection&, int);
+std::optional<Step> select_word_table(const Selection&, int);
+std::optional<Step> select_softmax(const Selection&, int);
+std::optional<Step> select_bilinear_sample(const Selection&, int);
+std::optional<Step> select_elementwise(const Selection&, int);
+std::optional<Step> select_reference_loop(const Selection&, int);
 
 /// Each is offered every free node, from the last to the first, before the next one is.
 inline constexpr Selector kSelectors[] = {
