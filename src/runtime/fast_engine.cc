@@ -1,5 +1,7 @@
 #include <hwy/aligned_allocator.h>
 
+#include <unordered_map>
+
 #include "base/fail.h"
 #include "ops/operator.h"
 #include "runtime/engine.h"
@@ -26,10 +28,28 @@ struct BoundStep {
   std::vector<Operand> loop_outputs;
 };
 
+// An input or output of a subgraph. Where only kernels touch it, they can use the caller's memory.
+struct Port {
+  Operand own;
+  bool borrows = false;
+  std::vector<const void**> readers;
+  std::vector<void**> writers;
+
+  // Points the kernels at `outside` if they can use it, and returns whether they do.
+  bool borrow(const Operand& outside) const {
+    const bool usable =
+        borrows && reinterpret_cast<uintptr_t>(outside.data()) % size_of(own.dtype()) == 0;
+    std::byte* data = usable ? outside.data() : own.data();
+    for (const void** reader : readers) *reader = data;
+    for (void** writer : writers) *writer = data;
+    return usable;
+  }
+};
+
 struct BoundSubgraph {
-  std::vector<Operand> inputs;
+  std::vector<Port> inputs;
   std::vector<BoundStep> steps;
-  std::vector<Operand> outputs;
+  std::vector<Port> outputs;
 };
 
 class FastRunner : public Runner {
@@ -42,19 +62,26 @@ class FastRunner : public Runner {
     if (!arena_) fail<LimitError>("out of memory for {} bytes of tensors", schedule.arena_bytes());
     for (size_t index = 0; index < graph.subgraphs.size(); ++index) {
       const graph::Subgraph& subgraph = graph.subgraphs[index];
-      subgraphs_.push_back({operands(subgraph.inputs), {}, operands(subgraph.outputs)});
+      subgraphs_.push_back({ports(subgraph.inputs), {}, ports(subgraph.outputs)});
       for (const Step& step : schedule.steps(index)) {
         subgraphs_.back().steps.push_back(bind(subgraph, step));
       }
     }
+    // Only the main one: a loop's body may be given the same memory to read and to write.
+    connect_ports(graph.main(), schedule.steps(0), subgraphs_[0]);
   }
 
   void call(int index, std::span<const Operand> inputs, std::span<const Operand> outputs) override {
     const BoundSubgraph& subgraph = subgraphs_[index];
-    for (size_t i = 0; i < inputs.size(); ++i) subgraph.inputs[i].assign(inputs[i]);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (!subgraph.inputs[i].borrow(inputs[i])) subgraph.inputs[i].own.assign(inputs[i]);
+    }
+    for (size_t i = 0; i < outputs.size(); ++i) subgraph.outputs[i].borrow(outputs[i]);
     for_each_step(index, subgraph.steps.size(),
                   [&](size_t step) { run_step(subgraph.steps[step]); });
-    for (size_t i = 0; i < outputs.size(); ++i) outputs[i].assign(subgraph.outputs[i]);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (!subgraph.outputs[i].borrow(outputs[i])) outputs[i].assign(subgraph.outputs[i].own);
+    }
   }
 
  private:
@@ -65,6 +92,41 @@ class FastRunner : public Runner {
     operands.reserve(values.size());
     for (const ValueId id : values) operands.emplace_back(graph_.values[id].type, address(id));
     return operands;
+  }
+
+  std::vector<Port> ports(const std::vector<ValueId>& values) const {
+    std::vector<Port> ports;
+    for (const Operand& operand : operands(values)) ports.push_back({operand});
+    return ports;
+  }
+
+  void connect_ports(const graph::Subgraph& subgraph, const std::vector<Step>& steps,
+                     BoundSubgraph& bound) const {
+    std::unordered_map<ValueId, Port*> by_owner;
+    const auto enter = [&](ValueId value, Port& port) {
+      const ValueId owner = schedule_.owner(value);
+      // Memory that is behind two ports stays in the arena.
+      const auto [entry, is_new] = by_owner.try_emplace(owner, &port);
+      entry->second->borrows = is_new && !graph_.values[owner].is_constant() && port.own.size() > 0;
+    };
+    for (size_t i = 0; i < bound.inputs.size(); ++i) enter(subgraph.inputs[i], bound.inputs[i]);
+    for (size_t i = 0; i < bound.outputs.size(); ++i) enter(subgraph.outputs[i], bound.outputs[i]);
+
+    for (size_t index = 0; index < steps.size(); ++index) {
+      const auto connect = [&](const std::vector<ValueId>& values, auto& addresses, auto uses) {
+        for (size_t i = 0; i < values.size(); ++i) {
+          const auto entry = by_owner.find(schedule_.owner(values[i]));
+          if (entry == by_owner.end()) continue;
+          if (steps[index].kernel) {
+            (entry->second->*uses).push_back(&addresses[i]);
+          } else {
+            entry->second->borrows = false;
+          }
+        }
+      };
+      connect(steps[index].inputs, bound.steps[index].kernel_inputs, &Port::readers);
+      connect(steps[index].outputs, bound.steps[index].kernel_outputs, &Port::writers);
+    }
   }
 
   BoundStep bind(const graph::Subgraph& subgraph, const Step& step) const {

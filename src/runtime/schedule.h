@@ -14,6 +14,9 @@ class Schedule {
 
   const std::vector<Step>& steps(size_t subgraph) const { return steps_[subgraph]; }
 
+  /// The value whose memory `value` uses: itself, unless it is a view.
+  graph::ValueId owner(graph::ValueId value) const { return owners_[value]; }
+
   /// A constant lies where it is, and any other value in `arena`.
   void* address(graph::ValueId value, std::byte* arena) const;
 
@@ -27,7 +30,6 @@ class Schedule {
 
   const graph::Graph& graph_;
   std::vector<std::vector<Step>> steps_;
-  /// For each value, the one whose memory it uses: itself, unless it is a view.
   std::vector<graph::ValueId> owners_;
   std::vector<size_t> offsets_;
   size_t scratch_bytes_ = 0;

@@ -50,9 +50,12 @@ bool has_moderate_window(const ConvGeometry& geometry) {
 
 }  // namespace
 
-double weight_traffic(double bytes) {
-  constexpr double kCachedBytes = 4 << 20;  // One layer's fair part of the last cache.
-  return bytes / 24 + std::max(bytes - kCachedBytes, 0.0) / 8;
+double weight_traffic(const Convolution& problem, double bytes) {
+  constexpr double kCachedBytes = 4 << 20;  // One core's fair part of the last cache.
+  // Packing about doubles the other layers' weights.
+  const double excess =
+      bytes + 2.0 * static_cast<double>(problem.other_weight_bytes) - kCachedBytes;
+  return bytes / 24 + std::clamp(excess, 0.0, bytes) / 8;
 }
 
 }  // namespace conv

@@ -45,6 +45,8 @@ struct Convolution {
   bool local_bound = false;
 
   int threads = 1;
+  /// Those of the network's other layers, which push this one's out of the caches.
+  int64_t other_weight_bytes = 0;
 
   bool is_float() const { return input >= Element::kFloat16; }
   Element weight() const { return is_float() ? input : Element::kInt8; }

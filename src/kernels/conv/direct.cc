@@ -110,14 +110,36 @@ class DirectKernel final : public Kernel {
            height.input_at(task.first_row, 0) * height.pitch + width.input_at(0, 0) * width.pitch;
   }
 
+  // The sums of many panels are finished at once, in the room of a chunk's pixels.
+  void run_pixel(const Task& task, const std::byte* weights, Product product) const {
+    const int64_t panel_bytes = schedule_.panels().front().lanes * kWordBytes;
+    for (std::span<const Panel> rest = task.panels; !rest.empty();) {
+      const std::span<const Panel> panels = rest.first(std::min<size_t>(rest.size(), kChunkPixels));
+      product.sums = task.scratch + sums_at_;
+      for (const Panel& panel : panels) {
+        product.initial = weights_.initial(weights, panel);
+        product.weights = weights_.weights(weights, panel);
+        product.repeats = repeats_[panel.index];
+        multiplier_.multiply[panel.vectors - 1](product);
+        product.sums += panel_bytes;
+      }
+      output_.finish_pixel(panels, task.scratch + sums_at_, task.output);
+      rest = rest.subspan(panels.size());
+    }
+  }
+
   void run_task(const Task& task, const std::byte* weights) const {
     const std::byte* input = strip_input(task);
     const std::span<const int32_t> windows(windows_.data(), task.rows * geometry_.width().output);
     const std::span<const Segment> segments = reduction_.segments();
     auto* cross_terms = reinterpret_cast<int32_t*>(task.scratch + cross_terms_at_);
-    Product product{.input = input, .windows = windows, .segments = segments};
+    Product product{
+        .input = input, .windows = windows, .segments = segments, .cross_terms = cross_terms};
     if (crosses()) multiplier_.find_cross_terms(product, cross_terms);
 
+    if (windows.size() == 1 && geometry_.groups == 1 && output_.finishes_pixels()) {
+      return run_pixel(task, weights, product);
+    }
     for (const Panel& panel : task.panels) {
       if (geometry_.groups > 1) {
         product.input = input + panel.channel / geometry_.outputs * geometry_.inputs *
@@ -198,7 +220,7 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   // Widening narrow weights is felt only where few pixels share them.
   const double widening = form == Form::kNarrowPairs ? vectors * words * 0.4 : 0;
   return per_pixel * geometry.output_pixels() + widening +
-         weight_traffic(static_cast<double>(weight_bytes(geometry, form)));
+         weight_traffic(problem, static_cast<double>(weight_bytes(geometry, form)));
 }
 
 std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant) {

@@ -101,6 +101,31 @@ void requantize_to_bytes(const Finish& finish, const Panel& panel, Block block, 
   });
 }
 
+template <ScaleMode kMode>
+void requantize_pixel(const Finish& finish, std::span<const Panel> panels, const std::byte* bytes,
+                      std::byte* output) {
+  const IntTag d;
+  const int64_t lanes = hn::Lanes(d);
+  const Ints zero_point = hn::Set(d, finish.zero_point);
+  const Ints min = hn::Set(d, static_cast<int32_t>(finish.min));
+  const Ints max = hn::Set(d, static_cast<int32_t>(finish.max));
+  const auto* sums = reinterpret_cast<const int32_t*>(bytes);
+  for (const Panel& panel : panels) {
+    for (int64_t lane = 0; lane < panel.lanes; lane += lanes) {
+      with_scales<kMode>(
+          *finish.scales, panel.index * finish.panel_lanes + lane, [&](const auto& scale) HWY_ATTR {
+            // Clamping first keeps the addition from wrapping.
+            const Ints v =
+                hn::Clamp(scale(sums + lane), hn::Sub(min, zero_point), hn::Sub(max, zero_point));
+            store_narrow(hn::Add(v, zero_point),
+                         reinterpret_cast<int8_t*>(output) + panel.channel + lane,
+                         HWY_MIN(panel.count, lanes));
+          });
+    }
+    sums += finish.panel_lanes;
+  }
+}
+
 // For sums that need no scaling: int32 and floats.
 template <class T>
 void clamp_and_store(const Finish& finish, const Panel& panel, Block sums, int64_t pixels,
@@ -153,6 +178,12 @@ void store_as_int64(const Finish& /*finish*/, const Panel& panel, Block sums, in
   }
 }
 
+PixelLoop find_pixel_loop(Element output, const Finish& finish) {
+  if (output != Element::kInt8) return nullptr;
+  return finish.scales->mode == ScaleMode::kAmplifying ? requantize_pixel<ScaleMode::kAmplifying>
+                                                       : requantize_pixel<ScaleMode::kSigned>;
+}
+
 FinishLoop find_finish_loop(Element output, const Finish& finish) {
   switch (output) {
     case Element::kInt8:
@@ -183,6 +214,11 @@ HWY_AFTER_NAMESPACE();
 namespace assay::kernels::conv {
 
 HWY_EXPORT(find_finish_loop);
+HWY_EXPORT(find_pixel_loop);
+
+PixelLoop pixel_loop(Element output, const Finish& finish) {
+  return HWY_DYNAMIC_DISPATCH(find_pixel_loop)(output, finish);
+}
 
 FinishLoop finish_loop(Element output, const Finish& finish) {
   return HWY_DYNAMIC_DISPATCH(find_finish_loop)(output, finish);

@@ -150,6 +150,7 @@ void multiply(const Product& product) {
   constexpr int64_t kRows = most_rows(kForm);
   static constexpr auto kLoops = loops_by_rows<kForm, kVectors>(std::make_index_sequence<kRows>());
   const int64_t pixels = std::ssize(product.windows);
+  if (pixels == 1) return kLoops[0](product, 0, 1);
   int64_t rest = pixels % kRows;
   // Two middling tiles are quicker than a full one and a sliver, which waits on its loads.
   if (rest > 0 && rest < kRows / 2 && pixels > kRows) rest += kRows;

@@ -25,6 +25,7 @@ Finish make_finish(const Convolution& problem, std::span<const Panel> panels) {
 OutputStage::OutputStage(const Convolution& problem, std::span<const Panel> panels)
     : finish_(make_finish(problem, panels)),
       loop_(finish_loop(problem.output, finish_)),
+      pixel_loop_(pixel_loop(problem.output, finish_)),
       element_bytes_(bytes_of(problem.output)),
       pixel_bytes_(problem.geometry.output_channels() * element_bytes_),
       clamps_(problem.min > -std::numeric_limits<float>::infinity() ||

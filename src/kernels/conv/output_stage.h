@@ -28,6 +28,10 @@ struct Finish {
 
 using FinishLoop = void (*)(const Finish&, const Panel&, Block sums, int64_t pixels, Block output);
 
+/// For a lone pixel, whose sums lie `panel_lanes` apart. `output` is its first channel.
+using PixelLoop = void (*)(const Finish&, std::span<const Panel>, const std::byte* sums,
+                           std::byte* output);
+
 /// Requantizes, clamps and stores sums.
 class OutputStage {
  public:
@@ -48,9 +52,17 @@ class OutputStage {
     if (sums.data != output.data || clamps_) loop_(finish_, panel, sums, pixels, output);
   }
 
+  /// Whether `finish_pixel` exists. It spares a matrix-vector product most of each panel's
+  /// overhead.
+  bool finishes_pixels() const { return pixel_loop_ != nullptr; }
+  void finish_pixel(std::span<const Panel> panels, const std::byte* sums, std::byte* output) const {
+    pixel_loop_(finish_, panels, sums, output);
+  }
+
  private:
   Finish finish_;
   FinishLoop loop_;
+  PixelLoop pixel_loop_;
   int64_t element_bytes_;
   int64_t pixel_bytes_;
   bool clamps_;
@@ -58,5 +70,8 @@ class OutputStage {
 
 /// The loop for the active instruction set. It may read sums of three pixels too many.
 FinishLoop finish_loop(Element output, const Finish& finish);
+
+/// Null unless the output is int8.
+PixelLoop pixel_loop(Element output, const Finish& finish);
 
 }  // namespace assay::kernels::conv

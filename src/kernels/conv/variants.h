@@ -39,6 +39,6 @@ Cycles estimate_split_bytes(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_split_bytes(const Convolution& problem, const Variant& variant);
 
 /// The cycles that a run waits for `bytes` of packed weights, from wherever so many must lie.
-double weight_traffic(double bytes);
+double weight_traffic(const Convolution& problem, double bytes);
 
 }  // namespace assay::kernels::conv

@@ -291,7 +291,7 @@ Cycles estimate_winograd(const Convolution& problem, const Variant& variant) {
   const double per_position = input_vectors * 3 + vectors * (words * multiplier.cycles + 4);
   return tiles * variant.winograd.positions() * per_position +
          vectors * 3 * geometry.output_pixels() +
-         weight_traffic(static_cast<double>(weight_bytes(problem, variant)));
+         weight_traffic(problem, static_cast<double>(weight_bytes(problem, variant)));
 }
 
 std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant& variant) {

@@ -48,14 +48,17 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
   const auto input_zp = zero_point_of(selection.operand(node.inputs.end()[-2]));
   const auto weight_zp = zero_point_of(selection.operand(node.inputs.back()));
   if (!input || !output || !input_zp || !weight_zp) return std::nullopt;
-  const Convolution problem{.input = *input,
-                            .output = *output,
-                            .weights = selection.value(node.inputs[kWeights]).data.data(),
-                            .input_zero_point = *input_zp,
-                            .weight_zero_point = *weight_zp,
-                            .sum_bits = *output == Element::kInt64 ? 48 : 32,
-                            .local_bound = node.attributes.flag("local_bound"),
-                            .threads = selection.threads()};
+  const Convolution problem{
+      .input = *input,
+      .output = *output,
+      .weights = selection.value(node.inputs[kWeights]).data.data(),
+      .input_zero_point = *input_zp,
+      .weight_zero_point = *weight_zp,
+      .sum_bits = *output == Element::kInt64 ? 48 : 32,
+      .local_bound = node.attributes.flag("local_bound"),
+      .threads = selection.threads(),
+      .other_weight_bytes = selection.constant_bytes() -
+                            static_cast<int64_t>(selection.type(node.inputs[kWeights]).bytes())};
   if (storage_of(selection.type(node.inputs[kWeights])) != problem.weight() ||
       std::any_of(node.inputs.begin(), node.inputs.end(),
                   [&](graph::ValueId id) { return selection.type(id).size() == 0; }) ||

@@ -32,11 +32,17 @@ class Selection {
         subgraph_(subgraph),
         dataflow_(subgraph),
         taken_(subgraph.nodes.size()),
-        threads_(threads) {}
+        threads_(threads) {
+    for (const graph::Value& value : graph.values) {
+      if (value.is_constant()) constant_bytes_ += static_cast<int64_t>(value.type.bytes());
+    }
+  }
 
   const graph::Graph& graph() const { return graph_; }
   const graph::Dataflow& dataflow() const { return dataflow_; }
   int threads() const { return threads_; }
+  /// Of the whole graph.
+  int64_t constant_bytes() const { return constant_bytes_; }
 
   int node_count() const { return static_cast<int>(subgraph_.nodes.size()); }
   const graph::Node& node(int index) const { return subgraph_.nodes[index]; }
@@ -62,6 +68,7 @@ class Selection {
   graph::Dataflow dataflow_;
   std::vector<bool> taken_;
   int threads_;
+  int64_t constant_bytes_ = 0;
 };
 
 /// Offers a step for a free node, which may take in other free ones. It declines whatever it cannot

@@ -161,6 +161,14 @@ TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
   }
 }
 
+TEST(Convolution, TakesLonePixels) {
+  for (int seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    const ConvGeometry geometry = square(1, 1, random.between(1, 90), random.between(1, 50));
+    EXPECT_FALSE(check_variants(random_case(random, geometry, Element::kInt8)).empty());
+  }
+}
+
 TEST(Convolution, TakesHalfPrecisionFloats) {
   check_random_cases(Element::kFloat16, 60);
   check_random_cases(Element::kBfloat16, 60);
@@ -175,8 +183,9 @@ TEST(Convolution, DividesLargeLayers) {
   ConvGeometry dilated = square(29, 3, 33, 19);
   dilated.axes[1] = same_padding(29, 3, 2);
   Random random(1);
-  for (const ConvGeometry& geometry : {square(37, 1, 50, 27), square(5, 1, 200, 197),
-                                       square(5, 3, 64, 75), depthwise, strided, dilated}) {
+  for (const ConvGeometry& geometry :
+       {square(37, 1, 50, 27), square(5, 1, 200, 197), square(1, 1, 300, 1999),
+        square(5, 3, 64, 75), depthwise, strided, dilated}) {
     for (const Element input : {Element::kInt8, Element::kFloat32}) {
       for (const int threads : {1, 3}) {
         ConvolutionCase test = random_case(random, geometry, input);
