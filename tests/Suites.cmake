@@ -28,7 +28,8 @@ function(assay_check name)
 endfunction()
 
 foreach(engine fast reference)
-  foreach(suite tosa-published tosa-0.30 tosa-0.80 tosa-1.0 tosa-1.1 tosa-networks)
+  foreach(suite tosa-published tosa-0.30 tosa-0.80 tosa-1.0 tosa-1.1 tosa-networks
+                cmsis-nn tflite-layers)
     assay_check(${suite}/${engine} test ${suite} --engine ${engine})
   endforeach()
   foreach(arithmetic tflm litert)
@@ -38,3 +39,10 @@ foreach(engine fast reference)
     endforeach()
   endforeach()
 endforeach()
+
+set(small_problems --batch=benchdnn/conv/shapes_dilated_2d_unit-stride_padding)
+assay_check(benchdnn/smoke conv --batch=benchdnn/conv/test_conv_smoke)
+assay_check(benchdnn/small-problems conv
+  --dir=FWD_B,FWD_D,FWD_I,BWD_D,BWD_W,BWD_WB ${small_problems}
+  --dir=FWD_B --dt=bf16,f16 ${small_problems}
+  --dt=s8,u8:s8:u8 --attr-scales=wei:per_oc ${small_problems})

@@ -8,7 +8,8 @@
 namespace assay::cli {
 namespace {
 
-constexpr const char* kFooter = R"(It takes benchdnn's options, each for the problems that follow it. Most take lists, with commas.
+constexpr const char* kFooter =
+    R"(It takes benchdnn's options, each for the problems that follow it. Most take lists, with commas.
   --batch=FILE  --reset  --match=REGEX  --mb=N
   --dir=FWD_B|FWD_D|FWD_I|BWD_D|BWD_W|BWD_WB
   --dt=TYPE|SRC:WEI:DST      f32, f16, bf16, s8, u8 or s32
@@ -30,7 +31,8 @@ struct Arguments {
 int run_batch(const Arguments& arguments) {
   const formats::benchdnn::Batch batch = formats::benchdnn::read_batch(arguments.words);
   if (batch.problems.empty()) {
-    fail<InputError>("there is no problem to run; give a descriptor or --batch=FILE that any --match fits");
+    fail<InputError>(
+        "there is no problem to run; give a descriptor or --batch=FILE that any --match fits");
   }
   ReportOptions report = arguments.report;
   report.quiet = report.json && batch.mode.time;
@@ -63,7 +65,9 @@ Action conv_command(CLI::App& command) {
       arguments->options.engine = engine_named(name);
     }
   };
-  command.add_option_function<std::string>("--engine", set_engine, "What to check or time (default: fast)")
+  command
+      .add_option_function<std::string>("--engine", set_engine,
+                                        "What to check or time (default: fast)")
       ->type_name("fast|reference");
   command.add_option("--threads", arguments->options.threads, "Threads for one run (default: 1)")
       ->type_name("N")

@@ -28,7 +28,9 @@ Action test_command(CLI::App& command) {
       ->type_name("X");
   command.add_option("--atol", settings.atol, "Absolute tolerance against a stored float result")
       ->type_name("X");
-  command.add_option("--operator", settings.operator_name, "What CMSIS-NN folders hold, such as max_pool or avg_pool")
+  command
+      .add_option("--operator", settings.operator_name,
+                  "What CMSIS-NN folders hold, such as max_pool or avg_pool")
       ->type_name("NAME");
   add_report_options(command, arguments->report);
   add_engine_option(command, settings.options);

@@ -26,7 +26,7 @@ struct Word {
   int line = 0;
 };
 
-// "#" at the start of a word begins a comment, and "\" at its end joins the next one to it.
+// "#" at the start of a word begins a comment, and "\" at or after its end joins the next one.
 std::vector<Word> words_of(std::string_view file) {
   std::vector<Word> words;
   bool joins = false;
@@ -35,7 +35,7 @@ std::vector<Word> words_of(std::string_view file) {
     ++number;
     for (std::string_view text : split(line, " \t\r\v\f")) {
       if (text.front() == '#') break;
-      if (!joins) words.push_back({"", number});
+      if (words.empty() || (!joins && text != "\\")) words.push_back({"", number});
       joins = text.back() == '\\';
       if (joins) text.remove_suffix(1);
       words.back().text += text;

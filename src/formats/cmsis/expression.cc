@@ -12,10 +12,14 @@ namespace {
 constexpr int kMaxDepth = 64;
 
 std::optional<int64_t> parse_literal(std::string_view text) {
-  static const std::map<std::string_view, int64_t> named = {
-      {"true", 1},              {"false", 0},             {"INT8_MIN", INT8_MIN},
-      {"INT8_MAX", INT8_MAX},   {"INT16_MIN", INT16_MIN}, {"INT16_MAX", INT16_MAX},
-      {"INT32_MIN", INT32_MIN}, {"INT32_MAX", INT32_MAX}};
+  static const std::map<std::string_view, int64_t> named = {{"true", 1},
+                                                            {"false", 0},
+                                                            {"INT8_MIN", INT8_MIN},
+                                                            {"INT8_MAX", INT8_MAX},
+                                                            {"INT16_MIN", INT16_MIN},
+                                                            {"INT16_MAX", INT16_MAX},
+                                                            {"INT32_MIN", INT32_MIN},
+                                                            {"INT32_MAX", INT32_MAX}};
   if (const auto found = named.find(text); found != named.end()) return found->second;
   text = text.substr(0, text.find_last_not_of("uUlL") + 1);
   int base = text.starts_with('0') ? 8 : 10;
@@ -52,12 +56,13 @@ class Evaluator {
  private:
   [[noreturn]] void stop(std::string_view wanted) const {
     if (next_ == tokens_.size()) fail<FileError>("{} ends before {}", owner_.where(), wanted);
-    fail<FileError>("{}:{}: {} has {} in place of {}", owner_.path, tokens_[next_].line, owner_.name,
-                    quote(tokens_[next_].text), wanted);
+    fail<FileError>("{}:{}: {} has {} in place of {}", owner_.path, tokens_[next_].line,
+                    owner_.name, quote(tokens_[next_].text), wanted);
   }
 
   void expect_shallow(int depth) const {
-    if (depth > kMaxDepth) fail<FileError>("{} nests too deep, or refers to itself", owner_.where());
+    if (depth > kMaxDepth)
+      fail<FileError>("{} nests too deep, or refers to itself", owner_.where());
   }
 
   void refuse_if(bool overflowed) const {

@@ -49,7 +49,8 @@ std::vector<Token> length_in(Tokens declarator) {
 void define(Definitions& definitions, Definition definition) {
   const auto [entry, is_new] = definitions.try_emplace(lower_case(definition.name), definition);
   const Definition& first = entry->second;
-  if (!is_new && !std::ranges::equal(first.value, definition.value, {}, &Token::text, &Token::text)) {
+  if (!is_new &&
+      !std::ranges::equal(first.value, definition.value, {}, &Token::text, &Token::text)) {
     fail<FileError>("{} has another value at {}:{}", definition.where(), first.path, first.line);
   }
 }
@@ -102,8 +103,12 @@ class Reader {
     if (head.empty() || !is_name(head.back().text)) {
       fail<FileError>("{}:{}: the declaration has no name", path, statement[equals].line);
     }
-    define(headers.arrays, {head.back().text, path, head.back().line, {value.begin(), value.end()},
-                            type_in(head), length_in(declarator)});
+    define(headers.arrays, {head.back().text,
+                            path,
+                            head.back().line,
+                            {value.begin(), value.end()},
+                            type_in(head),
+                            length_in(declarator)});
   }
 
   int64_t file_limit_;

@@ -24,16 +24,19 @@ DType activation_type(const TestData& data, std::string_view array) {
 
 int Layer::add_tensor(DType dtype, const Shape& shape, int64_t zero_point) {
   const int index = static_cast<int>(subgraph.tensors.size());
-  subgraph.tensors.push_back({fmt::format("operand {}", op.inputs.size()), dtype, shape, {{1}, {zero_point}}});
+  subgraph.tensors.push_back(
+      {fmt::format("operand {}", op.inputs.size()), dtype, shape, {{1}, {zero_point}}});
   return index;
 }
 
-void Layer::add_input(std::string_view names, const Shape& shape, int64_t zero_point, int64_t steps) {
+void Layer::add_input(std::string_view names, const Shape& shape, int64_t zero_point,
+                      int64_t steps) {
   const DType dtype = activation_type(data, names);
   const Tensor all = data.array(names, {steps, graph::element_count(shape)});
   runs.resize(steps);
   for (int64_t step = 0; step < steps; ++step) {
-    runs[step].emplace_back(TensorView{dtype, shape, &all.bytes()[all.bytes().size() / steps * step]});
+    runs[step].emplace_back(
+        TensorView{dtype, shape, &all.bytes()[all.bytes().size() / steps * step]});
   }
   op.inputs.push_back(add_tensor(dtype, shape, zero_point));
   subgraph.inputs.push_back(op.inputs.back());
@@ -54,7 +57,8 @@ void Layer::add_bias(std::string_view names, int64_t channels) {
   if (data.has_array(names)) return add_constant(data.array(names, {channels}));
   // The int16 convolution rounds by the type of its bias, even if that is NULL.
   const std::optional<DType> dtype = data.declared_type(names);
-  if (op.name == "CONV_2D" && dtype == DType::kInt32) return add_constant(Tensor(*dtype, {channels}));
+  if (op.name == "CONV_2D" && dtype == DType::kInt32)
+    return add_constant(Tensor(*dtype, {channels}));
   add_absent();
 }
 
@@ -82,8 +86,9 @@ int64_t Layer::negated_offset(std::string_view names, std::string_view array) co
 }
 
 void Layer::add_multiplier(std::string_view multiplier, std::string_view shift) {
-  op.stated.multipliers.push_back({static_cast<int32_t>(data.integer(multiplier, 0, INT32_MAX)),
-                                   static_cast<int>(data.integer(shift, kLowestShift, kHighestShift))});
+  op.stated.multipliers.push_back(
+      {static_cast<int32_t>(data.integer(multiplier, 0, INT32_MAX)),
+       static_cast<int>(data.integer(shift, kLowestShift, kHighestShift))});
 }
 
 void Layer::add_output_multipliers(int64_t channels) {
@@ -92,9 +97,11 @@ void Layer::add_output_multipliers(int64_t channels) {
     return add_multiplier("OUTPUT_MULTIPLIER OUTPUT_MULT", "OUTPUT_SHIFT");
   }
   const std::vector<int64_t> fractions = data.elements(kMultipliers, channels, 0, INT32_MAX);
-  const std::vector<int64_t> shifts = data.elements("output_shift", channels, kLowestShift, kHighestShift);
+  const std::vector<int64_t> shifts =
+      data.elements("output_shift", channels, kLowestShift, kHighestShift);
   for (int64_t i = 0; i < channels; ++i) {
-    op.stated.multipliers.push_back({static_cast<int32_t>(fractions[i]), static_cast<int>(shifts[i])});
+    op.stated.multipliers.push_back(
+        {static_cast<int32_t>(fractions[i]), static_cast<int>(shifts[i])});
   }
 }
 
@@ -102,7 +109,8 @@ void Layer::clamp_output() {
   const DType dtype = activation_type(data, kExpected);
   const int64_t highest = graph::highest_integer(dtype), lowest = graph::lowest_integer(dtype);
   const int64_t min = data.integer("OUT_ACTIVATION_MIN ACTIVATION_MIN", INT32_MIN, highest);
-  const int64_t max = data.integer("OUT_ACTIVATION_MAX ACTIVATION_MAX", std::max(min, lowest), INT32_MAX);
+  const int64_t max =
+      data.integer("OUT_ACTIVATION_MAX ACTIVATION_MAX", std::max(min, lowest), INT32_MAX);
   op.stated.output_range = {std::max(min, lowest), std::min(max, highest)};
 }
 

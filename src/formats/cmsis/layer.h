@@ -1,5 +1,5 @@
-// CMSIS-NN computes what TFLite Micro does, so a folder is restated as a .tflite model of one layer,
-// whose multipliers are given instead of derived from scales.
+// CMSIS-NN computes what TFLite Micro does, so a folder is restated as a .tflite model of one
+// layer, whose multipliers are given instead of derived from scales.
 #pragma once
 
 #include <string>

@@ -64,8 +64,8 @@ void convolution(Layer& layer) {
 void depthwise_convolution(Layer& layer) {
   const TestData& data = layer.data;
   add_images(layer);
-  layer.add_constant(
-      data.weights(kWeights, {1, data.size("FILTER_Y"), data.size("FILTER_X"), data.size("OUT_CH")}));
+  layer.add_constant(data.weights(
+      kWeights, {1, data.size("FILTER_Y"), data.size("FILTER_X"), data.size("OUT_CH")}));
   finish_convolution(layer);
 }
 
@@ -79,9 +79,11 @@ void transposed_convolution(Layer& layer) {
 void fully_connected(Layer& layer) {
   const TestData& data = layer.data;
   const Shape weights = data.shape({"OUT_CH", "ACCUMULATION_DEPTH"});
-  layer.add_input(kInput, {data.size(kBatch), weights[1]}, layer.negated_offset("INPUT_OFFSET", kInput));
-  layer.add_constant(data.weights(kWeights, weights),
-                     data.has_macro("FILTER_OFFSET") ? layer.negated_offset("FILTER_OFFSET", kWeights) : 0);
+  layer.add_input(kInput, {data.size(kBatch), weights[1]},
+                  layer.negated_offset("INPUT_OFFSET", kInput));
+  layer.add_constant(
+      data.weights(kWeights, weights),
+      data.has_macro("FILTER_OFFSET") ? layer.negated_offset("FILTER_OFFSET", kWeights) : 0);
   layer.add_bias(kBias, weights[0]);
   layer.add_output_multipliers(weights[0]);
   set_clamped_output(layer, {data.size(kBatch), weights[0]});
@@ -90,18 +92,23 @@ void fully_connected(Layer& layer) {
 // The folder has each matrix transposed too, since CMSIS-NN leaves transposing to its caller.
 void batch_matmul(Layer& layer) {
   const TestData& data = layer.data;
-  layer.add_input("lhs_input_tensor", data.shape({"LHS_BATCH", "LHS_HEIGHT", "LHS_ROWS", "LHS_COLS"}),
+  layer.add_input("lhs_input_tensor",
+                  data.shape({"LHS_BATCH", "LHS_HEIGHT", "LHS_ROWS", "LHS_COLS"}),
                   layer.negated_offset("LHS_OFFSET", "lhs_input_tensor"));
-  layer.add_input("rhs_input_tensor", data.shape({"RHS_BATCH", "RHS_HEIGHT", "RHS_ROWS", "RHS_COLS"}),
+  layer.add_input("rhs_input_tensor",
+                  data.shape({"RHS_BATCH", "RHS_HEIGHT", "RHS_ROWS", "RHS_COLS"}),
                   layer.negated_offset("RHS_OFFSET", "rhs_input_tensor"));
-  layer.op.options = {{"adj_x", data.integer("ADJ_X", 0, 1)}, {"adj_y", data.integer("ADJ_Y", 0, 1)}};
+  layer.op.options = {{"adj_x", data.integer("ADJ_X", 0, 1)},
+                      {"adj_y", data.integer("ADJ_Y", 0, 1)}};
   layer.add_multiplier("OUTPUT_MULTIPLIER", "OUTPUT_SHIFT");
-  set_clamped_output(layer, data.shape({"OUTPUT_BATCH", "OUTPUT_HEIGHT", "OUTPUT_ROWS", "OUTPUT_COLS"}));
+  set_clamped_output(layer,
+                     data.shape({"OUTPUT_BATCH", "OUTPUT_HEIGHT", "OUTPUT_ROWS", "OUTPUT_COLS"}));
 }
 
 void pool(Layer& layer) {
   const TestData& data = layer.data;
-  constexpr std::string_view kImages = "BATCH_SIZE INPUT_N";  // Where they differ, INPUT_N is stale.
+  constexpr std::string_view kImages =
+      "BATCH_SIZE INPUT_N";  // Where they differ, INPUT_N is stale.
   layer.add_input(kInput, data.shape({kImages, "INPUT_H", "INPUT_W", "INPUT_C"}));
   layer.op.options = {{"filter_height", data.size("FILTER_H")},
                       {"filter_width", data.size("FILTER_W")},
@@ -175,9 +182,11 @@ void svdf(Layer& layer) {
   const int64_t batch = data.size(kBatch), inputs = data.size("INPUT_SIZE");
   const int64_t filters = data.size("FEATURE_BATCHES"), memory = data.size("TIME_BATCHES");
   const int64_t rank = data.integer("RANK", 1, filters);
-  const int64_t steps = std::max<int64_t>(divide_up(data.length("input_sequence"), batch * inputs), 1);
+  const int64_t steps =
+      std::max<int64_t>(divide_up(data.length("input_sequence"), batch * inputs), 1);
   // Unlike the other operators', this offset is the zero point itself.
-  layer.add_input("input_sequence", {batch, inputs}, layer.zero_point("INPUT_OFFSET", "input_sequence"), steps);
+  layer.add_input("input_sequence", {batch, inputs},
+                  layer.zero_point("INPUT_OFFSET", "input_sequence"), steps);
   layer.add_constant(data.array("weights_feature", {filters, inputs}));
   layer.add_constant(data.array("weights_time", {filters, memory}));
   layer.add_bias(kBias, filters / rank);
@@ -203,7 +212,8 @@ void lstm(Layer& layer) {
   for (const std::string_view source : {"input", "hidden"}) {
     for (const std::string_view gate : kGates) {
       const std::string name = fmt::format("{}_gate_{}_", gate, source);
-      layer.add_constant(data.array(name + "weights", {cells, source == "input" ? shape[2] : cells}));
+      layer.add_constant(
+          data.array(name + "weights", {cells, source == "input" ? shape[2] : cells}));
       layer.add_multiplier(name + "MULTIPLIER", name + "SHIFT");
     }
   }
@@ -217,7 +227,8 @@ void lstm(Layer& layer) {
   }
 
   const int64_t zero_point = layer.zero_point("OUTPUT_ZERO_POINT", kExpected);
-  const float cell_scale = std::ldexp(1.0F, static_cast<int>(data.integer("CELL_SCALE_POWER", -15, -1)));
+  const float cell_scale =
+      std::ldexp(1.0F, static_cast<int>(data.integer("CELL_SCALE_POWER", -15, -1)));
   layer.add_state(data.dtype(kExpected), {batch, cells}, zero_point);
   layer.add_state(DType::kInt16, {batch, cells}, 0, cell_scale);
   // The half is cut off again. Without it, a clip of 0 would mean none.
@@ -239,7 +250,8 @@ constexpr Operator kOperators[] = {
     {"minimum", "BATCH_1 BATCH_2", "min", "MINIMUM", extremum},
     {"max_pool", "FILTER_W FILTER_H", "max", "MAX_POOL_2D", pool},
     {"avg_pool", "FILTER_W FILTER_H", "avg average", "AVERAGE_POOL_2D", pool},
-    {"transpose_conv", "PAD_X_WITH_OFFSET PAD_Y_WITH_OFFSET", "", "TRANSPOSE_CONV", transposed_convolution},
+    {"transpose_conv", "PAD_X_WITH_OFFSET PAD_Y_WITH_OFFSET", "", "TRANSPOSE_CONV",
+     transposed_convolution},
     {"depthwise_conv", "CH_MULT", "", "DEPTHWISE_CONV_2D", depthwise_convolution},
     {"conv", "FILTER_X FILTER_Y", "", "CONV_2D", convolution},
     {"fully_connected", "ACCUMULATION_DEPTH OUT_CH", "", "FULLY_CONNECTED", fully_connected},

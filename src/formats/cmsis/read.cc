@@ -26,7 +26,8 @@ std::string normalized(std::string_view name) {
 const Operator& operator_named(std::string_view name) {
   std::vector<std::string_view> names;
   for (const Operator& op : operators()) {
-    if (normalized(name) == normalized(op.name) || normalized(name) == normalized(op.tflite_name)) return op;
+    if (normalized(name) == normalized(op.name) || normalized(name) == normalized(op.tflite_name))
+      return op;
     names.push_back(op.name);
   }
   fail<InputError>("there is no operator {}; there are {}", quote(name), fmt::join(names, ", "));
@@ -37,7 +38,8 @@ std::vector<std::string> names_of(const TestData& data) {
   std::vector<std::string> names;
   if (data.has_macro("LAYER_TYPE")) names.push_back(data.word("LAYER_TYPE"));
   names.push_back(data.prefix());
-  names.push_back(lower_case(std::filesystem::canonical(data.path()).parent_path().filename().string()));
+  names.push_back(
+      lower_case(std::filesystem::canonical(data.path()).parent_path().filename().string()));
   return names;
 }
 
@@ -63,7 +65,8 @@ const Operator& recognize(const TestData& data) {
 
 }  // namespace
 
-Vectors read_vectors(const std::string& path, std::string_view operator_name, const Options& options) {
+Vectors read_vectors(const std::string& path, std::string_view operator_name,
+                     const Options& options) {
   const TestData data(path, options.limits.file_bytes);
   const Operator& kind = operator_name.empty() ? recognize(data) : operator_named(operator_name);
   Layer layer(data, std::string(kind.tflite_name));

@@ -21,7 +21,8 @@ struct Vectors {
 
 /// `path` is the folder's test_data.h. `operator_name` is empty, or overrides what the folder's
 /// macros and name suggest.
-Vectors read_vectors(const std::string& path, std::string_view operator_name, const Options& options);
+Vectors read_vectors(const std::string& path, std::string_view operator_name,
+                     const Options& options);
 
 /// Throws InputError, with the choices, unless read_vectors takes this name.
 void check_operator_name(std::string_view name);

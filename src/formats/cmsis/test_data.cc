@@ -34,7 +34,8 @@ void expect_range(const Definition& owner, std::span<const int64_t> values, int6
                   int64_t highest) {
   for (const int64_t value : values) {
     if (value < lowest || value > highest) {
-      fail<FileError>("{} must lie from {} to {}, but has {}", owner.where(), lowest, highest, value);
+      fail<FileError>("{} must lie from {} to {}, but has {}", owner.where(), lowest, highest,
+                      value);
     }
   }
 }
@@ -42,7 +43,9 @@ void expect_range(const Definition& owner, std::span<const int64_t> values, int6
 }  // namespace
 
 TestData::TestData(const std::string& path, int64_t file_limit)
-    : path_(path), headers_(read_headers(path, file_limit)), prefix_(prefix_of(headers_.arrays, path)) {}
+    : path_(path),
+      headers_(read_headers(path, file_limit)),
+      prefix_(prefix_of(headers_.arrays, path)) {}
 
 const Definition* TestData::find(const Definitions& definitions, std::string_view names) const {
   for (const std::string_view name : split(names, " ")) {
@@ -121,7 +124,8 @@ const Definition& TestData::array_named(std::string_view names) const {
   }
   const Definition* array = resolve(*pointer);
   if (array == nullptr) fail<FileError>("{} must not be NULL", pointer->where());
-  if (!array->dtype) fail<FileError>("{} must be int8_t, int16_t, int32_t or int64_t", array->where());
+  if (!array->dtype)
+    fail<FileError>("{} must be int8_t, int16_t, int32_t or int64_t", array->where());
   return *array;
 }
 
@@ -153,7 +157,8 @@ std::vector<int64_t> TestData::elements(std::string_view names, int64_t count, i
   const Definition& array = array_named(names);
   std::vector<int64_t> values = values_of(array);
   if (std::ssize(values) != count) {
-    fail<FileError>("{} has {} values, but the macros call for {}", array.where(), values.size(), count);
+    fail<FileError>("{} has {} values, but the macros call for {}", array.where(), values.size(),
+                    count);
   }
   expect_range(array, values, lowest, highest);
   return values;
@@ -178,7 +183,8 @@ Tensor TestData::weights(std::string_view names, const Shape& shape) const {
   if (size_of(dtype(names)) != 1 || (!says_int4 && (packed == count || length(names) != packed))) {
     return array(names, shape);
   }
-  const Bytes elements = unpack(DType::kInt4, count, Bytes::copy_of(array(names, {packed}).bytes()));
+  const Bytes elements =
+      unpack(DType::kInt4, count, Bytes::copy_of(array(names, {packed}).bytes()));
   return Tensor({DType::kInt4, shape, elements.data()});
 }
 

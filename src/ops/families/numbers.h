@@ -68,7 +68,8 @@ class DotProduct {
                     int64_t b_step = 1) const {
     if constexpr (std::is_floating_point_v<Number>) {
       if (both_hold(DType::kFloat32)) return add_run<float>(sum, a_offset, b_offset, count, b_step);
-      if (both_hold(DType::kFloat64)) return add_run<double>(sum, a_offset, b_offset, count, b_step);
+      if (both_hold(DType::kFloat64))
+        return add_run<double>(sum, a_offset, b_offset, count, b_step);
     } else if (both_hold(DType::kInt8) && std::abs(sum) + count * 255 * 255 <= INT32_MAX) {
       return add_run<int8_t>(sum, a_offset, b_offset, count, b_step);
     }
@@ -89,7 +90,8 @@ class DotProduct {
 
   // The same sum for the commonest types, where no step can overflow: several times as fast.
   template <class T>
-  Number add_run(Number sum, int64_t a_offset, int64_t b_offset, int64_t count, int64_t b_step) const {
+  Number add_run(Number sum, int64_t a_offset, int64_t b_offset, int64_t count,
+                 int64_t b_step) const {
     for (int64_t i = 0; i < count; ++i) {
       sum += (graph::load<T>(a_.data(), a_offset + i) - a_zp_) *
              (graph::load<T>(b_.data(), b_offset + i * b_step) - b_zp_);

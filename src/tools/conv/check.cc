@@ -60,7 +60,8 @@ graph::Graph part_of(const graph::Graph& whole, int first, int end) {
 
 class Checker {
  public:
-  Checker(const Workload& workload, const Options& options) : graph_(workload.graph), options_(options) {
+  Checker(const Workload& workload, const Options& options)
+      : graph_(workload.graph), options_(options) {
     for (size_t i = 0; i < workload.inputs.size(); ++i) {
       known_.emplace(graph_.main().inputs[i], workload.inputs[i]);
     }
@@ -97,7 +98,8 @@ class Checker {
     if (first == end) return;
     const graph::Graph part = part_of(graph_, first, end);
     std::vector<Tensor> outputs = reference(part);
-    for (size_t i = 0; i < outputs.size(); ++i) known_.emplace(part.main().outputs[i], std::move(outputs[i]));
+    for (size_t i = 0; i < outputs.size(); ++i)
+      known_.emplace(part.main().outputs[i], std::move(outputs[i]));
   }
 
   Mismatch judge_alone(int index) {
@@ -108,8 +110,9 @@ class Checker {
     const Tensor& result = known_.emplace(node.outputs[0], alone.outputs()[0]).first->second;
     const Mismatch mismatch =
         is_float(result.dtype()) && !is_transcendental(node)
-            ? check_dot_product(result, reference(part, Floats::kPrecise)[0], reference(part, Floats::kBounds)[0],
-                                DotProductLimits::for_terms(static_cast<double>(terms_of(graph_, node))))
+            ? check_dot_product(
+                  result, reference(part, Floats::kPrecise)[0], reference(part, Floats::kBounds)[0],
+                  DotProductLimits::for_terms(static_cast<double>(terms_of(graph_, node))))
             : compare(result, reference(part)[0], kTranscendentalTolerance);
     if (!mismatch) return std::nullopt;
     return fmt::format("{} on {}: {}", node.op, alone.kernels(), *mismatch);
@@ -122,7 +125,8 @@ class Checker {
     for (size_t i = 0; i < results.size(); ++i) {
       const ValueId output = graph_.main().outputs[i];
       if (const Mismatch mismatch = compare(results[i], known_.at(output))) {
-        return fmt::format("{} on {}: {}", graph_.values[output].origin->name, whole.kernels(), *mismatch);
+        return fmt::format("{} on {}: {}", graph_.values[output].origin->name, whole.kernels(),
+                           *mismatch);
       }
     }
     return std::nullopt;

@@ -53,12 +53,14 @@ Timing time_workload(const Workload& workload, double operations, const benchdnn
   }
   std::sort(times.begin(), times.end());
   return {std::ssize(times), times.front(), times[times.size() / 2],
-          operations / static_cast<double>(std::max<int64_t>(times.front(), 1)), executable.kernels()};
+          operations / static_cast<double>(std::max<int64_t>(times.front(), 1)),
+          executable.kernels()};
 }
 
 }  // namespace
 
-ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& mode, const Options& options) {
+ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& mode,
+                       const Options& options) {
   ConvResult result;
   result.outcome = judge_case(command_for(problem, options), [&]() -> Verdict {
     std::optional<Workload> workload;
@@ -70,9 +72,11 @@ ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& m
       return {Status::kSkipped, error.what()};
     }
     if (mode.check) {
-      if (const Mismatch mismatch = check_workload(*workload, options)) return {Status::kFailed, *mismatch};
+      if (const Mismatch mismatch = check_workload(*workload, options))
+        return {Status::kFailed, *mismatch};
     }
-    if (mode.time) result.timing = time_workload(*workload, problem.descriptor.operations(), mode, options);
+    if (mode.time)
+      result.timing = time_workload(*workload, problem.descriptor.operations(), mode, options);
     return {};
   });
   return result;

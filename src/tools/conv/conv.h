@@ -27,7 +27,7 @@ struct ConvResult {
 };
 
 /// Checks or times one problem, or both. What goes wrong is a failure or a skip, not an exception.
-ConvResult run_problem(const formats::benchdnn::Problem& problem, const formats::benchdnn::Mode& mode,
-                       const Options& options);
+ConvResult run_problem(const formats::benchdnn::Problem& problem,
+                       const formats::benchdnn::Mode& mode, const Options& options);
 
 }  // namespace assay::tools

@@ -10,9 +10,10 @@ namespace {
 
 constexpr std::string_view kExtension = ".tflite";
 
-// The file NAME_<role><index>_<type>.csv beside NAME.tflite, or "". Its name may leave out the type,
-// and an index of 0.
-std::string find_csv(const Folder& folder, const std::string& model, std::string_view role, size_t index) {
+// The file NAME_<role><index>_<type>.csv beside NAME.tflite, or "". Its name may leave out the
+// type, and an index of 0.
+std::string find_csv(const Folder& folder, const std::string& model, std::string_view role,
+                     size_t index) {
   const std::string start =
       fmt::format("{}_{}", lower_case(model).substr(0, model.size() - kExtension.size()), role);
   for (const std::string& entry : folder.entries) {
@@ -26,16 +27,16 @@ std::string find_csv(const Folder& folder, const std::string& model, std::string
 }
 
 bool is_golden_case(const Folder& folder, const std::string& file) {
-  return lower_case(file).ends_with(kExtension) &&
-         !(find_csv(folder, file, "golden", 0).empty() && find_csv(folder, file, "input", 0).empty());
+  return lower_case(file).ends_with(kExtension) && !(find_csv(folder, file, "golden", 0).empty() &&
+                                                     find_csv(folder, file, "input", 0).empty());
 }
 
-Tensor read_beside(const Folder& folder, const std::string& model, std::string_view role, size_t index,
-                   const TensorInfo& tensor, const Limits& limits) {
+Tensor read_beside(const Folder& folder, const std::string& model, std::string_view role,
+                   size_t index, const TensorInfo& tensor, const Limits& limits) {
   const std::string file = find_csv(folder, model, role, index);
   if (file.empty()) {
-    fail<FileError>("{}_{}{}_{}.csv is missing", model.substr(0, model.size() - kExtension.size()), role,
-                    index, name_of(tensor.dtype));
+    fail<FileError>("{}_{}{}_{}.csv is missing", model.substr(0, model.size() - kExtension.size()),
+                    role, index, name_of(tensor.dtype));
   }
   return formats::read_csv(folder.path_of(file), tensor, limits.file_bytes);
 }

@@ -77,7 +77,7 @@ Verdict judge(const Folder& folder, const std::string& file, const TestSettings&
 }  // namespace
 
 Mismatch compare_tflite_output(const Tensor& result, const TensorView& expected,
-                        const TestSettings& settings) {
+                               const TestSettings& settings) {
   if (result.dtype() != expected.dtype) {
     return fmt::format("the type is {}, expected {}", name_of(result.dtype()),
                        name_of(expected.dtype));

@@ -1,0 +1,102 @@
+#include "tools/conv/conv.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "formats/benchdnn/batch.h"
+#include "support/tensors.h"
+#include "tools/conv/check.h"
+#include "tools/conv/executable.h"
+#include "tools/inputs.h"
+
+namespace assay::tools {
+namespace {
+
+namespace benchdnn = formats::benchdnn;
+
+constexpr std::string_view kShapes =
+    " ic5oc9ih7iw6kh3kw2sh2sw1ph1pw0dh0dw1 g2ic6oc4iw9ow3kw3 g7ic7oc7id4kd3pd1 ic16oc16ih8kh3ph1";
+
+benchdnn::Batch batch_of(const std::string& command) {
+  const std::vector<std::string_view> words = split(command, " ");
+  return benchdnn::read_batch(std::vector<std::string>(words.begin(), words.end()));
+}
+
+ConvResult result_of(const std::string& command, const Options& options = {}) {
+  const benchdnn::Batch batch = batch_of(command);
+  return run_problem(batch.problems.at(0), batch.mode, options);
+}
+
+void expect_all_pass(const std::string& options) {
+  const benchdnn::Batch batch = batch_of(options + std::string(kShapes));
+  for (const benchdnn::Problem& problem : batch.problems) {
+    for (const int threads : {1, 2}) {
+      const CaseResult outcome = run_problem(problem, batch.mode, {.threads = threads}).outcome;
+      EXPECT_EQ(outcome.verdict.status, Status::kPassed)
+          << outcome.name << ": " << outcome.verdict.message;
+    }
+  }
+}
+
+TEST(Conv, PassesInEveryDirectionTypeAndLayout) {
+  expect_all_pass(
+      "--dir=FWD_B,BWD_D,BWD_WB --dt=f32,f16,bf16,f32:bf16:f16,u8:s8:s8,s32 --stag=any,abx "
+      "--wtag=any,abx");
+}
+
+TEST(Conv, PassesWithScalesAndZeroPoints) {
+  expect_all_pass(
+      "--dt=s8,u8,s8:s8:s32,u8:s8:f16,bf16 --attr-scales=,src:common:0.5+wei:per_oc+dst:per_oc "
+      "--attr-zero-points=,src:common:3+wei:common:2+dst:common:1,src:per_dim_1+dst:per_dim_1");
+}
+
+TEST(Conv, PassesWithPostOps) {
+  expect_all_pass(
+      "--dt=f32,s8:s8:u8 --attr-scales=wei:per_oc "
+      "--attr-post-ops=relu,sum:0.5:1+gelu_erf+div:s8:per_oc,log,"
+      "mish+round,exp+ge:f16:per_tensor,pow:2:0.5+prelu,sqrt+select:u8");
+}
+
+TEST(Conv, FailsAnEngineThatGivesOtherNumbers) {
+  const CaseResult outcome =
+      result_of("--mb=1 ic3oc4iw5kw3n\"it's\"", {.threads = 2, .floats = Floats::kBounds}).outcome;
+  EXPECT_EQ(outcome.verdict.status, Status::kFailed);
+  EXPECT_EQ(outcome.name, R"(assay conv --threads=2 'mb1ic3iw5oc4ow3kw3pw0n"it'\''s"')");
+}
+
+TEST(Conv, SkipsWithAReason) {
+  for (const std::string command :
+       {"--dt=f64 ic1oc1iw1kw1", "--dir=BWD_D --attr-post-ops=relu ic1oc1iw1kw1",
+        "ic100000oc1ih100000kh1"}) {
+    const Verdict verdict = result_of(command).outcome.verdict;
+    EXPECT_EQ(verdict.status, Status::kSkipped) << command;
+    EXPECT_NE(verdict.message, "");
+  }
+}
+
+TEST(Conv, QuantizedDataAndResultsSpanTheirRange) {
+  const Workload workload(
+      batch_of("--dt=s8 --attr-scales=wei:per_oc ic32oc32ih16kh3").problems.at(0));
+  Executable executable(workload.graph, views_of(workload.inputs), {});
+  executable.run();
+  for (const Tensor& tensor : {workload.inputs[0], executable.outputs()[0]}) {
+    const testing::Values values = testing::values_of(tensor);
+    EXPECT_EQ(std::set(values.begin(), values.end()).size(), 256U);
+    EXPECT_LT(std::ranges::count(values, 127), tensor.size() / 20);
+  }
+}
+
+TEST(Conv, TimesTunedKernels) {
+  for (const std::string options : {"--dt=s8", "--dir=BWD_D", "--dir=BWD_WB"}) {
+    const Timing timing =
+        result_of("--mode=P --fix-times-per-prb=4 " + options + " ic8oc8ih6kh3").timing.value();
+    EXPECT_EQ(timing.runs, 4);
+    EXPECT_LE(timing.min_nanoseconds, timing.median_nanoseconds);
+    EXPECT_EQ(timing.kernel.find("reference"), std::string::npos) << timing.kernel;
+  }
+}
+
+}  // namespace
+}  // namespace assay::tools
