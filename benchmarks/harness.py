@@ -39,7 +39,9 @@ def enter_environment(*peers: str, without_dependencies: Sequence[str] = ()) -> 
     if without_dependencies:
         subprocess.run([*install, "--no-deps", *without_dependencies], check=True)
     path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    os.execve(python, [python, *sys.argv], {**os.environ, "ASSAY_BENCHMARK_HERE": "1", "PATH": path})
+    os.execve(
+        python, [python, *sys.argv], {**os.environ, "ASSAY_BENCHMARK_HERE": "1", "PATH": path}
+    )
 
 
 def suite(name: str) -> Path:

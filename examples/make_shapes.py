@@ -44,12 +44,16 @@ class Network:
     def __init__(self, samples: list[NDArray[np.int8]]) -> None:
         self.samples = samples
         self.operators: list[dict[str, Any]] = []
-        self.tensors: list[dict[str, Any]] = [{"name": "image", "type": "INT8", "shape": [1, SIZE, SIZE, 1]}]
+        self.tensors: list[dict[str, Any]] = [
+            {"name": "image", "type": "INT8", "shape": [1, SIZE, SIZE, 1]}
+        ]
 
     def add(self, op: str, inputs: list[str], dtype: str, **attribute: Any) -> str:
         name = f"{op.lower()}{len(self.tensors)}"
         self.tensors.append({"name": name, "type": dtype, "is_unranked": True})
-        self.operators.append({"op": op, "attribute": attribute, "inputs": inputs, "outputs": [name]})
+        self.operators.append(
+            {"op": op, "attribute": attribute, "inputs": inputs, "outputs": [name]}
+        )
         return name
 
     def constant(self, values: ArrayLike, dtype: str) -> str:
@@ -93,7 +97,10 @@ class Network:
     def convolve(
         self, op: str, x: str, weights: ArrayLike, bias: ArrayLike, pad: list[int], stride: int
     ) -> str:
-        zero_points = [self.constant([0 if x == "image" else -128], "INT8"), self.constant([0], "INT8")]
+        zero_points = [
+            self.constant([0 if x == "image" else -128], "INT8"),
+            self.constant([0], "INT8"),
+        ]
         inputs = [x, self.constant(weights, "INT8"), self.constant(bias, "INT32"), *zero_points]
         window = {"pad": pad, "stride": [stride] * 2, "dilation": [1, 1]}
         return self.add(op, inputs, "INT32", acc_type="INT32", **window)

@@ -52,7 +52,16 @@ def test_dumps_stay_in_their_folder_and_apart(cli, folder):
     operators = [operator("BITWISE_NOT", [a], [b]) for a, b in zip(names, names[1:], strict=False)]
     (folder / "g.json").write_bytes(graph(operators, list(map(tensor, names)), ["x"], names[-1:]))
     assert cli("run", "g.json", "-i", "a.npy", "-o", "out", "--dump-all").returncode == 0
-    stems = {"1_.._up_", "2_", "3_Twin", "4_twin", "1_.._up", "6_" + "n" * 80, "7_.hidden", "plain-1.0"}
+    stems = {
+        "1_.._up_",
+        "2_",
+        "3_Twin",
+        "4_twin",
+        "1_.._up",
+        "6_" + "n" * 80,
+        "7_.hidden",
+        "plain-1.0",
+    }
     assert {path.name for path in (folder / "out").iterdir()} == {f"{stem}.npy" for stem in stems}
     assert np.load("out/3_Twin.npy").tolist() == [-6, -8]
 
@@ -89,7 +98,10 @@ def test_a_bad_model_gives_one_message_and_its_status(cli, folder, contents, sta
         (["-i", "a.npy"], "input 'b' (int32 [2]) has no file"),
         (["-i", "c=a.npy"], "no input 'c'"),
         (["-i", "a.npy"] * 3, "no input is left"),
-        (["-i", "a.npy", "-i", "long.npy"], "long.npy: for tensor 'b': the shape must be [2], but is [3]"),
+        (
+            ["-i", "a.npy", "-i", "long.npy"],
+            "long.npy: for tensor 'b': the shape must be [2], but is [3]",
+        ),
         (["-i", "a.npy", "-i", "half.npy"], "must be int32, but is float64"),
         (["-i", "a.npy", "-i", "sub.json"], "sub.json"),
         (["--random-inputs", "-o", "a.npy"], "cannot create"),
@@ -108,7 +120,11 @@ def test_bad_arguments_give_status_3(cli, folder, arguments, words):
 
 def test_inspect_says_what_a_model_needs_and_whether_it_is_valid(cli, folder):
     report = json.loads(cli("inspect", NETWORK, "--json").stdout)
-    assert (report["tosa_version"], report["profiles"], report["status"]) == ("1.0", ["PRO-INT"], "valid")
+    assert (report["tosa_version"], report["profiles"], report["status"]) == (
+        "1.0",
+        ["PRO-INT"],
+        "valid",
+    )
     assert report["operators"]["CONV2D"] == 5
     (folder / "bad.json").write_bytes(binary(dtype="INT8"))
     done = cli("inspect", "bad.json")
@@ -136,7 +152,11 @@ def test_convert_keeps_the_results(cli, folder, name):
 
 
 def test_convert_names_what_has_no_exact_form(cli, folder):
-    old = binary("POW", "FP32").replace(b'"_major": 1', b'"_major": 0').replace(b'"_minor": 0', b'"_minor": 80')
+    old = (
+        binary("POW", "FP32")
+        .replace(b'"_major": 1', b'"_major": 0')
+        .replace(b'"_minor": 0', b'"_minor": 80')
+    )
     (folder / "old.json").write_bytes(old)
     done = cli("convert", "old.json", "new.tosa")
     assert done.returncode == 3

@@ -20,7 +20,9 @@ def test_runs_the_example_alike_on_both_engines():
     ]
     (scores,) = model.run(image)
     assert scores.argmax() == 3
-    assert np.array_equal(scores, assay.load(NETWORK.read_bytes(), engine="reference").run(image)[0])
+    assert np.array_equal(
+        scores, assay.load(NETWORK.read_bytes(), engine="reference").run(image)[0]
+    )
 
 
 def test_takes_inputs_by_position_or_name_in_any_layout():
@@ -58,7 +60,9 @@ def test_unknown_dimensions_follow_the_inputs():
 def test_gives_intermediate_tensors():
     image = np.load(IMAGE)
     names = [tensor.name for tensor in assay.load(NETWORK).tensors[:3]]
-    fast, reference = (assay.load(NETWORK, e).run(image, outputs=names) for e in ("fast", "reference"))
+    fast, reference = (
+        assay.load(NETWORK, e).run(image, outputs=names) for e in ("fast", "reference")
+    )
     assert [array.dtype for array in fast] == [np.int32, np.int8, np.int32]
     assert all(map(np.array_equal, fast, reference))
 
@@ -75,7 +79,11 @@ def test_gives_intermediate_tensors():
         (assay.InputError, "must be", lambda: assay.load(binary()).run({"a": [1, 2]})),
         (assay.InputError, "numbers", lambda: assay.load(binary()).run("ab", None)),
         (assay.InputError, "quantize", lambda: assay.load(binary()).run([0.5, 1], [1, 2])),
-        (assay.UnpredictableError, "be 0", lambda: assay.load(binary("INTDIV"), "reference").run([1, 1], [1, 0])),
+        (
+            assay.UnpredictableError,
+            "be 0",
+            lambda: assay.load(binary("INTDIV"), "reference").run([1, 1], [1, 0]),
+        ),
     ],
 )
 def test_failures_are_assay_errors(error, words, call):
