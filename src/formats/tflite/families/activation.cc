@@ -142,7 +142,7 @@ void tabulate_sigmoid_int16(const Layer& layer, const Sigmoid& sigmoid) {
   // To the interpolation's units, with a multiplier of 15 bits that is rounded down.
   double multiplier = (is_exact ? std::ldexp(1, *power) : layer.input().scale()) * 3 * 4096;
   int shift = 0;
-  for (; multiplier <= 32767 / 2.0 && shift <= 30; multiplier *= 2) ++shift;
+  for (; multiplier <= 32767 / 2.0 && shift <= 30; ++shift) multiplier *= 2;
   const auto whole = static_cast<int64_t>(std::min(multiplier, 1e12));
   tabulate(layer, [&](int64_t x) {
     return sigmoid.interpolated((2 * x * whole + (int64_t{1} << shift)) >> (shift + 1));
@@ -153,7 +153,7 @@ void lower_sigmoid(Layer& layer, const Sigmoid& sigmoid) {
   if (is_real(layer)) return layer.set_output(layer.input().value.apply(sigmoid.op));
   if (layer.input().dtype() == DType::kInt16) return tabulate_sigmoid_int16(layer, sigmoid);
   if (layer.oracle() == Oracle::kTflm) return tabulate_sigmoid_int8(layer, sigmoid);
-  tabulate_real(layer, sigmoid.real);
+  tabulate_real(layer, [&](float x) { return sigmoid.real(x); });
 }
 
 void lower_logistic(Layer& layer) {
