@@ -1,11 +1,12 @@
 """`assay test` on one thread, against Arm's TOSA reference model started once for each case.
 
-python benchmarks/conformance.py [SUITE]
+python benchmarks/conformance.py
 
-Arm's model only writes each result, whereas Assay also judges it. They take turns, one group of
-operators at a time. Arm's model reads no .json tensors, so those are converted before the timing.
+Arm's model only writes each result, whereas Assay also judges it. They take turns.
+Arm's model reads no .json tensors, so those are converted before the timing.
 """
 
+import argparse
 import json
 import resource
 import shutil
@@ -17,6 +18,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness import TOSA_TOOLS, enter_environment, print_machine, print_table, suite
+
+CASES_IN_A_TURN = 200
 
 Command = Sequence[str | Path]
 
@@ -36,41 +39,50 @@ def timed(commands: Sequence[tuple[Command, int]]) -> tuple[float, float]:
     return time.perf_counter() - start, cpu_of_children() - cpu_start
 
 
-def commands_for_arm(group: Path) -> list[tuple[Command, int]]:
+def command_for_arm(case: Path) -> Command:
     import tosa_tools
     from tosa_tools.json2numpy.json2numpy import json_to_npy
 
+    for name in json.loads((case / "desc.json").read_text())["ifm_file"]:
+        for text in case.glob(f"{Path(name).stem}*.json"):
+            json_to_npy(text)
     # The program itself, without the Python script that is installed in front of it.
     programs = Path(next(iter(tosa_tools.__path__))) / "bin"
     model: Command = [programs / "tosa_reference_model", "--operator_fbs", programs / "tosa.fbs"]
-    commands: list[tuple[Command, int]] = []
-    for path in sorted(group.rglob("desc.json")):
-        description = json.loads(path.read_text())
-        for name in description["ifm_file"]:
-            for text in path.parent.glob(f"{Path(name).stem}*.json"):
-                json_to_npy(text)
-        commands.append(([*model, "--test_desc", path], 2 * description["expected_failure"]))
-    return commands
+    return [*model, "--test_desc", case / "desc.json"]
+
+
+def compare(title: str, cases: Sequence[Path], status: int) -> list[object]:
+    """A row of the table, for cases on which Arm's model must end with `status`."""
+    arm, ours = [], []
+    for start in range(0, len(cases), CASES_IN_A_TURN):
+        turn = cases[start : start + CASES_IN_A_TURN]
+        with tempfile.TemporaryDirectory() as scratch:
+            copies = [shutil.copytree(case, Path(scratch, str(i))) for i, case in enumerate(turn)]
+            arm.append(timed([(command_for_arm(copy), status) for copy in copies]))
+        ours.append(timed([(["assay", "test", "--threads", "1", *turn], 0)]))
+    row: list[object] = [title, len(cases)]
+    for column in (0, 1):
+        theirs, own = (sum(times[column] for times in side) for side in (arm, ours))
+        row.append(f"{theirs:.2f} / {own:.2f} ({theirs / own:.0f}x)")
+    return row
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case")
+    every = parser.parse_args().every
     enter_environment(TOSA_TOOLS)
-    name = sys.argv[1] if len(sys.argv) > 1 else "tosa-1.0"
-    arm, ours, cases = [], [], 0
-    for group in sorted((suite(name) / "operators").iterdir()):
-        with tempfile.TemporaryDirectory() as scratch:
-            commands = commands_for_arm(shutil.copytree(group, Path(scratch) / group.name))
-            arm.append(timed(commands))
-        ours.append(timed([(["assay", "test", "--threads", "1", group], 0)]))
-        cases += len(commands)
-
-    def row(measure: str, column: int) -> list[str]:
-        theirs, own = (sum(times[column] for times in side) for side in (arm, ours))
-        return [measure, f"{theirs:.2f}", f"{own:.2f}", f"{theirs / own:.1f}x"]
-
+    valid: list[Path] = []
+    erroneous: list[Path] = []
+    for path in sorted(suite("tosa-1.0").rglob("desc.json"))[::every]:
+        is_error = json.loads(path.read_text())["expected_failure"]
+        (erroneous if is_error else valid).append(path.parent)
     print_machine()
-    header = [f"{cases} cases of {name}", "Arm's model, s", "Assay, s", "Assay is faster by"]
-    print_table(header, [row("Elapsed", 0), row("CPU", 1)])
+    print_table(
+        ["tosa-1.0", "Cases", "Elapsed, s: Arm / Assay", "CPU, s: Arm / Assay"],
+        (compare(*kind) for kind in (("Valid", valid, 0), ("Error cases", erroneous, 2))),
+    )
 
 
 if __name__ == "__main__":

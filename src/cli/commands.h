@@ -19,7 +19,7 @@ Action conv_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
 Action convert_command(CLI::App& command);
-Action drop_in_command(CLI::App& program);
+Action drop_in_command(CLI::App& command);
 
 /// --arithmetic, --level and the limits.
 void add_reading_options(CLI::App& command, Options& options);
