@@ -28,7 +28,7 @@ HWY_INLINE void with_scales(const ScaleTable& table, int64_t channel, const Body
   const auto even_negative = hn::LoadU(d64, &table.round_negative[0][channel / 2]);
   const auto odd_negative = hn::LoadU(d64, &table.round_negative[1][channel / 2]);
 
-  const auto round = [&](auto product, auto positive, auto negative) HWY_ATTR {
+  const auto round = [&](auto product, auto positive, [[maybe_unused]] auto negative) HWY_ATTR {
     if constexpr (kMode != ScaleMode::kPlain) {
       positive = hn::IfNegativeThenElse(product, negative, positive);
     }

@@ -203,7 +203,7 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   const int64_t run = taps_adjoin ? geometry.width().kernel : 1;
   const int64_t segments = geometry.taps() / run;
   auto words = static_cast<double>(
-      segments * round_up(run * geometry.inputs, values_per_step(form)) / values_per_word(form));
+      segments * divide_up(run * geometry.inputs, values_per_step(form)) * words_per_step(form));
   if (skips_padding(problem, form)) {
     const ConvAxis& height = geometry.height();
     words *= 1 - std::clamp(static_cast<double>(height.padding) / (height.kernel * height.output),

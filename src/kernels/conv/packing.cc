@@ -140,6 +140,7 @@ int64_t largest_sum(const Convolution& problem) {
            (128 + std::abs(problem.weight_zero_point));
   }
   std::vector<int64_t> taps;
+  taps.reserve(geometry.taps());
   for (int64_t tap = 0; tap < geometry.taps(); ++tap) {
     taps.push_back(problem.layout.offset_of(tap_at(geometry, tap)));
   }

@@ -51,7 +51,7 @@ class Packer {
 
  private:
   template <class From, class To, int kValues>
-  void pack_as(const void* weights, const Panel& panel, std::byte* to) const;
+  void pack_as(const void* weights, const Panel& panel, std::byte* bytes) const;
 
   Form form_;
   Element element_;

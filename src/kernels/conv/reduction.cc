@@ -7,7 +7,7 @@
 namespace assay::kernels::conv {
 
 Reduction::Reduction(const Convolution& problem, Form form, const Window& window)
-    : geometry_(problem.geometry), form_(form), order_(problem.layout) {
+    : geometry_(problem.geometry), order_(problem.layout) {
   const int64_t per_word = values_per_word(form);
   int64_t end = -1;
   for (int64_t index = 0; index < geometry_.taps(); ++index) {

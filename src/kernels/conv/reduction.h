@@ -52,7 +52,6 @@ class Reduction {
   std::vector<Chunk> runs_without_padding(int64_t first_row, int64_t rows) const;
 
   ConvGeometry geometry_;
-  Form form_;
   WeightOrder order_;
   std::vector<Segment> segments_;
   std::vector<Place> places_;

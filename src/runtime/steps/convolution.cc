@@ -48,7 +48,7 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
   const auto input_zp = zero_point_of(selection.operand(node.inputs.end()[-2]));
   const auto weight_zp = zero_point_of(selection.operand(node.inputs.back()));
   if (!input || !output || !input_zp || !weight_zp) return std::nullopt;
-  const Convolution problem{
+  Convolution problem{
       .input = *input,
       .output = *output,
       .weights = selection.value(node.inputs[kWeights]).data.data(),
