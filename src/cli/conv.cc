@@ -1,5 +1,6 @@
 #include "assay/version.h"
 #include "base/fail.h"
+#include "base/text.h"
 #include "cli/case_printer.h"
 #include "cli/commands.h"
 #include "formats/benchdnn/batch.h"
@@ -33,6 +34,10 @@ int run_batch(const Arguments& arguments) {
   if (batch.problems.empty()) {
     fail<InputError>(
         "there is no problem to run; give a descriptor or --batch=FILE that any --match fits");
+  }
+  if (!batch.late_option.empty()) {
+    fmt::print(stderr, "assay: warning: {} has no effect, since no problem follows it\n",
+               quote(batch.late_option));
   }
   ReportOptions report = arguments.report;
   report.quiet = report.json && batch.mode.time;

@@ -56,8 +56,8 @@ Tensor read_csv(const std::string& path, const TensorInfo& wanted, int64_t file_
   for (int64_t i = 0; i < std::ssize(cells); ++i) {
     if (store(cells[i], tensor, i)) continue;
     fail<FileError>("{}:{}: value {}, {}, is not of type {}", path,
-                    1 + std::count(text.data(), cells[i].data(), '\n'), i, quote(cells[i]),
-                    name_of(wanted.dtype));
+                    1 + std::ranges::count(text.substr(0, cells[i].begin() - text.begin()), '\n'),
+                    i, quote(cells[i]), name_of(wanted.dtype));
   }
   return tensor;
 }

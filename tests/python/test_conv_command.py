@@ -15,6 +15,11 @@ def test_checks_and_counts_skips(cli):
     assert cli(*shlex.split(command)).stdout == f"{skip}\n0 passed, 0 failed, 1 skipped\n"
 
 
+def test_warns_of_an_option_after_the_last_problem(cli):
+    assert "'--dt=s8' has no effect" in cli("conv", SHAPE, "--dt=s8").stderr
+    assert cli("conv", "--dt=s8", SHAPE, "--mode=C").stderr == ""
+
+
 def test_times_as_text_and_as_json_lines(cli):
     arguments = ("conv", "--mode=P", "--max-ms-per-prb=1", "--dt=f32,s8", SHAPE)
     assert cli(*arguments).stdout.count("GFLOP/s") == 2

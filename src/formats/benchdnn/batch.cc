@@ -65,6 +65,13 @@ class Pattern {
   regex_t compiled_;
 };
 
+// Batch files have names in quotes, which benchdnn keeps.
+std::string text_to_match(Problem problem) {
+  std::string& name = problem.descriptor.name;
+  if (!name.empty()) name = '"' + name + '"';
+  return fmt::to_string(fmt::join(arguments_of(problem), " "));
+}
+
 class Reader {
  public:
   void read(std::string_view word) {
@@ -105,7 +112,7 @@ class Reader {
       count_item();
       Problem problem{descriptor, settings};
       if (settings->batch != 0) problem.descriptor.batch = settings->batch;
-      if (!pattern_ || pattern_->occurs_in(fmt::to_string(fmt::join(arguments_of(problem), " ")))) {
+      if (!pattern_ || pattern_->occurs_in(text_to_match(problem))) {
         problems_.push_back(std::move(problem));
       }
     }
@@ -159,7 +166,15 @@ class Reader {
 Batch read_batch(std::span<const std::string> arguments) {
   Reader reader;
   for (const std::string& argument : arguments) reader.read(argument);
-  return reader.finish();
+  Batch batch = reader.finish();
+  for (const std::string& argument : arguments) {
+    const std::string name = argument.substr(0, argument.find('='));
+    if (name == "--batch" || !name.starts_with('-')) batch.late_option.clear();
+    if (name == "--match" || (name.starts_with("--") && describes_problems(name.substr(2)))) {
+      batch.late_option = argument;
+    }
+  }
+  return batch;
 }
 
 std::vector<std::string> arguments_of(const Problem& problem) {

@@ -11,6 +11,8 @@ namespace assay::formats::benchdnn {
 struct Batch {
   Mode mode;
   std::vector<Problem> problems;
+  /// An argument that would have changed the problems, had any followed it; or empty.
+  std::string late_option;
 };
 
 /// The problems that benchdnn's convolution driver would run for these arguments, in its order.

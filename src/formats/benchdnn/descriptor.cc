@@ -186,7 +186,7 @@ std::string full_form(const Descriptor& descriptor) { return format(descriptor, 
 
 std::string short_form(const Descriptor& descriptor) {
   const std::string numbers = format(descriptor, false);
-  return descriptor.name.empty() ? numbers : fmt::format("{}n\"{}\"", numbers, descriptor.name);
+  return descriptor.name.empty() ? numbers : numbers + "n" + descriptor.name;
 }
 
 }  // namespace assay::formats::benchdnn

@@ -135,6 +135,12 @@ bool set_mode(Mode& mode, std::string_view name, Value value) {
 
 }  // namespace
 
+bool describes_problems(std::string_view name) {
+  return std::ranges::any_of(kOptions, [&](const Option& option) {
+    return option.name == name && !option.survives_reset;
+  });
+}
+
 void OptionValues::set(std::string_view name, std::string_view value) {
   if (is_one_of(name, kIgnored) || set_mode(mode_, name, value)) return;
   const Option* option = std::find_if(std::begin(kOptions), std::end(kOptions),

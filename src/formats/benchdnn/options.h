@@ -31,4 +31,7 @@ class OptionValues {
   Mode mode_;
 };
 
+/// Whether the option is one of those that --reset restores.
+bool describes_problems(std::string_view name);
+
 }  // namespace assay::formats::benchdnn

@@ -74,7 +74,7 @@ class Checker {
     for (int index = 0; index < count; ++index) {
       if (terms_of(graph_, nodes[index]) == 0 && !is_transcendental(nodes[index])) continue;
       follow_reference(done, index);
-      if (const Mismatch mismatch = judge_alone(index)) return mismatch;
+      if (Mismatch mismatch = judge_alone(index)) return mismatch;
       done = index + 1;
     }
     follow_reference(done, count);

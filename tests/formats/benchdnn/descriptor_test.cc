@@ -32,7 +32,7 @@ TEST(Descriptor, FillsInWhatIsLeftOut) {
 
 TEST(Descriptor, KeepsItsName) {
   EXPECT_EQ(parse_descriptor("ic1oc1iw3kw1_n\"net:conv_1*2\"").name, "net:conv_1*2");
-  EXPECT_EQ(short_form(parse_descriptor("g1ic1oc1ih3iw3kh1kw1nx")), "g1ic1ih3oc1oh3kh1ph0n\"x\"");
+  EXPECT_EQ(short_form(parse_descriptor("g1ic1oc1ih3iw3kh1kw1nx")), "g1ic1ih3oc1oh3kh1ph0nx");
 }
 
 TEST(Descriptor, CountsNoOperationsInThePadding) {

@@ -1,5 +1,6 @@
 #include "formats/benchdnn/lower.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -123,7 +124,7 @@ TEST(BenchdnnLower, EltwiseFollowsOneDnnsFormulas) {
   };
   const Values source = {-3, -0.5, 0.25, 2.5, 100};
   for (const auto& [op, function] : functions) {
-    const Values results = run("--attr-post-ops=" + op + " ic1oc1iw5kw1", {1}, {source});
+    const Values results = run(fmt::format("--attr-post-ops={} ic1oc1iw5kw1", op), {1}, {source});
     for (size_t i = 0; i < source.size(); ++i) {
       const double expected = function(source[i]);
       EXPECT_NEAR(results[i], expected, 1e-6 * (1 + std::abs(expected)))

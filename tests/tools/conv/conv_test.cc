@@ -63,7 +63,7 @@ TEST(Conv, FailsAnEngineThatGivesOtherNumbers) {
   const CaseResult outcome =
       result_of("--mb=1 ic3oc4iw5kw3n\"it's\"", {.threads = 2, .floats = Floats::kBounds}).outcome;
   EXPECT_EQ(outcome.verdict.status, Status::kFailed);
-  EXPECT_EQ(outcome.name, R"(assay conv --threads=2 'mb1ic3iw5oc4ow3kw3pw0n"it'\''s"')");
+  EXPECT_EQ(outcome.name, R"(assay conv --threads=2 'mb1ic3iw5oc4ow3kw3pw0nit'\''s')");
 }
 
 TEST(Conv, SkipsWithAReason) {
@@ -91,7 +91,7 @@ TEST(Conv, QuantizedDataAndResultsSpanTheirRange) {
 TEST(Conv, TimesTunedKernels) {
   for (const std::string options : {"--dt=s8", "--dir=BWD_D", "--dir=BWD_WB"}) {
     const Timing timing =
-        result_of("--mode=P --fix-times-per-prb=4 " + options + " ic8oc8ih6kh3").timing.value();
+        result_of(options + " --mode=P --fix-times-per-prb=4 ic8oc8ih6kh3").timing.value();
     EXPECT_EQ(timing.runs, 4);
     EXPECT_LE(timing.min_nanoseconds, timing.median_nanoseconds);
     EXPECT_EQ(timing.kernel.find("reference"), std::string::npos) << timing.kernel;
