@@ -86,10 +86,9 @@ def every_value(tensor, lowest=None):
     ("op", "dtype", "oracles"),
     [
         *[(op, "int8", BOTH) for op in ("RELU", "LEAKY_RELU", "ABS", "RSQRT", "ELU", "HARD_SWISH")],
-        *[
-            (op, "int16", BOTH)
-            for op in ("RELU", "RELU6", "LEAKY_RELU", "ABS", "RSQRT", "QUANTIZE")
-        ],
+        *[(op, "int16", BOTH) for op in ("RELU", "RELU6", "ABS", "RSQRT", "QUANTIZE")],
+        # TFLite Micro's package misses its own goldens here, which tflite-layers holds us to.
+        ("LEAKY_RELU", "int16", LITERT),
         *[
             (op, dtype, LITERT)
             for op in ("EXP", "LOG", "SQRT", "GELU")

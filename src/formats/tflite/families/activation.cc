@@ -48,8 +48,13 @@ void lower_leaky_relu(Layer& layer) {
   const float alpha = layer.real_option("alpha");
   if (is_real(layer)) return layer.set_output(select(greater(x, x.like(0)), x, x * alpha));
   const Encoding output = layer.output();
-  const Multiplier above = to_multiplier(double{input.scale()} / output.scale());
-  const Multiplier below = to_multiplier(double{input.scale()} * std::abs(alpha) / output.scale());
+  // The int16 goldens of TFLite Micro's own tests need float32, though its package uses float64.
+  const bool in_float32 = layer.oracle() == Oracle::kTflm && input.dtype() == DType::kInt16;
+  const auto multiplier_for = [&](float slope) {
+    return to_multiplier(in_float32 ? input.scale() * slope / output.scale()
+                                    : double{input.scale()} * slope / output.scale());
+  };
+  const Multiplier above = multiplier_for(1), below = multiplier_for(std::abs(alpha));
   const int64_t input_zero = input.zero_point(), output_zero = output.zero_point();
   const Rounding rounding = layer.rounding();
   tabulate(layer, [&](int64_t value) {
