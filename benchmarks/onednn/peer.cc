@@ -101,6 +101,7 @@ void expect_supported(const benchdnn::Settings& settings) {
 std::vector<float> real_scales(const graph::Graph& graph) {
   const ops::RescaleSpec rescale = ops::constant_rescale(graph, graph.main().nodes.back()).value();
   std::vector<float> scales;
+  scales.reserve(rescale.scales.size());
   for (const Scale scale : rescale.scales) {
     scales.push_back(std::ldexp(static_cast<float>(scale.multiplier), -scale.shift));
   }

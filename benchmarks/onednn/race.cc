@@ -1,7 +1,5 @@
 #include "race.h"
 
-#include <omp.h>
-
 #include <chrono>
 #include <cmath>
 #include <limits>
@@ -11,6 +9,9 @@
 #include "peer.h"
 #include "tools/conv/executable.h"
 #include "tools/inputs.h"
+
+// From <omp.h>, which belongs to the compiler, so that clang-tidy cannot read GCC's.
+extern "C" void omp_set_num_threads(int threads);
 
 namespace assay::benchmarks {
 namespace {

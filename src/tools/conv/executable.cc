@@ -36,6 +36,7 @@ ops::Operand Executable::allocate(graph::ValueId value, ops::Precision precision
 
 std::vector<Tensor> Executable::outputs() const {
   std::vector<Tensor> tensors;
+  tensors.reserve(outputs_.size());
   for (const ops::Operand& output : outputs_) {
     tensors.emplace_back(TensorView{output.storage(), output.shape(), output.data()});
   }
