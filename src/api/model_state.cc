@@ -40,7 +40,25 @@ ModelState::ModelState(std::string name, GraphSource source, const Options& opti
     variables_.push_back({variable.name, static_cast<int>(variables_.size()), variable.type.dtype,
                           variable.type.shape});
   }
-  if (!is_dynamic_) plans_.get({}, [&] { return api::plan(std::move(graph), options_); });
+  if (is_dynamic_) {
+    prepare_for_ones(std::move(graph));
+  } else {
+    plans_.get({}, [&] { return api::plan(std::move(graph), options_); });
+  }
+}
+
+// The unknown dimension is mostly a batch, and mostly 1, which is how the graph was just read.
+void ModelState::prepare_for_ones(graph::Graph graph) {
+  PlanKey key;
+  for (const graph::ValueId input : graph.main().inputs) {
+    key.input_shapes.push_back(graph.values[input].type.shape);
+  }
+  try {
+    check(graph, options_);
+    plans_.get(key, [&] { return api::plan(std::move(graph), options_); });
+  } catch (const Error&) {
+    return;  // Other shapes may be valid. A run with these reports the error.
+  }
 }
 
 std::shared_ptr<const runtime::Plan> ModelState::plan(const PlanKey& key) const {

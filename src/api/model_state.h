@@ -46,6 +46,8 @@ class ModelState {
   std::shared_ptr<const runtime::Plan> plan(const PlanKey& key) const;
 
  private:
+  void prepare_for_ones(graph::Graph graph);
+
   std::string name_;
   GraphSource source_;
   Options options_;
