@@ -21,6 +21,7 @@ struct OneNode {
     graph::Graph graph;
     ops::Builder builder(graph);
     std::vector<graph::ValueId> ids;
+    ids.reserve(operands.size());
     for (const Tensor& operand : operands) {
       ids.push_back(ids.size() < fed ? builder.input("x", operand.dtype(), operand.shape())
                                      : builder.constant(operand));
