@@ -92,6 +92,9 @@ HWY_INLINE Ints interpolate(Ints a, const int32_t* table) {
   return hn::MulAdd(slope, hn::And(a, hn::Set(d, 127)), hn::ShiftLeft<7>(base));
 }
 
+// Where Highway emulates a rounding, a zero result loses its sign.
+HWY_INLINE Floats signed_like(Floats x, Floats rounded) { return hn::CopySign(rounded, x); }
+
 // Adding the float just below one half carries exactly the ties and what is above them.
 HWY_INLINE Floats round_ties_away(Floats x) {
   return hn::Trunc(hn::Add(x, hn::CopySignToAbs(hn::Set(FloatTag(), 0x1.fffffep-2F), x)));
@@ -231,13 +234,13 @@ void compute(const TileOperation& op) {
     case kFloatGreaterEqual:
       return map(op, [](P p) HWY_ATTR { return boolean(hn::Ge(p.x(), p.y())); });
     case kFloor:
-      return map<1>(op, [](P p) HWY_ATTR { return hn::Floor(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return signed_like(p.x(), hn::Floor(p.x())); });
     case kCeiling:
-      return map<1>(op, [](P p) HWY_ATTR { return hn::Ceil(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return signed_like(p.x(), hn::Ceil(p.x())); });
     case kRoundTiesAway:
       return map<1>(op, [](P p) HWY_ATTR { return round_ties_away(p.x()); });
     case kRoundTiesEven:
-      return map<1>(op, [](P p) HWY_ATTR { return hn::Round(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return signed_like(p.x(), hn::Round(p.x())); });
     case kSquareRoot:
       return map<1>(op, [](P p) HWY_ATTR { return hn::Sqrt(p.x()); });
     case kReciprocalSquareRoot:
