@@ -93,7 +93,7 @@ nb::object to_numpy_dtype(DType dtype) { return helper("numpy_dtype")(to_str(nam
 
 nb::str to_str(std::string_view text) {
   return nb::steal<nb::str>(
-      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
 }
 
 }  // namespace assay::python

@@ -77,7 +77,7 @@ def convert_and_run(cli, case, description, folder):
 
 @pytest.mark.parametrize(
     ("suite", "refused"),
-    [("tosa-0.30", {"FULLY_CONNECTED": 6}), ("tosa-0.80", {"FULLY_CONNECTED": 6})],
+    [("tosa-0.30", {"FULLY_CONNECTED": 6}), ("tosa-0.80", {"FULLY_CONNECTED": 4})],
 )
 def test_old_integer_cases_give_their_stored_results(cli, suites, tmp_path, suite, refused):
     def check(numbered):

@@ -281,6 +281,13 @@ def faults_and_corners():
     )
     yield Layer("CAST", [Tensor("int64", row)], [reals]), LITERT
     yield Layer("CAST", [reals], [Tensor("int64", row)]), LITERT
+    flags = constant([[0, 0, 1, 0], [0, 0, 0, 0], [1, 0, 1, 1]], "bool")
+    grid = Tensor("float32", flags.shape)
+    yield Layer("SELECT", [flags, grid, grid], [grid]), LITERT
+    yield (
+        Layer("REDUCE_ANY", [flags, constant([1])], [Tensor("bool", (3,))], ("Reducer", {})),
+        LITERT,
+    )
     yield Layer("TILE", [int8(row), constant([2, 3])], [int8((8, 192))]), LITERT
     yield Layer("GELU", [reals], [reals], ("Gelu", {"approximate": True})), LITERT
     yield Layer("GELU", [reals], [reals], ("Gelu", {})), LITERT

@@ -8,9 +8,11 @@ from tflite_models import (
     TFLM,
     Layer,
     Tensor,
+    assert_gives,
     assert_matches_oracles,
     constant,
     random_values,
+    run_oracle,
 )
 
 SEEDS = range(4)
@@ -87,8 +89,6 @@ def every_value(tensor, lowest=None):
     [
         *[(op, "int8", BOTH) for op in ("RELU", "LEAKY_RELU", "ABS", "RSQRT", "ELU", "HARD_SWISH")],
         *[(op, "int16", BOTH) for op in ("RELU", "RELU6", "ABS", "RSQRT", "QUANTIZE")],
-        # TFLite Micro's package misses its own goldens here, which tflite-layers holds us to.
-        ("LEAKY_RELU", "int16", LITERT),
         *[
             (op, dtype, LITERT)
             for op in ("EXP", "LOG", "SQRT", "GELU")
@@ -96,6 +96,7 @@ def every_value(tensor, lowest=None):
         ],
         ("RELU6", "int8", BOTH),
         ("RELU_N1_TO_1", "int8", LITERT),
+        ("RELU_0_TO_1", "int8", LITERT),
         ("NEG", "int8", LITERT),
     ],
 )
@@ -109,6 +110,16 @@ def test_one_input(op, dtype, oracles, seed):
     }
     steps = every_value(x, x.zero_point if "SQRT" in op else None)
     assert_matches_oracles(Layer(op, [x], [y], options.get(op)), steps, oracles)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_leaky_relu_of_int16(seed):
+    """Only `litert`: TFLite Micro's package misses its own goldens, which `tflm` is held to."""
+    rng = np.random.default_rng(seed)
+    x, y = (quantized(rng, "int16", (1, 65536)) for _ in range(2))
+    layer = Layer("LEAKY_RELU", [x], [y], ("LeakyRelu", {"alpha": rng.uniform(-0.5, 1.5)}))
+    steps = every_value(x)
+    assert_gives(run_oracle("litert", layer, steps), layer, steps, "litert")
 
 
 @pytest.mark.parametrize("scale", [2.0**-13, 2.0**-12, 2.0**-11, 3.1e-5, 7.7e-4])

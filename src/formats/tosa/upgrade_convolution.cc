@@ -25,6 +25,29 @@ void prepare_convolution(LegacyNode& legacy) {
   legacy.node.attributes.set("acc_type", output);
 }
 
+// A cropped output may lie wholly in a gap between two strides, where no input reaches. It is then
+// that of one pixel and one tap, both at their zero points, padded to the same size.
+void emit_bias(LegacyNode& legacy) {
+  const Shape crop = legacy.list("out_pad"), stride = legacy.list("stride");
+  const Shape input = legacy.input_shape(0), weight = legacy.input_shape(1);
+  Shape pad(4, 0);
+  for (const int axis : {1, 2}) {
+    const int64_t whole = (input[axis] - 1) * stride[axis - 1] + weight[axis];
+    pad[2 * axis - 1] = whole - crop[2 * axis - 2] - crop[2 * axis - 1] - 1;
+  }
+  for (const size_t i : {0, 1}) {
+    const Shape shape = legacy.input_shape(i);
+    Tensor pixel(legacy.input_type(i), {shape[0], 1, 1, shape[3]});
+    // Only int8 has a zero point, so each byte holds it.
+    const auto zero_point =
+        static_cast<std::byte>(legacy.integer(i == 0 ? "input_zp" : "weight_zp"));
+    std::fill(pixel.bytes().begin(), pixel.bytes().end(), zero_point);
+    legacy.node.inputs[i] = legacy.builder.constant(pixel);
+  }
+  legacy.node.attributes.set("out_pad", pad);
+  legacy.emit();
+}
+
 // In 0.30 the pads of a transposed convolution crop its output, by any amount. 1.0 crops less than
 // one kernel, so the rows and columns of the input that lie further out are dropped beforehand.
 void emit_cropped(LegacyNode& legacy) {
@@ -47,21 +70,10 @@ void emit_cropped(LegacyNode& legacy) {
     size[axis] -= dropped;
     if (side % 2 == 0) start[axis] = dropped;
   }
-  if (std::min(size[1], size[2]) > 0) {
-    if (size != input) legacy.node.inputs[0] = builder.slice(legacy.node.inputs[0], start, size);
-    legacy.node.attributes.set("out_pad", pad);
-    return legacy.emit();
-  }
-
-  // No input is left, so the output is cut from a gap between two strides.
-  legacy.node.attributes.set("out_pad", Shape(4, 0));
-  const ValueId whole =
-      builder.add(legacy.node.op, legacy.node.inputs, legacy.output_type(), legacy.node.attributes);
-  size = builder.shape(whole);
-  size[1] -= crop[0] + crop[1];
-  size[2] -= crop[2] + crop[3];
-  legacy.emit_as("SLICE", {whole, builder.shape_operand({0, crop[0], crop[2], 0}),
-                           builder.shape_operand(size)});
+  if (std::min(size[1], size[2]) <= 0) return emit_bias(legacy);
+  if (size != input) legacy.node.inputs[0] = builder.slice(legacy.node.inputs[0], start, size);
+  legacy.node.attributes.set("out_pad", pad);
+  legacy.emit();
 }
 
 }  // namespace
