@@ -36,7 +36,8 @@ ValueId Builder::constant(DType dtype, Shape shape, Bytes data) {
     fail<GraphError>("a constant of {} must have {} bytes, but has {}", to_string(type),
                      type.bytes(), data.size());
   }
-  return graph_.add({.type = std::move(type), .data = data.aligned(size_of(dtype))});
+  data = data.aligned(size_of(dtype));
+  return graph_.add({.type = std::move(type), .data = std::move(data)});
 }
 
 ValueId Builder::constant(const TensorView& tensor) {

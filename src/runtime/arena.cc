@@ -44,8 +44,9 @@ ArenaLayout lay_out(std::span<const Lifetime> buffers) {
   constexpr size_t kUnplaced = SIZE_MAX;
   ArenaLayout layout{std::vector<size_t>(buffers.size(), kUnplaced)};
   std::vector<size_t>& offsets = layout.offsets;
-  std::stable_sort(shared.begin(), shared.end(),
-                   [&](int a, int b) { return buffers[a].bytes > buffers[b].bytes; });
+  std::sort(shared.begin(), shared.end(), [&](int a, int b) {
+    return std::pair(buffers[b].bytes, a) < std::pair(buffers[a].bytes, b);
+  });
   for (const int buffer : shared) {
     const size_t size = padded_size(buffers[buffer]);
     std::sort(rivals[buffer].begin(), rivals[buffer].end(),
