@@ -32,14 +32,10 @@ std::optional<DType> dtype_of(const Py_buffer& buffer) {
   return is("?") ? sized({kBool}) : std::nullopt;
 }
 
-bool numpy_lacks(DType dtype) {
-  return is_float(dtype) && (size_of(dtype) == 1 || dtype == DType::kBFloat16);
-}
-
 nb::dlpack::dtype storage_of(DType dtype) {
   using Code = nb::dlpack::dtype_code;
   Code code = is_float(dtype) ? Code::Float : Code::Int;
-  if (graph::is_unsigned(dtype) || numpy_lacks(dtype)) code = Code::UInt;
+  if (graph::is_unsigned(dtype) || graph::numpy_lacks(dtype)) code = Code::UInt;
   if (dtype == DType::kBool) code = Code::Bool;
   return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * size_of(dtype)), 1};
 }
@@ -86,7 +82,7 @@ nb::object to_array(Tensor tensor) {
   const nb::object array = nb::ndarray<nb::numpy>(owned->bytes().data(), owned->shape().size(),
                                                   shape.data(), owner, nullptr, storage_of(dtype))
                                .cast();
-  return numpy_lacks(dtype) ? array.attr("view")(to_numpy_dtype(dtype)) : array;
+  return graph::numpy_lacks(dtype) ? array.attr("view")(to_numpy_dtype(dtype)) : array;
 }
 
 nb::object to_numpy_dtype(DType dtype) { return helper("numpy_dtype")(to_str(name_of(dtype))); }

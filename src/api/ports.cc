@@ -54,7 +54,7 @@ std::vector<ValueId> values_at(const graph::Graph& graph, std::span<const int> i
 }
 
 bool has_unknown_shape(const TensorInfo& port) {
-  return !port.ranked || std::count(port.shape.begin(), port.shape.end(), kUnknownDimension) > 0;
+  return !port.ranked || graph::has_unknown_dimension(port.shape);
 }
 
 }  // namespace assay::api

@@ -9,7 +9,7 @@ namespace assay::api {
 
 ops::Findings check(graph::Graph& graph, const Options& options) {
   ops::Findings findings = ops::validate(graph, options.level, options.limits);
-  if (!findings.beyond_level.empty()) fail<UnpredictableError>("{}", findings.beyond_level);
+  if (!findings.unpredictable.empty()) fail<UnpredictableError>("{}", findings.unpredictable);
   return findings;
 }
 

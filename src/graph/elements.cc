@@ -17,6 +17,10 @@ int64_t highest_integer(DType dtype) {
 
 bool is_unsigned(DType dtype) { return as_signed(dtype) != dtype; }
 
+bool numpy_lacks(DType dtype) {
+  return is_float(dtype) && (size_of(dtype) == 1 || dtype == DType::kBFloat16);
+}
+
 DType as_signed(DType dtype) {
   switch (dtype) {
     case DType::kUint8:

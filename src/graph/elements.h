@@ -15,6 +15,9 @@ int64_t highest_integer(DType dtype);
 
 bool is_unsigned(DType dtype);
 
+/// Such a type travels in NumPy arrays as unsigned integers of its size.
+bool numpy_lacks(DType dtype);
+
 /// The signed type of the same size, which is how a graph holds unsigned data. Others stay.
 DType as_signed(DType dtype);
 

@@ -11,9 +11,7 @@ namespace assay::graph {
 namespace {
 
 bool is_given_as_bits(DType given, DType wanted) {
-  const bool numpy_lacks_it =
-      is_float(wanted) && (size_of(wanted) == 1 || wanted == DType::kBFloat16);
-  return numpy_lacks_it && is_unsigned(given) && size_of(given) == size_of(wanted);
+  return numpy_lacks(wanted) && is_unsigned(given) && size_of(given) == size_of(wanted);
 }
 
 std::string_view layout_remedy(const Shape& shape, const Shape& wanted) {

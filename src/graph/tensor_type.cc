@@ -29,6 +29,10 @@ Shape scale_shape(Shape shape) {
   return shape;
 }
 
+bool has_unknown_dimension(std::span<const int64_t> shape) {
+  return std::find(shape.begin(), shape.end(), kUnknownDimension) != shape.end();
+}
+
 bool matches(std::span<const int64_t> declared, std::span<const int64_t> shape) {
   return std::equal(declared.begin(), declared.end(), shape.begin(), shape.end(),
                     [](int64_t a, int64_t b) { return a == b || a == kUnknownDimension; });

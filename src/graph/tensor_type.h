@@ -34,6 +34,8 @@ struct TensorType {
 /// `shape` with one position for each block.
 Shape scale_shape(Shape shape);
 
+bool has_unknown_dimension(std::span<const int64_t> shape);
+
 /// Whether `shape` is `declared`, whose unknown dimensions match any.
 bool matches(std::span<const int64_t> declared, std::span<const int64_t> shape);
 

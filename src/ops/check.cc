@@ -90,8 +90,8 @@ void Check::level_check(std::string_view what, int64_t value, int64_t limit) {
 }
 
 void Check::unpredictable(std::string_view rule) {
-  if (!graph().tosa_rules || !findings_.beyond_level.empty()) return;
-  findings_.beyond_level = fmt::format("{}: {}", describe(graph(), node()), rule);
+  if (!graph().tosa_rules || !findings_.unpredictable.empty()) return;
+  findings_.unpredictable = fmt::format("{}: {}", describe(graph(), node()), rule);
 }
 
 void Check::needs(std::string_view what) {

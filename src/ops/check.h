@@ -28,8 +28,9 @@ const LevelLimits& limits_of(Level level);
 struct Findings {
   /// Profiles, extensions, "1.1" and kExtra.
   std::set<std::string, std::less<>> needs;
-  /// The first level check that failed. It counts only if the graph has no error.
-  std::string beyond_level;
+  /// The first level check, or REQUIRE on shapes, that failed. It counts only if the graph has no
+  /// error.
+  std::string unpredictable;
 };
 
 /// The checking of one node, whose operands have the types of its signature.

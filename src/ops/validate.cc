@@ -71,7 +71,7 @@ class Validator {
       if (depths_[i] == kUnseen) graph_.subgraphs[i] = {.name = graph_.subgraphs[i].name};
     }
     // A graph beyond its level is never run, and is reported as that.
-    if (findings_.beyond_level.empty()) check_sizes();
+    if (findings_.unpredictable.empty()) check_sizes();
     return std::move(findings_);
   }
 

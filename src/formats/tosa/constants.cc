@@ -23,7 +23,7 @@ Bytes elements(const TensorEntry& tensor, DType dtype, int64_t count, const Byte
 }  // namespace
 
 Bytes constant_data(const TensorEntry& tensor, const Version& version) {
-  if (std::count(tensor.shape.begin(), tensor.shape.end(), kUnknownDimension) > 0) {
+  if (graph::has_unknown_dimension(tensor.shape)) {
     fail<GraphError>("tensor {} holds values, so its shape must be known, but it is {}",
                      quote(tensor.name), graph::to_string(tensor.shape));
   }

@@ -21,10 +21,6 @@ bool is_constant(const OperatorEntry& entry) {
   return entry.op == "CONST" || entry.op == "CONST_SHAPE";
 }
 
-bool has_unknown_dimension(const graph::Value& value) {
-  return std::count(value.type.shape.begin(), value.type.shape.end(), kUnknownDimension) > 0;
-}
-
 // CLAMP stores each bound as the bytes of an element.
 void decode_bounds(DType dtype, graph::Attributes& attributes) {
   for (const std::string_view name : {"min_val", "max_val"}) {
@@ -158,7 +154,7 @@ class BlockLowering {
     const std::vector<ValueId>& inputs = graph_.main().inputs;
     for (size_t i = 0; i < inputs.size(); ++i) {
       graph::Value& input = graph_.values[inputs[i]];
-      scope_.has_open_inputs |= !input.ranked || has_unknown_dimension(input);
+      scope_.has_open_inputs |= !input.ranked || graph::has_unknown_dimension(input.type.shape);
       if (i < shapes.size()) input.type.shape = shapes[i];
       std::replace(input.type.shape.begin(), input.type.shape.end(), kUnknownDimension, int64_t{1});
       input.ranked = true;
@@ -170,7 +166,7 @@ class BlockLowering {
   void expect_known(const std::vector<ValueId>& boundary) const {
     for (const ValueId id : boundary) {
       const graph::Value& value = graph_.values[id];
-      if (scope_.has_open_inputs || !has_unknown_dimension(value)) continue;
+      if (scope_.has_open_inputs || !graph::has_unknown_dimension(value.type.shape)) continue;
       fail<GraphError>("ERROR_IF: a subgraph must have its caller's shapes, but {} of {} is {}",
                        describe(value), quote(block_.name), to_string(value.type));
     }

@@ -229,7 +229,7 @@ void check_declarations(const LegacyNode& legacy) {
         LegacyNode::error_if(true, "only RESCALE takes unsigned types, but {} is {}",
                              describe(value), name_of(value.origin->dtype));
       }
-      if (std::count(shape.begin(), shape.end(), kUnknownDimension) > 0 && node.op != "RESHAPE") {
+      if (graph::has_unknown_dimension(shape) && node.op != "RESHAPE") {
         LegacyNode::error_if(true, "{} must have a known shape, but is {}", describe(value),
                              to_string(shape));
       }

@@ -26,7 +26,7 @@ std::string obstacle(graph::Graph& graph, const graph::Node& node) {
   } catch (const GraphError& error) {
     return error.what();
   }
-  if (!findings.beyond_level.empty()) return "it is beyond the limits of every level";
+  if (!findings.unpredictable.empty()) return "it is beyond the limits of every level";
   if (!findings.needs.contains(ops::kExtra)) return "";
   if (ops::operator_named(node.op).needs == ops::kExtra) return "no operator has its arithmetic";
   return fmt::format("{} does not take {}", node.op,
