@@ -9,6 +9,7 @@
 
 #include "assay/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 /// Takes a node's inputs and the bytes of its `implementation_attrs`, and returns its outputs with
@@ -23,3 +24,4 @@ void register_custom_operator(const std::string& name, CustomOperator function,
                               const std::string& domain = "");
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 /// Element types. In memory every element takes whole bytes: int4 is held as an int8, int48 as an
@@ -49,3 +50,4 @@ int bits_of(DType dtype);
 bool is_float(DType dtype);
 
 }  // namespace assay
+#pragma GCC visibility pop

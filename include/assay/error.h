@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 class Error : public std::runtime_error {
@@ -47,3 +48,4 @@ class LimitError : public Error {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #include "assay/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 /// Reads .npy or TOSA's .json, with the type and shape that the file states.
@@ -17,3 +18,4 @@ Tensor load_tensor(const std::string& path, const TensorInfo& wanted);
 void save_tensor(const std::string& path, const TensorView& tensor);
 
 }  // namespace assay
+#pragma GCC visibility pop

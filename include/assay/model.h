@@ -11,6 +11,7 @@
 #include "assay/options.h"
 #include "assay/tensor.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 namespace api {
@@ -108,3 +109,4 @@ class Session {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 enum class Engine {
@@ -46,3 +47,4 @@ Arithmetic arithmetic_named(std::string_view name);
 Level level_named(std::string_view name);
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 
 #include "assay/dtype.h"
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 using Shape = std::vector<int64_t>;
@@ -79,3 +80,4 @@ struct TensorInfo {
 };
 
 }  // namespace assay
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace assay {
 
 /// Such as "0.1.0".
@@ -13,3 +14,4 @@ std::string_view version();
 std::string target();
 
 }  // namespace assay
+#pragma GCC visibility pop

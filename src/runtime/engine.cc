@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "base/fail.h"
+#include "base/interrupt.h"
 
 namespace assay::runtime {
 
@@ -22,6 +23,7 @@ void Runner::write_variable(int variable, const ops::Operand& source) {
 }
 
 void Runner::count_iteration() {
+  poll_interrupt();
   if (++iterations_ <= resources_.limits.loop_iterations) return;
   fail<LimitError>("the run's loops exceed the limit of {} iterations",
                    resources_.limits.loop_iterations);
@@ -31,6 +33,7 @@ void Runner::for_each_step(int subgraph, size_t count, FunctionRef<void(size_t)>
   using Clock = std::chrono::steady_clock;
   const bool timed = subgraph == 0 && !seconds_.empty();
   for (size_t step = 0; step < count; ++step) {
+    poll_interrupt();
     const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
     run_step(step);
     if (timed) seconds_[step] = std::chrono::duration<double>(Clock::now() - start).count();

@@ -1,5 +1,6 @@
 #include "ops/families/convolution.h"
 
+#include "base/interrupt.h"
 #include "ops/families.h"
 #include "ops/families/blocks.h"
 #include "ops/families/numbers.h"
@@ -111,6 +112,7 @@ void convolve(const Call& call, const DotProduct<Number>& dot, const Operand& bi
   const int64_t channels = output.shape().back();
   const bool depthwise = is_depthwise(call);
   for (int64_t offset = 0; offset < output.size(); offset += channels) {
+    poll_interrupt();
     Pixel pixel{};
     pixel[0] = offset / channels;
     for (int axis = output.rank() - 2, slot = 3; axis > 0; --axis, --slot) {
@@ -181,6 +183,7 @@ void convolve_transposed(const Call& call) {
   const std::vector<int64_t>& stride = call.attributes().integers("stride");
   const int64_t channels = input.dim(3);
   for (int64_t offset = 0; offset < output.size(); ++offset) {
+    poll_interrupt();
     const int64_t oc = offset % output.dim(3), pixel = offset / output.dim(3);
     const int64_t ox = pixel % output.dim(2), oy = pixel / output.dim(2) % output.dim(1);
     const int64_t n = pixel / output.dim(2) / output.dim(1);

@@ -6,6 +6,7 @@
 #include <functional>
 #include <numbers>
 
+#include "base/interrupt.h"
 #include "ops/families.h"
 
 namespace assay::ops {
@@ -51,6 +52,7 @@ void transform(const Call& call, const Product& product, const LeftOut& left_out
 
   const int64_t row_step = steps / height, column_step = steps / width;
   for (int64_t offset = 0; offset < call.output().size(); ++offset) {
+    poll_interrupt();
     const int64_t ox = offset % columns, oy = offset / columns % height;
     int64_t source = offset / columns / height * height * width;
     double real = 0, imaginary = 0;

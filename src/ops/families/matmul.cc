@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/interrupt.h"
 #include "ops/families.h"
 #include "ops/families/blocks.h"
 #include "ops/families/broadcast.h"
@@ -46,6 +47,7 @@ void multiply(const Call& call, const Operand& a, int64_t a_zp, const Operand& b
     const int64_t a_start = broadcast_offset(batch_of(output), batch_of(a), n) * rows * inner;
     const int64_t b_start = broadcast_offset(batch_of(output), batch_of(b), n) * columns * inner;
     for (int64_t h = 0; h < rows; ++h) {
+      poll_interrupt();
       for (int64_t w = 0; w < columns; ++w) {
         const int64_t row = a_start + h * inner;
         output.set(offset++, layout == Layout::kPlain

@@ -1,6 +1,7 @@
 #include "ops/families/pooling.h"
 
 #include "base/fixed_point.h"
+#include "base/interrupt.h"
 #include "ops/families.h"
 #include "ops/families/numbers.h"
 
@@ -40,6 +41,7 @@ void pool(const Call& call, const Add& add, const Finish& finish) {
   const Operand &input = call.input(0), &output = call.output();
   const int64_t channels = output.dim(3);
   for (int64_t offset = 0; offset < output.size(); offset += channels) {
+    poll_interrupt();
     const int64_t pixel = offset / channels;
     const int64_t ox = pixel % output.dim(2), oy = pixel / output.dim(2) % output.dim(1);
     const int64_t n = pixel / output.dim(2) / output.dim(1);
