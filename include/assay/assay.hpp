@@ -7,5 +7,6 @@
 #include "assay/io.h"
 #include "assay/model.h"
 #include "assay/options.h"
+#include "assay/quantize.h"
 #include "assay/tensor.h"
 #include "assay/version.h"

@@ -24,6 +24,7 @@ constexpr Command kCommands[] = {
     {"conv", "Check or time convolutions given as for oneDNN's benchdnn", conv_command},
     {"inspect", "Show what a model holds and needs, and whether it is valid", inspect_command},
     {"bench", "Time a model and each of its layers", bench_command},
+    {"eval", "Run a data set, and print the accuracy", eval_command},
     {"convert", "Write a model as TOSA 1.x", convert_command},
 };
 

@@ -18,6 +18,7 @@ Action test_command(CLI::App& command);
 Action conv_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
+Action eval_command(CLI::App& command);
 Action convert_command(CLI::App& command);
 Action drop_in_command(CLI::App& command);
 
@@ -27,6 +28,8 @@ void add_reading_options(CLI::App& command, Options& options);
 void add_engine_option(CLI::App& command, Options& options);
 /// All of those, and --threads.
 void add_running_options(CLI::App& command, Options& options);
+/// --threads as the number of `things` that run at a time. It sets `threads` to one per core.
+void add_parallel_option(CLI::App& command, const std::string& things, int& threads);
 /// -i, --random-inputs and --seed.
 void add_input_options(CLI::App& command, tools::InputRequest& inputs);
 void add_model_argument(CLI::App& command, std::string& path);

@@ -1,4 +1,7 @@
 // The arguments that several commands share.
+#include <algorithm>
+#include <thread>
+
 #include "cli/commands.h"
 
 namespace assay::cli {
@@ -43,6 +46,13 @@ void add_running_options(CLI::App& command, Options& options) {
   command.add_option("--threads", options.threads, "Threads for one run (default: 1)")
       ->type_name("N");
   add_reading_options(command, options);
+}
+
+void add_parallel_option(CLI::App& command, const std::string& things, int& threads) {
+  threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  command.add_option("--threads", threads, things + " at a time (default: one per core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
 }
 
 void add_input_options(CLI::App& command, tools::InputRequest& inputs) {

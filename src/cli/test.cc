@@ -1,5 +1,3 @@
-#include <thread>
-
 #include "cli/case_printer.h"
 #include "cli/commands.h"
 #include "tools/test/suite.h"
@@ -12,7 +10,7 @@ Action test_command(CLI::App& command) {
     std::vector<std::string> filters;
     tools::TestSettings settings;
     ReportOptions report;
-    int threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+    int threads = 1;
   };
   const auto arguments = std::make_shared<Arguments>();
   tools::TestSettings& settings = arguments->settings;
@@ -34,9 +32,7 @@ Action test_command(CLI::App& command) {
       ->type_name("NAME");
   add_report_options(command, arguments->report);
   add_engine_option(command, settings.options);
-  command.add_option("--threads", arguments->threads, "Cases at a time (default: one per core)")
-      ->type_name("N")
-      ->check(CLI::Range(1, 1024).description(""));
+  add_parallel_option(command, "Cases", arguments->threads);
   add_reading_options(command, settings.options);
   command.footer("Exit status: 0 if no case fails, 1 if one does, 3 usage error or no case found.");
 

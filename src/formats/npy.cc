@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/fail.h"
 #include "base/sizes.h"
@@ -15,13 +16,6 @@ namespace assay::formats {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-
-struct Header {
-  DType dtype = DType::kUint8;
-  bool big_endian = false;
-  bool fortran_order = false;
-  Shape shape;
-};
 
 DType dtype_of(std::string_view descr) {
   using enum DType;
@@ -47,7 +41,7 @@ std::string descr_of(DType dtype) {
 }
 
 // The header is a Python literal, which differs from relaxed JSON in its tuples and booleans.
-Header parse_header(std::string text) {
+NpyLayout parse_header(std::string text) {
   std::replace(text.begin(), text.end(), '(', '[');
   std::replace(text.begin(), text.end(), ')', ']');
   for (const std::string_view word : {"True", "False"}) {
@@ -58,7 +52,7 @@ Header parse_header(std::string text) {
   const flexbuffers::Map fields = json.root();
   if (!fields["shape"].IsVector()) fail<FileError>("it states no shape");
   const std::string descr = fields["descr"].ToString();
-  Header header{dtype_of(descr), descr.starts_with('>'), fields["fortran_order"].AsBool()};
+  NpyLayout header{dtype_of(descr), descr.starts_with('>'), fields["fortran_order"].AsBool()};
   const flexbuffers::Vector shape = fields["shape"].AsVector();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (!shape[axis].IsInt() || shape[axis].AsInt64() < 0) {
@@ -83,23 +77,22 @@ Tensor from_fortran_order(const Tensor& stored) {
   return tensor;
 }
 
-}  // namespace
-
-bool is_npy(const Bytes& file) { return file.text().starts_with(kMagic); }
-
-Tensor read_npy(const Bytes& file) {
+// The layout, and the elements.
+std::pair<NpyLayout, Bytes> split_file(const Bytes& file) {
   // The version and the header's length follow the magic. That length grew to 4 bytes in version 2.
   const bool long_form = file.slice(kMagic.size(), 1).as<uint8_t>()[0] >= 2;
   const Bytes length = file.slice(8, long_form ? 4 : 2);
   const Bytes text =
       file.slice(8 + length.size(), long_form ? graph::load<uint32_t>(length.data(), 0)
                                               : graph::load<uint16_t>(length.data(), 0));
-  const Header header =
+  const NpyLayout header =
       in_context("the .npy header", [&] { return parse_header(std::string(text.text())); });
-  const Bytes data =
-      file.slice(8 + length.size() + text.size(), graph::byte_count(header.dtype, header.shape));
+  return {header, file.slice(8 + length.size() + text.size(),
+                             graph::byte_count(header.dtype, header.shape))};
+}
 
-  Tensor tensor(TensorView{header.dtype, header.shape, data.data()});
+// From the elements as the file holds them.
+Tensor in_native_order(Tensor tensor, const NpyLayout& header) {
   if (header.big_endian) {
     const auto size = static_cast<ptrdiff_t>(size_of(header.dtype));
     for (auto at = tensor.bytes().begin(); at != tensor.bytes().end(); at += size) {
@@ -109,16 +102,50 @@ Tensor read_npy(const Bytes& file) {
   return header.fortran_order ? from_fortran_order(tensor) : std::move(tensor);
 }
 
-std::string write_npy(const TensorView& tensor) {
-  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                   descr_of(tensor.dtype), fmt::join(tensor.shape, ", "),
-                                   tensor.shape.size() == 1 ? "," : "");
+}  // namespace
+
+bool is_npy(const Bytes& file) { return file.text().starts_with(kMagic); }
+
+Tensor read_npy(const Bytes& file) {
+  const auto [header, data] = split_file(file);
+  return in_native_order(Tensor(TensorView{header.dtype, header.shape, data.data()}), header);
+}
+
+NpyRows::NpyRows(const Bytes& file) {
+  std::tie(row_, data_) = split_file(file);
+  if (row_.shape.empty()) fail<FileError>("the array is a single number");
+  size_ = row_.shape.front();
+  row_.shape.erase(row_.shape.begin());
+}
+
+Tensor NpyRows::at(int64_t index) const {
+  Tensor row(row_.dtype, row_.shape);
+  const std::span<std::byte> bytes = row.bytes();
+  if (is_contiguous()) {
+    std::copy_n(data_.data() + index * bytes.size(), bytes.size(), bytes.data());
+  } else {
+    const size_t size = size_of(row_.dtype);
+    for (size_t at = 0; at < bytes.size(); at += size) {
+      std::copy_n(data_.data() + at * size_ + index * size, size, &bytes[at]);
+    }
+  }
+  return in_native_order(std::move(row), row_);
+}
+
+std::string npy_header(DType dtype, std::span<const int64_t> shape) {
+  std::string header =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descr_of(dtype),
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   constexpr int64_t kPreamble = 10;
   header.resize(round_up(kPreamble + std::ssize(header) + 1, 64) - kPreamble, ' ');
   header.back() = '\n';
   std::string file(kMagic);
   file += {1, 0, static_cast<char>(header.size() & 0xFF), static_cast<char>(header.size() >> 8)};
-  file += header;
+  return file + header;
+}
+
+std::string write_npy(const TensorView& tensor) {
+  std::string file = npy_header(tensor.dtype, tensor.shape);
   return file.append(static_cast<const char*>(tensor.data),
                      graph::byte_count(tensor.dtype, tensor.shape));
 }

@@ -20,6 +20,8 @@ std::string list_inputs(const Model& model) {
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
 }
 
+}  // namespace
+
 // Names and paths may both hold "=", so the model's names decide where an argument splits.
 std::vector<std::string> paths_from_arguments(const Model& model,
                                               const std::vector<std::string>& arguments) {
@@ -51,8 +53,6 @@ std::vector<std::string> paths_from_arguments(const Model& model,
   }
   return paths;
 }
-
-}  // namespace
 
 std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& request,
                                   std::span<const NamedFile> from_case) {

@@ -19,6 +19,10 @@ struct InputRequest {
   uint64_t seed = 0;
 };
 
+/// The file that such arguments give each input; empty if none.
+std::vector<std::string> paths_from_arguments(const Model& model,
+                                              const std::vector<std::string>& arguments);
+
 /// One tensor for each input. `from_case` serves those that the arguments leave out.
 std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& request,
                                   std::span<const NamedFile> from_case = {});

@@ -1,0 +1,85 @@
+#include "tools/report/eval_reports.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "graph/tensor_type.h"
+#include "tools/report/json.h"
+
+namespace assay::tools {
+namespace {
+
+double share(int64_t part, int64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+double rate(int64_t samples, double seconds) {
+  return static_cast<double>(samples) / std::max(seconds, 1e-9);
+}
+
+std::string clock_time(double seconds) {
+  const int64_t whole = std::llround(std::ceil(seconds));
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string accuracy_line(std::string_view name, int64_t hits, int64_t samples) {
+  return fmt::format("{}: {:.2f}% ({} of {})\n", name, 100 * share(hits, samples), hits, samples);
+}
+
+}  // namespace
+
+std::string to_text(const EvalResult& result) {
+  std::string text = fmt::format(
+      "{} in {:.2f} s on {}: {:.1f} samples/s\n", counted(result.samples, "sample"), result.seconds,
+      counted(result.threads, "thread"), rate(result.samples, result.seconds));
+  for (const StackedOutput& output : result.outputs) {
+    if (output.path.empty()) continue;
+    text += fmt::format("{}: {} {} -> {}\n", printable(output.name), name_of(output.dtype),
+                        graph::to_string(output.shape), output.path);
+  }
+  if (!result.hits) return text;
+  return text + accuracy_line("top-1", result.hits->top1, result.samples) +
+         accuracy_line("top-5", result.hits->top5, result.samples);
+}
+
+std::string to_json(const EvalResult& result) {
+  Json outputs = Json::array();
+  for (const StackedOutput& output : result.outputs) {
+    outputs.push_back({{"name", output.name},
+                       {"dtype", name_of(output.dtype)},
+                       {"shape", output.shape},
+                       {"file", output.path.empty() ? Json() : Json(output.path)}});
+  }
+  const std::optional<Hits>& hits = result.hits;
+  return json_line({{"samples", result.samples},
+                    {"accuracy", hits ? Json(share(hits->top1, result.samples)) : Json()},
+                    {"top5", hits ? Json(share(hits->top5, result.samples)) : Json()},
+                    {"threads", result.threads},
+                    {"seconds", result.seconds},
+                    {"outputs", outputs}});
+}
+
+std::string progress_line(int64_t done, int64_t total, double seconds, int columns) {
+  constexpr int64_t kLongestBar = 30;
+  const std::string percent = fmt::format("{:3}% ", 100 * done / total);
+  std::string figures = fmt::format("{}/{}", done, total);
+  if (done > 0) {
+    figures += fmt::format(", {:.1f} samples/s, {} left", rate(done, seconds),
+                           clock_time(seconds * share(total - done, done)));
+  }
+  const int64_t room = columns - std::ssize(percent) - std::ssize(figures) - 3;
+  if (room < 1) return (percent + figures).substr(0, columns);
+  const int64_t length = std::min(room, kLongestBar);
+  const std::string filled(length * done / total, '#');
+  return fmt::format("{}[{:.<{}}] {}", percent, filled, length, figures);
+}
+
+}  // namespace assay::tools
