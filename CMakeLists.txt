@@ -23,6 +23,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+include(cmake/Install.cmake)
 add_subdirectory(examples)
 if(ASSAY_BUILD_PYTHON)
   add_subdirectory(python)

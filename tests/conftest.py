@@ -28,3 +28,10 @@ def suites():
     if not os.environ.get("ASSAY_SUITES"):
         pytest.skip("ASSAY_SUITES does not name the folder of the unpacked suites")
     return Path(os.environ["ASSAY_SUITES"])
+
+
+@pytest.fixture(scope="session")
+def prefix():
+    if not os.environ.get("ASSAY_PREFIX"):
+        pytest.skip("ASSAY_PREFIX does not name the folder that `cmake --install` filled")
+    return Path(os.environ["ASSAY_PREFIX"])
