@@ -27,15 +27,26 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
     return np.dtype(_HELD_AS.get(name, name))
 
 
+def as_array(value: Any) -> NDArray[Any]:
+    """NumPy's view of `value`, or a copy if there can be none."""
+    try:
+        if hasattr(value, "detach"):  # PyTorch hides a tensor that records gradients.
+            value = value.detach()
+            if str(getattr(value, "dtype", "")).removeprefix("torch.") in _NARROW_FLOATS:
+                value = value.float()
+        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            return np.from_dlpack(value)
+        return np.asarray(value)
+    except (TypeError, ValueError, RuntimeError, BufferError) as error:
+        raise InputError(f"an input must be an array of numbers: {error}") from error
+
+
 def dense(value: ArrayLike) -> tuple[NDArray[Any], str]:
     """`value` in C order and native byte order, with the name of its element type.
 
     The types that NumPy lacks come as their bits.
     """
-    try:
-        array = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"an input must be an array of numbers: {error}") from error
+    array = as_array(value)
     dtype = array.dtype
     if dtype == ml_dtypes.int4:
         array = array.astype(np.int8)

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <string>
 #include <string_view>
 
 #include "assay/tensor.h"
@@ -36,5 +37,8 @@ nb::object to_numpy_dtype(DType dtype);
 
 /// A name from a file, which need not be UTF-8.
 nb::str to_str(std::string_view text);
+
+inline std::string to_string(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+inline nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 
 }  // namespace assay::python

@@ -2,20 +2,28 @@
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <chrono>
 #include <mutex>
 
+#include "api/model_state.h"
 #include "arrays.h"
 #include "base/fail.h"
+#include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "bindings.h"
+#include "gil.h"
+#include "options.h"
 
 namespace assay::python {
 namespace {
 
-using Names = std::optional<std::vector<std::string>>;
+// A name may be empty or stand for several tensors, so a TensorInfo also asks for one.
+using Wanted = std::variant<std::string, TensorInfo>;
 
 // Python's threads may share one, since runs take turns.
 class PythonSession {
@@ -24,29 +32,38 @@ class PythonSession {
 
   const Model& model() const { return model_; }
 
-  nb::list run(const nb::args& arguments, const Names& wanted) {
+  nb::str ports() const {
+    return nb::str("inputs={}, outputs={}").format(model_.inputs(), model_.outputs());
+  }
+
+  nb::list run(const nb::args& arguments, const std::optional<std::vector<Wanted>>& wanted) {
     const std::vector<BorrowedArray> arrays = borrow(arguments);
     std::vector<TensorView> inputs;
     inputs.reserve(arrays.size());
     for (const BorrowedArray& array : arrays) inputs.push_back(array.view());
-    std::vector<Tensor> outputs;
-    {
-      const nb::gil_scoped_release unlocked;
-      const std::scoped_lock lock(mutex_);
-      outputs = wanted ? session_.run(inputs, indices_of(*wanted)) : session_.run(inputs);
-    }
+    std::vector<Tensor> outputs = without_gil([&] {
+      const std::unique_lock turn = take_turn();
+      return wanted ? session_.run(inputs, indices_of(*wanted)) : session_.run(inputs);
+    });
     nb::list results;
     for (Tensor& output : outputs) results.append(to_array(std::move(output)));
     return results;
   }
 
   void reset() {
-    const nb::gil_scoped_release unlocked;
-    const std::scoped_lock lock(mutex_);
-    session_.reset();
+    without_gil([&] {
+      const std::unique_lock turn = take_turn();
+      session_.reset();
+    });
   }
 
  private:
+  std::unique_lock<std::timed_mutex> take_turn() {
+    std::unique_lock turn(mutex_, std::try_to_lock);
+    while (!turn && !turn.try_lock_for(std::chrono::milliseconds(20))) poll_interrupt();
+    return turn;
+  }
+
   std::vector<BorrowedArray> borrow(const nb::args& arguments) const {
     std::vector<BorrowedArray> arrays;
     arrays.reserve(arguments.size());
@@ -65,7 +82,9 @@ class PythonSession {
     return arrays;
   }
 
-  int index_of(const std::string& name) const {
+  int index_of(const Wanted& wanted) const {
+    if (const auto* tensor = std::get_if<TensorInfo>(&wanted)) return tensor->index;
+    const std::string& name = std::get<std::string>(wanted);
     for (const std::vector<TensorInfo>* list : {&model_.outputs(), &model_.tensors()}) {
       const auto found = std::find_if(list->begin(), list->end(), [&](const TensorInfo& tensor) {
         return tensor.name == name;
@@ -75,72 +94,77 @@ class PythonSession {
     fail<InputError>("no layer makes a tensor named {}", quote(name));
   }
 
-  std::vector<int> indices_of(const std::vector<std::string>& names) const {
+  std::vector<int> indices_of(const std::vector<Wanted>& tensors) const {
     std::vector<int> indices;
-    indices.reserve(names.size());
-    for (const std::string& name : names) indices.push_back(index_of(name));
+    indices.reserve(tensors.size());
+    for (const Wanted& tensor : tensors) indices.push_back(index_of(tensor));
     return indices;
   }
 
   Model model_;
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
   Session session_;
 };
 
 // For convenience a model is also its own first session.
 class PythonModel : public PythonSession {
  public:
-  using PythonSession::PythonSession;
+  PythonModel(const std::string& name, const Bytes& file, const NamedOptions& options)
+      : PythonSession(without_gil([&] { return api::model_of(name, file, options); })),
+        name_(name),
+        file_(file),
+        options_(options) {}
+
+  // A pickle holds the file itself, since whoever loads it may not see the same folders.
+  nb::tuple reduce() const {
+    return nb::make_tuple(nb::type<PythonModel>(),
+                          nb::make_tuple(to_bytes(name_), to_bytes(file_.text()), options_));
+  }
+
+  nb::str represent() const {
+    return nb::str("Model({!r}, engine={!r}, threads={}, arithmetic={!r}, {})")
+        .format(to_str(name_), options_.engine_name, options_.threads, options_.arithmetic_name,
+                ports());
+  }
+
+ private:
+  std::string name_;
+  Bytes file_;
+  NamedOptions options_;
 };
 
-Options make_options(const std::string& engine, int threads, const std::string& arithmetic,
-                     const std::string& level) {
-  return {.engine = engine_named(engine),
-          .threads = threads,
-          .arithmetic = arithmetic_named(arithmetic),
-          .level = level_named(level)};
+Bytes copy_of(const nb::bytes& file) {
+  return Bytes::copy_of({static_cast<const std::byte*>(file.data()), file.size()});
 }
 
-PythonModel* load_file(const nb::bytes& path, const Options& options) {
-  const std::string name(path.c_str(), path.size());
-  const nb::gil_scoped_release unlocked;
-  return new PythonModel(Model::load(name, options));
+void construct(PythonModel* self, const nb::bytes& name, const nb::bytes& file,
+               const NamedOptions& options) {
+  new (self) PythonModel(to_string(name), copy_of(file), options);
 }
 
-PythonModel* load_bytes(const nb::bytes& file, const Options& options) {
-  const std::span bytes(static_cast<const std::byte*>(file.data()), file.size());
-  const nb::gil_scoped_release unlocked;
-  return new PythonModel(Model::from_bytes(bytes, options));
+PythonModel* load_file(const nb::bytes& path, const NamedOptions& options) {
+  const std::string name = to_string(path);
+  const Bytes file = without_gil([&] { return read_file(name, options.limits.file_bytes); });
+  return new PythonModel(name, file, options);
 }
 
-void bind_options(nb::module_& module) {
-  nb::class_<Limits>(module, "Limits", "Work past these is refused with a LimitError.")
-      .def(nb::init<>())
-      .def_rw("file_bytes", &Limits::file_bytes)
-      .def_rw("tensor_bytes", &Limits::tensor_bytes)
-      .def_rw("nesting", &Limits::nesting)
-      .def_rw("loop_iterations", &Limits::loop_iterations);
-  nb::enum_<Floats>(module, "Floats")
-      .value("ROUNDED", Floats::kRounded)
-      .value("PRECISE", Floats::kPrecise)
-      .value("BOUNDS", Floats::kBounds);
-  nb::class_<Options>(module, "Options")
-      .def(nb::new_(&make_options))
-      .def_rw("floats", &Options::floats)
-      .def_rw("limits", &Options::limits);
+PythonModel* load_bytes(const nb::bytes& file, const NamedOptions& options) {
+  return new PythonModel("the model", copy_of(file), options);
 }
 
 }  // namespace
 
 void bind_model(nb::module_& module) {
-  bind_options(module);
   nb::class_<PythonSession>(module, "Session", "The memory, threads and state for running a model.")
       .def("run", &PythonSession::run, nb::arg("inputs"), nb::arg("outputs") = nb::none(),
            "Takes arrays in the order of `inputs`, or one dict by name. Returns a list of arrays: "
            "the model's outputs, or the tensors named in `outputs`.")
       .def("reset", &PythonSession::reset,
-           "Gives variables and recurrent state their first values.");
+           "Gives variables and recurrent state their first values.")
+      .def("__repr__",
+           [](const PythonSession& self) { return nb::str("Session({})").format(self.ports()); });
   nb::class_<PythonModel, PythonSession>(module, "Model", "A model that `assay.load` prepared.")
+      .def("__init__", construct)
       .def_prop_ro("inputs",
                    [](const PythonModel& self) { return std::vector(self.model().inputs()); })
       .def_prop_ro("outputs",
@@ -150,10 +174,8 @@ void bind_model(nb::module_& module) {
       .def(
           "session", [](const PythonModel& self) { return new PythonSession(self.model()); },
           "`run` and `reset` with state of their own, for another thread.")
-      .def("__repr__", [](nb::handle self) {
-        return nb::str("Model(inputs={}, outputs={})")
-            .format(self.attr("inputs"), self.attr("outputs"));
-      });
+      .def("__reduce__", &PythonModel::reduce)
+      .def("__repr__", &PythonModel::represent);
   module.def("load_file", load_file);
   module.def("load_bytes", load_bytes);
 }

@@ -60,7 +60,9 @@ NB_MODULE(_assay, module) {
   nb::set_leak_warnings(false);
   bind_errors(module);
   bind_tensor_info(module);
+  bind_options(module);
   bind_model(module);
+  bind_accuracy(module);
   bind_custom_operators(module);
   module.def("version", assay::version);
   module.def("target", assay::target, "The instruction set that kernels use here.");

@@ -1,3 +1,5 @@
+import array
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +8,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from graphs import IMAGE, NETWORK, binary
+from graphs import IMAGE, NETWORK, binary, running_total
 
 import assay
 
@@ -63,8 +65,10 @@ def test_gives_intermediate_tensors():
     fast, reference = (
         assay.load(NETWORK, e).run(image, outputs=names) for e in ("fast", "reference")
     )
-    assert [array.dtype for array in fast] == [np.int32, np.int8, np.int32]
+    assert [tensor.dtype for tensor in fast] == [np.int32, np.int8, np.int32]
     assert all(map(np.array_equal, fast, reference))
+    model = assay.load(NETWORK)
+    assert all(map(np.array_equal, fast, model.run(image, outputs=model.tensors[:3])))
 
 
 @pytest.mark.parametrize(
@@ -145,3 +149,68 @@ def test_ships_its_type_stubs():
     folder = Path(assay.__file__).parent
     assert (folder / "py.typed").exists()
     assert "class Model" in (folder / "_assay.pyi").read_text()
+
+
+def test_each_session_has_state_of_its_own():
+    model = assay.load(running_total())
+
+    def count_in_steps_of(step):
+        session = model.session()
+        return [session.run([step, 1])[0].tolist() for _ in range(300)][-1]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(count_in_steps_of, range(8))) == [[300 * i, 300] for i in range(8)]
+    assert model.run([1, 2])[0].tolist() == [1, 2]
+
+
+class RecordsGradients:
+    """Behaves as such a tensor of PyTorch's does. tests/on_demand has the real ones."""
+
+    def __array__(self, dtype=None, copy=None):
+        raise RuntimeError("it requires a gradient")
+
+    def detach(self):
+        return np.float32([5, 7])
+
+
+class OnlyDLPack:
+    def __dlpack__(self, **options):
+        return np.int32([5, 7]).__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return 1, 0
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        RecordsGradients(),
+        OnlyDLPack(),
+        array.array("h", [5, 7]),
+        memoryview(bytes([5, 7])),
+        np.frombuffer(bytes([0, 5, 0, 0, 0, 7, 0, 0, 0]), np.int32, offset=1),
+        np.int32([7, 5])[::-1],
+        [np.int8(5), np.float16(7)],
+    ],
+)
+def test_takes_whatever_numpy_can_view(value):
+    assert assay.load(binary()).run(value, [1, 2])[0].tolist() == [4, 5]
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.uint64, np.float32, np.bool_, ml_dtypes.bfloat16])
+def test_takes_scalars(kind):
+    assert assay.load(binary(shape=())).run(np.int32(3), kind(1))[0] == 2
+
+
+def test_repr_tells_models_apart():
+    model = assay.load(NETWORK, threads=2)
+    image = "TensorInfo(name='image', shape=(1, 32, 32, 1), dtype=int8, quantization=None)"
+    options = "engine='fast', threads=2, arithmetic='tflm'"
+    assert repr(model).startswith(f"Model({str(NETWORK)!r}, {options}, inputs=[{image}], outputs=")
+    assert repr(model.session()).startswith(f"Session(inputs=[{image}], outputs=")
+    assert "nesting=9," in repr(assay.Limits(nesting=9))
+
+
+def test_the_program_starts_without_numpy():
+    code = "import sys, assay.__main__; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

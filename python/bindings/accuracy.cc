@@ -1,0 +1,26 @@
+// What `assay.evaluate` shares with `assay eval`.
+#include "tools/eval/accuracy.h"
+
+#include <nanobind/stl/vector.h>
+
+#include "arrays.h"
+#include "bindings.h"
+#include "formats/labels.h"
+
+namespace assay::python {
+
+void bind_accuracy(nb::module_& module) {
+  nb::class_<tools::Hits>(module, "Hits")
+      .def(nb::init<>())
+      .def_ro("top1", &tools::Hits::top1)
+      .def_ro("top5", &tools::Hits::top5)
+      .def("add", [](tools::Hits& self, nb::handle scores, int64_t label) {
+        self.add(BorrowedArray(scores).view(), label);
+      });
+  module.def("labels_of",
+             [](nb::handle array) { return formats::labels_of(BorrowedArray(array).view()); });
+  module.def("read_labels",
+             [](const nb::bytes& path) { return formats::read_labels(to_string(path)); });
+}
+
+}  // namespace assay::python

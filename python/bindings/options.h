@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "assay/options.h"
+
+namespace assay::python {
+
+/// With the names that they were made from, by which they are shown and pickled.
+struct NamedOptions : Options {
+  std::string engine_name;
+  std::string arithmetic_name;
+  std::string level_name;
+};
+
+}  // namespace assay::python
