@@ -5,7 +5,7 @@
 
 #include "arrays.h"
 #include "bindings.h"
-#include "formats/labels.h"
+#include "tools/eval/labels.h"
 
 namespace assay::python {
 
@@ -18,9 +18,9 @@ void bind_accuracy(nb::module_& module) {
         self.add(BorrowedArray(scores).view(), label);
       });
   module.def("labels_of",
-             [](nb::handle array) { return formats::labels_of(BorrowedArray(array).view()); });
+             [](nb::handle array) { return tools::labels_of(BorrowedArray(array).view()); });
   module.def("read_labels",
-             [](const nb::bytes& path) { return formats::read_labels(to_string(path)); });
+             [](const nb::bytes& path) { return tools::read_labels(to_string(path)); });
 }
 
 }  // namespace assay::python

@@ -7,9 +7,9 @@
 
 #include "api/model_state.h"
 #include "base/fail.h"
-#include "formats/labels.h"
 #include "runtime/thread_pool.h"
 #include "tools/eval/data_set.h"
+#include "tools/eval/labels.h"
 #include "tools/eval/output_files.h"
 #include "tools/inputs.h"
 #include "tools/model_file.h"
@@ -61,7 +61,7 @@ struct Worker {
 
 std::vector<int64_t> labels_for(const EvalRequest& request, int64_t samples) {
   if (!request.labels) return {};
-  std::vector<int64_t> labels = formats::read_labels(*request.labels, request.options.limits);
+  std::vector<int64_t> labels = read_labels(*request.labels, request.options.limits);
   if (std::ssize(labels) != samples) {
     fail<InputError>("{}: there are {} labels for {} samples", *request.labels, labels.size(),
                      samples);

@@ -1,4 +1,4 @@
-#include "formats/labels.h"
+#include "tools/eval/labels.h"
 
 #include <algorithm>
 #include <charconv>
@@ -13,7 +13,7 @@
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 
-namespace assay::formats {
+namespace assay::tools {
 namespace {
 
 bool is_class_number(double value) {
@@ -75,12 +75,12 @@ std::vector<int64_t> labels_of(const TensorView& array) {
 std::vector<int64_t> read_labels(const std::string& path, const Limits& limits) {
   const Bytes file = read_file(path, limits.file_bytes);
   return in_context(path, [&] {
-    if (is_npy(file)) return labels_of(read_npy(file));
+    if (formats::is_npy(file)) return labels_of(formats::read_npy(file));
     if (file.text().find('\0') != std::string_view::npos) {
-      refuse_foreign(file, "labels in .npy or as text");
+      formats::refuse_foreign(file, "labels in .npy or as text");
     }
     return labels_in_text(without_bom(file.text()));
   });
 }
 
-}  // namespace assay::formats
+}  // namespace assay::tools

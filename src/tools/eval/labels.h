@@ -8,7 +8,7 @@
 #include "assay/options.h"
 #include "assay/tensor.h"
 
-namespace assay::formats {
+namespace assay::tools {
 
 /// From a list or a column of whole numbers, of any type. Throws InputError.
 std::vector<int64_t> labels_of(const TensorView& array);
@@ -17,4 +17,4 @@ std::vector<int64_t> labels_of(const TensorView& array);
 /// and a header are passed over. Errors name the file.
 std::vector<int64_t> read_labels(const std::string& path, const Limits& limits = {});
 
-}  // namespace assay::formats
+}  // namespace assay::tools
