@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ops/expression.h"
 #include "passes/rules.h"
 
 namespace assay::passes {
@@ -72,6 +73,22 @@ ValueId sink_transposes(Rewriter& rewriter, const Node& node) {
   }
   if (permutation.empty()) return kNone;
   return rewriter.builder().transpose(rewriter.copy(node, inputs), permutation);
+}
+
+ValueId tile_matmul_operands(Rewriter& rewriter, const Node& node) {
+  if (node.op != "MATMUL" && node.op != "MATMUL_T") return kNone;
+  const Shape output = rewriter.type(node.outputs[0]).shape;
+  const int64_t matrices = graph::element_count(std::span(output).first(output.size() - 2));
+  std::vector<ValueId> inputs = node.inputs;
+  for (size_t i = 0; i < 2; ++i) {
+    const graph::TensorType type = rewriter.type(inputs[i]);
+    const int64_t own = graph::element_count(std::span(type.shape).first(type.rank() - 2));
+    if (own == matrices || (i == 1 && own == 1) || type.block_scaled || type.size() == 0 || matrices == 0) continue;
+    Shape shape = output;
+    std::copy(type.shape.end() - 2, type.shape.end(), shape.end() - 2);
+    inputs[i] = ops::Expr(rewriter.builder(), inputs[i]).broadcast(shape).id();
+  }
+  return inputs == node.inputs ? kNone : rewriter.copy(node, inputs);
 }
 
 }  // namespace assay::passes

@@ -11,7 +11,8 @@ void optimize(graph::Graph& graph);
 /// Replaces each extra operator that plain TOSA can compute exactly. The others stay.
 void expand_extra_operators(graph::Graph& graph);
 
-/// Turns the outputs of nodes whose inputs are all constants into constants.
+/// Turns the outputs of nodes whose inputs are all constants into constants. It leaves the RESCALE
+/// of an int8 operand of arithmetic, which kernels do as they go.
 void fold_constants(graph::Graph& graph);
 
 /// Drops the nodes without effects on which no output depends.

@@ -24,6 +24,9 @@ graph::ValueId merge_pad_into_convolution(Rewriter& rewriter, const graph::Node&
 /// The CONCAT of like convolutions on consecutive slices of the channels is a GROUPED_CONV.
 graph::ValueId regroup_convolutions(Rewriter& rewriter, const graph::Node& node);
 
+/// A MATMUL that broadcasts, other than one right-hand matrix to all, is one of TILEs.
+graph::ValueId tile_matmul_operands(Rewriter& rewriter, const graph::Node& node);
+
 /// Element-wise operators that make an int8 from one other int8 are a TABLE.
 graph::ValueId tabulate(Rewriter& rewriter, const graph::Node& node);
 

@@ -32,16 +32,17 @@ struct BoundStep {
 struct Port {
   Operand own;
   bool borrows = false;
-  std::vector<const void**> readers;
-  std::vector<void**> writers;
+  // Where kernels keep an address in it, and how far into it that is.
+  std::vector<std::pair<const void**, size_t>> readers;
+  std::vector<std::pair<void**, size_t>> writers;
 
   // Points the kernels at `outside` if they can use it, and returns whether they do.
   bool borrow(const Operand& outside) const {
     const bool usable =
         borrows && reinterpret_cast<uintptr_t>(outside.data()) % size_of(own.dtype()) == 0;
     std::byte* data = usable ? outside.data() : own.data();
-    for (const void** reader : readers) *reader = data;
-    for (void** writer : writers) *writer = data;
+    for (const auto& [reader, offset] : readers) *reader = data + offset;
+    for (const auto& [writer, offset] : writers) *writer = data + offset;
     return usable;
   }
 };
@@ -105,9 +106,10 @@ class FastRunner : public Runner {
     std::unordered_map<ValueId, Port*> by_owner;
     const auto enter = [&](ValueId value, Port& port) {
       const ValueId owner = schedule_.owner(value);
-      // Memory that is behind two ports stays in the arena.
+      // Memory that is behind two ports, or only partly behind one, stays in the arena.
       const auto [entry, is_new] = by_owner.try_emplace(owner, &port);
-      entry->second->borrows = is_new && !graph_.values[owner].is_constant() && port.own.size() > 0;
+      entry->second->borrows = is_new && !graph_.values[owner].is_constant() && port.own.size() > 0 &&
+ port.own.size() == graph_.values[owner].type.size();
     };
     for (size_t i = 0; i < bound.inputs.size(); ++i) enter(subgraph.inputs[i], bound.inputs[i]);
     for (size_t i = 0; i < bound.outputs.size(); ++i) enter(subgraph.outputs[i], bound.outputs[i]);
@@ -118,7 +120,7 @@ class FastRunner : public Runner {
           const auto entry = by_owner.find(schedule_.owner(values[i]));
           if (entry == by_owner.end()) continue;
           if (steps[index].kernel) {
-            (entry->second->*uses).push_back(&addresses[i]);
+            (entry->second->*uses).emplace_back(&addresses[i], schedule_.view_offset(values[i]));
           } else {
             entry->second->borrows = false;
           }

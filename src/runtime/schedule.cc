@@ -13,11 +13,11 @@ namespace assay::runtime {
 using graph::ValueId;
 
 Schedule::Schedule(const graph::Graph& graph, int threads)
-    : graph_(graph), owners_(graph.values.size()), offsets_(graph.values.size()) {
+    : graph_(graph), owners_(graph.values.size()), view_offsets_(graph.values.size()), offsets_(graph.values.size()) {
   std::iota(owners_.begin(), owners_.end(), 0);
   size_t scratch = 0;
   for (const graph::Subgraph& subgraph : graph.subgraphs) {
-    drop_views(subgraph, steps_.emplace_back(select_steps(graph, subgraph, threads)));
+    drop_views(steps_.emplace_back(select_steps(graph, subgraph, threads)));
     for (const Step& step : steps_.back()) {
       scratch =
           std::max(scratch, step.kernel ? step.kernel->scratch_bytes()
@@ -31,20 +31,18 @@ Schedule::Schedule(const graph::Graph& graph, int threads)
 
 void* Schedule::address(ValueId value, std::byte* arena) const {
   const graph::Value& owner = graph_.values[owners_[value]];
-  return owner.is_constant() ? const_cast<std::byte*>(owner.data.data())
-                             : arena + offsets_[owners_[value]];
+  std::byte* start = owner.is_constant() ? const_cast<std::byte*>(owner.data.data())
+                                         : arena + offsets_[owners_[value]];
+  return start + view_offsets_[value];
 }
 
-// RESHAPE and IDENTITY leave the bytes as they are, so their output shares the input's memory.
-void Schedule::drop_views(const graph::Subgraph& subgraph, std::vector<Step>& steps) {
-  const auto is_view = [&](const Step& step) {
-    const std::string& op = subgraph.nodes[step.nodes[0]].op;
-    return !step.kernel && (op == "RESHAPE" || op == "IDENTITY");
-  };
+void Schedule::drop_views(std::vector<Step>& steps) {
   for (const Step& step : steps) {
-    if (is_view(step)) owners_[step.outputs[0]] = owners_[step.inputs[0]];
+    if (!step.view_offset) continue;
+    owners_[step.outputs[0]] = owners_[step.inputs[0]];
+    view_offsets_[step.outputs[0]] = view_offsets_[step.inputs[0]] + *step.view_offset;
   }
-  std::erase_if(steps, is_view);
+  std::erase_if(steps, [](const Step& step) { return step.view_offset.has_value(); });
 }
 
 void Schedule::place_tensors(const graph::Subgraph& subgraph, const std::vector<Step>& steps) {

@@ -1,9 +1,9 @@
 #include "kernels/add/quantized_add.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "kernels/add/linear_estimate.h"
-#include "kernels/range_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/add/quantized_add.cc"
@@ -24,14 +24,9 @@ HWY_NOINLINE void add_by_definition(const QuantizedAdd& add, const int8_t* a, co
   }
 }
 
-void add_by_estimate(const EstimatedAdd& problem, const Arguments& arguments, int64_t begin,
-                     int64_t end) {
+void add_by_estimate(const EstimatedAdd& problem, const int8_t* a, const int8_t* b, int8_t* y, int64_t count) {
   const QuantizedAdd& add = problem.add;
   const LinearEstimate line = problem.line;
-  const int8_t* a = static_cast<const int8_t*>(arguments.inputs[0]) + begin;
-  const int8_t* b = static_cast<const int8_t*>(arguments.inputs[1]) + begin;
-  int8_t* y = static_cast<int8_t*>(arguments.outputs[0]) + begin;
-  const int64_t count = end - begin;
   const IntTag d;
   const hn::Repartition<int16_t, IntTag> d16;
   const hn::Repartition<int8_t, IntTag> d8;
@@ -62,7 +57,7 @@ void add_by_estimate(const EstimatedAdd& problem, const Arguments& arguments, in
   });
 }
 
-RangeLoop<EstimatedAdd> add_loop() { return &add_by_estimate; }
+auto add_loop() { return &add_by_estimate; }
 
 }  // namespace
 }  // namespace assay::kernels::HWY_NAMESPACE
@@ -76,8 +71,8 @@ HWY_EXPORT(add_loop);
 std::unique_ptr<Kernel> make_quantized_add(const QuantizedAdd& add) {
   const std::optional<LinearEstimate> line = estimate_linearly(add);
   if (!line) return nullptr;
-  return make_range_kernel("quantized_add", EstimatedAdd{add, *line},
-                           HWY_DYNAMIC_DISPATCH(add_loop)(), add.count, 2);
+  return make_pairwise("quantized_add", add.count, add.repetitions,
+      std::bind_front(HWY_DYNAMIC_DISPATCH(add_loop)(), EstimatedAdd{add, *line}));
 }
 
 }  // namespace assay::kernels

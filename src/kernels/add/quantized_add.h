@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/fixed_point.h"
+#include "kernels/add/pairwise.h"
 #include "kernels/kernel.h"
 
 namespace assay::kernels {
@@ -16,6 +17,7 @@ struct QuantizedAdd {
   using Terms = std::array<int32_t, 256>;
 
   int64_t count = 0;
+  Repetitions repetitions;
   std::array<Terms, 2> terms{};
   Scale scale;
   Rounding rounding = Rounding::kSingle;
@@ -24,7 +26,8 @@ struct QuantizedAdd {
   int8_t max = 127;
 };
 
-/// Inputs: a, b. Output: y. Null unless both lists of terms are very nearly linear.
+/// Inputs: a, b. Output: y. Null unless both lists of terms are very nearly linear, and where
+/// make_pairwise is.
 std::unique_ptr<Kernel> make_quantized_add(const QuantizedAdd& add);
 
 }  // namespace assay::kernels

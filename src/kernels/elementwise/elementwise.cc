@@ -113,6 +113,11 @@ class TileAllocation {
   std::vector<int64_t> free_;
 };
 
+// A gather would be no faster than these loads.
+void look_up(const int16_t* table, TileOperand indices, int32_t* result, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) result[i] = table[static_cast<uint16_t>(*indices.at(i) + 32768)];
+}
+
 class ElementwiseKernel final : public Kernel {
  public:
   ElementwiseKernel(const Program& program, int threads)
@@ -166,6 +171,9 @@ class ElementwiseKernel final : public Kernel {
         auto* output = static_cast<std::byte*>(arguments.outputs[step.immediate]);
         transfers_.store(element, tiles + step.operands[0].start,
                          output + start * bytes_of(element), count);
+      } else if (step.opcode == Opcode::kLookUp) {
+        look_up(static_cast<const int16_t*>(arguments.inputs[step.immediate]),
+                locate(step.operands[0]), tiles + step.result, count);
       } else {
         const auto& [a, b, c] = step.operands;
         compute_({step.opcode,

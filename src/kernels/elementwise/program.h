@@ -44,6 +44,7 @@ enum class Opcode {
   kScaleDoubleRound,  // The same with Rounding::kDouble.
   kScaleEach,         // apply_scale(a, {b, c}, Rounding(immediate)), with c clamped to 1..62.
   kInterpolate,       // TOSA's 16-bit TABLE of a, where b is from Program::table.
+  kLookUp,  // table[a + 32768], where the table is the kernel's input at the immediate.
 
   // Single IEEE operations, and others that are correctly rounded.
   kFloatAdd,
@@ -96,6 +97,8 @@ class Program {
   /// The kernel's next input, widened. It is not int64.
   Value input(Element element, std::vector<int64_t> shape);
 
+  /// Looks an int16 up in the kernel's next input, which has 65,536 int16 entries.
+  Value look_up(Value value);
   /// Makes `value` the kernel's next output. An integer saturates, and a float is rounded.
   void output(Value value, Element element);
 

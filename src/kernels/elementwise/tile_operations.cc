@@ -11,7 +11,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include "kernels/lanes-inl.h"
+#include "kernels/rounding-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::HWY_NAMESPACE {
@@ -95,11 +95,6 @@ HWY_INLINE Ints interpolate(Ints a, const int32_t* table) {
 // Where Highway emulates a rounding, a zero result loses its sign.
 HWY_INLINE Floats signed_like(Floats x, Floats rounded) { return hn::CopySign(rounded, x); }
 
-// Adding the float just below one half carries exactly the ties and what is above them.
-HWY_INLINE Floats round_ties_away(Floats x) {
-  return hn::Trunc(hn::Add(x, hn::CopySignToAbs(hn::Set(FloatTag(), 0x1.fffffep-2F), x)));
-}
-
 template <class Narrow>
 HWY_INLINE Floats round_to(Floats x) {
   return widen(hn::DemoteTo(hn::Rebind<Narrow, FloatTag>(), x));
@@ -153,6 +148,7 @@ void compute(const TileOperation& op) {
     case kConstant:
     case kInput:
     case kOutput:
+    case kLookUp:
       return;
 
     case kAdd:
@@ -238,7 +234,7 @@ void compute(const TileOperation& op) {
     case kCeiling:
       return map<1>(op, [](P p) HWY_ATTR { return signed_like(p.x(), hn::Ceil(p.x())); });
     case kRoundTiesAway:
-      return map<1>(op, [](P p) HWY_ATTR { return round_ties_away(p.x()); });
+      return map<1>(op, [](P p) HWY_ATTR { return hn::Trunc(nudge_away(p.x())); });
     case kRoundTiesEven:
       return map<1>(op, [](P p) HWY_ATTR { return signed_like(p.x(), hn::Round(p.x())); });
     case kSquareRoot:

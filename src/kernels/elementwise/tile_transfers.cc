@@ -34,8 +34,23 @@ HWY_INLINE void store_as(const int32_t* tile, void* to, int64_t count) {
   });
 }
 
+// Narrowing four vectors at once takes fewer shuffles.
+void store_bytes(const int32_t* tile, int8_t* to, int64_t count) {
+  const IntTag d;
+  const hn::Repartition<int16_t, IntTag> d16;
+  const hn::Repartition<int8_t, IntTag> d8;
+  if (count < static_cast<int64_t>(hn::Lanes(d8))) return store_as<int8_t>(tile, to, count);
+  const auto half = [&](const int32_t* from) HWY_ATTR {
+    return hn::OrderedDemote2To(d16, hn::LoadU(d, from), hn::LoadU(d, from + hn::Lanes(d)));
+  };
+  for_each_vector(d8, count, [&](int64_t i, int64_t) HWY_ATTR {
+    const auto bytes = hn::OrderedDemote2To(d8, half(tile + i), half(tile + i + hn::Lanes(d16)));
+    hn::StoreU(bytes, d8, to + i);
+  });
+}
+
 void store_tile(Element element, const int32_t* tile, void* to, int64_t count) {
-  if (element == Element::kInt8) return store_as<int8_t>(tile, to, count);
+  if (element == Element::kInt8) return store_bytes(tile, static_cast<int8_t*>(to), count);
   if (element == Element::kInt16) return store_as<int16_t>(tile, to, count);
   if (element == Element::kFloat16) return store_as<hwy::float16_t>(tile, to, count);
   if (element == Element::kBfloat16) return store_as<hwy::bfloat16_t>(tile, to, count);

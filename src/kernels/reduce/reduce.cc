@@ -34,7 +34,24 @@ void reduce_columns(const T* x, int64_t length, int64_t inner, bool ignore_nan, 
   });
 }
 
-// A long row is folded into the columns of one vector, which are then reduced with what is left.
+// Integers give the same result in any order, so the lanes are reduced as a tree.
+template <Kind kKind, class T, class Result>
+HWY_INLINE void reduce_integer_row(const T* x, int64_t length, Result* y) {
+  const IntTag d;
+  const int64_t lanes = hn::Lanes(d);
+  const int64_t first = (length - 1) % lanes + 1;
+  // The first vector may overlap the second, which only a sum minds.
+  Ints result = load_wide(x);
+  if constexpr (kKind == Kind::kSum) result = hn::IfThenElseZero(hn::FirstN(d, first), result);
+  for (int64_t i = first; i < length; i += lanes) {
+    result = combine<kKind>(result, load_wide(x + i), false);
+  }
+  *y = static_cast<Result>(kKind == Kind::kSum       ? hn::ReduceSum(d, result)
+                           : kKind == Kind::kMaximum ? hn::ReduceMax(d, result)
+                                                     : hn::ReduceMin(d, result));
+}
+
+// A long row of floats is folded into the columns of one vector, which are then reduced with what is left.
 template <Kind kKind, class T, class Result>
 void reduce_row(const T* x, int64_t length, bool ignore_nan, Result* y) {
   const int64_t lanes = hn::Lanes(IntTag());
@@ -54,10 +71,12 @@ void reduce(const Reduction& reduction, const Arguments& arguments, int64_t begi
   for (int64_t item = begin; item < end; ++item) {
     const T* x = static_cast<const T*>(arguments.inputs[0]) + item * length * inner;
     Result* y = static_cast<Result*>(arguments.outputs[0]) + item * inner;
-    if (inner == 1) {
-      reduce_row<kKind>(x, length, reduction.ignore_nan, y);
-    } else {
+    if (inner != 1 || length < static_cast<int64_t>(hn::Lanes(IntTag()))) {
       reduce_columns<kKind>(x, length, inner, reduction.ignore_nan, y);
+    } else if constexpr (hwy::IsInteger<T>()) {
+      reduce_integer_row<kKind>(x, length, y);
+    } else {
+      reduce_row<kKind>(x, length, reduction.ignore_nan, y);
     }
     if constexpr (sizeof(Result) > sizeof(T)) {
       for (int64_t i = 0; i < inner; ++i)

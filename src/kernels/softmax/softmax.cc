@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "base/fixed_math.h"
-#include "kernels/range_kernel.h"
+#include "base/sizes.h"
+#include "kernels/ranges.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/softmax/softmax.cc"
@@ -18,43 +19,88 @@ namespace {
 // The exponentials are summed as Q12.19 numbers.
 constexpr int kSumFractionBits = 19;
 
-template <class T>
-void normalize_row(const int32_t* exponentials, const int8_t* x, int64_t length, T* y) {
-  const IntTag d;
-  int8_t largest = x[0];
-  for (int64_t i = 1; i < length; ++i) largest = std::max(largest, x[i]);
+// Short rows are taken in groups of about so many elements, which fill whole vectors.
+constexpr int64_t kGroupLength = 512;
+
+int64_t group_rows(int64_t length) { return divide_up(kGroupLength, length); }
+
+// For a group, and the vector after it.
+int64_t words_for(int64_t length) {
+  return group_rows(length) * length + static_cast<int64_t>(hn::Lanes(IntTag()));
+}
+
+HWY_INLINE int8_t largest_of(const int8_t* x, int64_t length) {
+  const hn::CappedTag<int8_t, 16> d;
+  if (length < static_cast<int64_t>(hn::Lanes(d))) return *std::max_element(x, x + length);
+  auto largest = hn::LoadU(d, x);
+  for_each_vector(d, length, [&](int64_t i, int64_t) HWY_ATTR {
+    largest = hn::Max(largest, hn::LoadU(d, x + i));
+  });
+  return hn::ReduceMax(d, largest);
+}
+
+// What each element of a group needs, side by side.
+struct Group {
+  int32_t* exponentials;
+  int32_t* fractions;
+  int32_t* shifts;
+};
+
+// Returns their sum.
+HWY_INLINE int64_t exponentiate(const int32_t* table, const int8_t* x, int64_t length,
+                                int32_t* exponentials) {
+  const int32_t* of_zero = table + largest_of(x, length);
   int64_t sum = 0;
   for (int64_t i = 0; i < length; ++i) {
-    sum += apply_scale(exponentials[largest - x[i]], {1, 31 - kSumFractionBits});
+    exponentials[i] = of_zero[-x[i]];
+    sum += apply_scale(exponentials[i], {1, 31 - kSumFractionBits});
   }
+  return sum;
+}
 
-  const Reciprocal inverse = fixed_reciprocal(sum);
-  const int shift = inverse.exponent - kSumFractionBits + 31 - 8 * int{sizeof(T)};
-  // Shifted by more than 31 bits, every share rounds to 0.
-  const Ints fraction = hn::Set(d, shift > 31 ? 0 : static_cast<int32_t>(inverse.fraction));
-  for_each_vector(d, length, [&](int64_t i, int64_t lanes) HWY_ATTR {
-    // The mask is for the lanes beyond a short row.
-    const Ints steps =
-        hn::And(hn::Sub(hn::Set(d, largest), load_wide(x + i, lanes)), hn::Set(d, 255));
-    const Ints share =
-        multiply_shift(hn::GatherIndex(d, exponentials, steps), fraction, 31, Rounding::kSingle);
-    const Ints result = hn::RoundingShiftRightSame(share, std::min(shift, 31));
-    store_narrow(hn::Add(result, hn::Set(d, hwy::LowestValue<T>())), y + i, lanes);
-  });
+void prepare_group(const QuantizedSoftmax& softmax, const int8_t* x, int64_t rows, Group group) {
+  const IntTag d;
+  const int64_t length = softmax.length;
+  int64_t sums[kGroupLength];
+  for (int64_t row = 0; row < rows; ++row) {
+    sums[row] = exponentiate(softmax.exponentials.data(), x + row * length, length,
+                             group.exponentials + row * length);
+  }
+  const auto output_bits = static_cast<int>(8 * bytes_of(softmax.output));
+  for (int64_t row = 0; row < rows; ++row) {
+    const Reciprocal inverse = fixed_reciprocal(sums[row]);
+    const int shift = inverse.exponent - kSumFractionBits + 31 - output_bits;
+    // Shifted by more than 31 bits, every share rounds to 0.
+    const Ints fraction = hn::Set(d, shift > 31 ? 0 : static_cast<int32_t>(inverse.fraction));
+    // The next row overwrites the excess.
+    for (int64_t i = row * length; i < (row + 1) * length; i += hn::Lanes(d)) {
+      hn::StoreU(fraction, d, group.fractions + i);
+      hn::StoreU(hn::Set(d, std::min(shift, 31)), d, group.shifts + i);
+    }
+  }
 }
 
 template <class T>
 void normalize_rows(const QuantizedSoftmax& softmax, const Arguments& arguments, int64_t begin,
-                    int64_t end) {
+                    int64_t end, int32_t* scratch) {
+  const IntTag d;
   const int64_t length = softmax.length;
-  for (int64_t row = begin; row < end; ++row) {
-    normalize_row(softmax.exponentials.data(),
-                  static_cast<const int8_t*>(arguments.inputs[0]) + row * length, length,
-                  static_cast<T*>(arguments.outputs[0]) + row * length);
+  const Group group{scratch, scratch + words_for(length), scratch + 2 * words_for(length)};
+  for (int64_t row = begin; row < end; row += group_rows(length)) {
+    const int64_t rows = std::min(group_rows(length), end - row);
+    prepare_group(softmax, static_cast<const int8_t*>(arguments.inputs[0]) + row * length, rows,
+                  group);
+    T* y = static_cast<T*>(arguments.outputs[0]) + row * length;
+    for_each_vector(d, rows * length, [&](int64_t i, int64_t lanes) HWY_ATTR {
+      const Ints share = multiply_shift(hn::LoadU(d, group.exponentials + i),
+                                        hn::LoadU(d, group.fractions + i), 31, Rounding::kSingle);
+      const Ints result = hn::RoundingShr(share, hn::LoadU(d, group.shifts + i));
+      store_narrow(hn::Add(result, hn::Set(d, hwy::LowestValue<T>())), y + i, lanes);
+    });
   }
 }
 
-RangeLoop<QuantizedSoftmax> softmax_loop(Element output) {
+auto softmax_loop(Element output) {
   return output == Element::kInt8 ? &normalize_rows<int8_t> : &normalize_rows<int16_t>;
 }
 
@@ -64,12 +110,42 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace assay::kernels {
+namespace {
 
 HWY_EXPORT(softmax_loop);
+HWY_EXPORT(words_for);
 
-std::unique_ptr<Kernel> make_quantized_softmax(const QuantizedSoftmax& softmax) {
-  return make_range_kernel("softmax", softmax, HWY_DYNAMIC_DISPATCH(softmax_loop)(softmax.output),
-                           softmax.rows, 8 * softmax.length);
+class SoftmaxKernel final : public Kernel {
+ public:
+  SoftmaxKernel(const QuantizedSoftmax& softmax, int threads)
+      : softmax_(softmax),
+        thread_words_(3 * HWY_DYNAMIC_DISPATCH(words_for)(softmax.length)),
+        threads_(threads),
+        loop_(HWY_DYNAMIC_DISPATCH(softmax_loop)(softmax.output)) {}
+
+  std::string name() const override { return "softmax"; }
+
+  size_t scratch_bytes() const override { return threads_ * thread_words_ * sizeof(int32_t); }
+
+  void run(const Arguments& arguments) const override {
+    const auto normalize = [&](int64_t begin, int64_t end, int thread) {
+      loop_(softmax_, arguments, begin, end,
+            reinterpret_cast<int32_t*>(arguments.scratch) + thread * thread_words_);
+    };
+    for_each_range(arguments.workers, softmax_.rows, 8 * softmax_.length, normalize);
+  }
+
+ private:
+  QuantizedSoftmax softmax_;
+  int64_t thread_words_;
+  int threads_;
+  decltype(HWY_STATIC_DISPATCH(softmax_loop)(Element::kInt8)) loop_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_quantized_softmax(const QuantizedSoftmax& softmax, int threads) {
+  return std::make_unique<SoftmaxKernel>(softmax, threads);
 }
 
 }  // namespace assay::kernels

@@ -20,6 +20,6 @@ struct QuantizedSoftmax {
   Element output = Element::kInt8;
 };
 
-std::unique_ptr<Kernel> make_quantized_softmax(const QuantizedSoftmax& softmax);
+std::unique_ptr<Kernel> make_quantized_softmax(const QuantizedSoftmax& softmax, int threads);
 
 }  // namespace assay::kernels

@@ -39,6 +39,20 @@ bool ranks_before(const Detection& a, const Detection& b) {
   return a.label != b.label ? a.label < b.label : a.anchor < b.anchor;
 }
 
+// A NaN wins only if it comes first, as in std::max_element. Several running maxima keep each
+// comparison from waiting for the one before.
+template <class Real>
+float greatest(const Operand& numbers, int64_t begin, int64_t end) {
+  const Real* x = numbers.as<const Real>().data();
+  std::array<Real, 4> best;
+  best.fill(x[begin]);
+  for (; begin + std::ssize(best) <= end; begin += std::ssize(best)) {
+    for (size_t k = 0; k < best.size(); ++k) best[k] = std::max(best[k], x[begin + k]);
+  }
+  for (; begin < end; ++begin) best[0] = std::max(best[0], x[begin]);
+  return static_cast<float>(std::ranges::max(best));
+}
+
 int64_t count_of(const Site& site, std::string_view attribute) {
   return site.attributes().integer(attribute);
 }
@@ -80,10 +94,7 @@ class Detector {
 
   // Suppresses once, by each anchor's best score, and lists the best classes of what remains.
   int64_t detect_across_classes() const {
-    const int64_t kept = suppress(detections_, 0, most_, [&](int64_t anchor) {
-      rank_classes(anchor, 1);
-      return score(anchor, labels_[0]);
-    });
+    const int64_t kept = suppress(detections_, 0, most_, [&](int64_t anchor) { return best_score(anchor); });
     const int64_t stride = count_of(call_, "max_classes_per_detection");
     const int64_t listed = std::min(stride, classes_);
     for (int64_t i = 0; i < kept; ++i) {
@@ -102,6 +113,13 @@ class Detector {
   float score(int64_t anchor, int64_t label) const {
     const Operand& scores = call_.input(kScores);
     return static_cast<float>(scores.real((anchor + 1) * scores.dim(2) - classes_ + label));
+  }
+
+  float best_score(int64_t anchor) const {
+    const Operand& scores = call_.input(kScores);
+    const int64_t end = (anchor + 1) * scores.dim(2);
+    if (scores.storage() == DType::kFloat32) return greatest<float>(scores, end - classes_, end);
+    return greatest<double>(scores, end - classes_, end);
   }
 
   // LiteRT leaves the order of equal scores to std::partial_sort, so this does too.
@@ -134,10 +152,15 @@ class Detector {
       const float value = score_of(anchor);
       if (value >= threshold_) kept[candidates++] = {value, label, anchor};
     }
-    std::sort(kept, kept + candidates, ranks_before);
+    // Few candidates are ever looked at, so they wait in a heap. It runs backwards, so that each
+    // one taken from it lands at the next place from the front.
+    const auto ranks_after = [](const Detection& a, const Detection& b) { return ranks_before(b, a); };
+    const std::reverse_iterator heap(kept + candidates);
+    std::make_heap(heap, heap + candidates, ranks_after);
     const float overlap = real("nms_iou_threshold");
     int64_t count = 0;
     for (int64_t i = 0; i < candidates && count < most; ++i) {
+      std::pop_heap(heap, heap + (candidates - i), ranks_after);
       kept[i].box = decode(kept[i].anchor);
       const auto covers = [&](const Detection& better) {
         return intersection_over_union(better.box, kept[i].box) > overlap;

@@ -2,31 +2,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/dynamic_grid.h"
 #include "ops/families.h"
 
 namespace assay::ops {
 namespace {
-
-struct Grid {
-  float scale = 1;
-  float inverse_scale = 1;
-  float zero_point = 0;
-  float lowest = -127;
-};
-
-Grid symmetric_grid(float lowest, float highest) {
-  const float range = std::max(-lowest, highest);
-  return {range / 127, 127 / range};
-}
-
-Grid asymmetric_grid(double lowest, double highest) {
-  const double scale = (highest - lowest) / 255;
-  // It is worked out from the end that loses less precision.
-  const bool from_below = 128 - lowest / scale < 127 + highest / scale;
-  const double zero_point = from_below ? -128 - lowest / scale : 127 - highest / scale;
-  return {static_cast<float>(scale), 1 / static_cast<float>(scale),
-          static_cast<float>(std::round(std::clamp(zero_point, -128.0, 127.0))), -128};
-}
 
 void check_quantize(Check& check) {
   check.expect_rank(0, 2);
@@ -45,9 +25,7 @@ void run_quantize(const Call& call) {
       lowest = std::min(lowest, static_cast<float>(input.real(i)));
       highest = std::max(highest, static_cast<float>(input.real(i)));
     }
-    Grid grid;
-    if (lowest != highest)
-      grid = symmetric ? symmetric_grid(lowest, highest) : asymmetric_grid(lowest, highest);
+    const DynamicGrid grid = dynamic_grid(lowest, highest, symmetric);
     call.output(1).set(row, double{grid.scale});
     for (int64_t i = first; i < end; ++i) {
       const float steps =

@@ -1,4 +1,6 @@
 // Element-wise arithmetic that TOSA has only approximately, or not at all.
+#include "ops/families/exact_math.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,9 +13,8 @@
 namespace assay::ops {
 namespace {
 
-// Leaves room to add a zero point, and is still far beyond any type that results are narrowed to.
 int64_t round_and_saturate(double value) {
-  constexpr double kBound = 1 << 28;
+  constexpr double kBound = kRealRescaleBound;
   return std::isnan(value) ? 0 : std::llround(std::clamp(value, -kBound, kBound));
 }
 

@@ -3,11 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "kernels/elementwise/wide_rescale.h"
 #include "kernels/table/byte_table.h"
-#include "kernels/table/word_table.h"
-#include "ops/families/rescale.h"
-#include "runtime/steps/elements.h"
 #include "runtime/steps/elementwise_lowering.h"
 #include "runtime/steps/selectors.h"
 
@@ -50,19 +46,6 @@ std::optional<Step> select_elementwise(const Selection& selection, int node) {
               kernels::make_elementwise(lowered.program, selection.threads())};
 }
 
-std::optional<Step> select_wide_rescale(const Selection& selection, int node) {
-  const graph::Node& rescale = selection.node(node);
-  if (rescale.op != "RESCALE") return std::nullopt;
-  const graph::TensorType& input = selection.type(rescale.inputs[0]);
-  if (input.dtype != DType::kInt48 || input.size() == 0) return std::nullopt;
-  const std::optional<ops::RescaleSpec> spec = ops::constant_rescale(selection.graph(), rescale);
-  if (!spec) return std::nullopt;
-  const kernels::WideRescale problem{input.size() / std::ssize(spec->scales), spec->scales,
-                                     static_cast<int32_t>(spec->output_zp),
-                                     *element_of(selection.type(rescale.outputs[0]))};
-  return selection.step_on_first_input(node, kernels::make_wide_rescale(problem));
-}
-
 std::optional<Step> select_byte_table(const Selection& selection, int node) {
   const graph::Node& lookup = selection.node(node);
   if (lookup.op != "TABLE") return std::nullopt;
@@ -74,15 +57,6 @@ std::optional<Step> select_byte_table(const Selection& selection, int node) {
   std::ranges::copy(entries.as<const int8_t>(), table.begin());
   const int64_t count = selection.type(lookup.inputs[0]).size();
   return selection.step_on_first_input(node, kernels::make_byte_table(table, count));
-}
-
-std::optional<Step> select_word_table(const Selection& selection, int node) {
-  const graph::Node& lookup = selection.node(node);
-  if (lookup.op != "WIDE_TABLE") return std::nullopt;
-  return Step{{node},
-              lookup.inputs,
-              lookup.outputs,
-              kernels::make_word_table(selection.type(lookup.inputs[0]).size())};
 }
 
 }  // namespace assay::runtime

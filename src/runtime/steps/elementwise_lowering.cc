@@ -46,6 +46,11 @@ class Lowering {
     return found->second;
   }
 
+  Value look_up(Value value, size_t table) {
+    inputs_.push_back(node->inputs[table]);
+    return program.look_up(value);
+  }
+
   void define_output(Value value) { values_[node->outputs[0]] = value; }
 
   Value with_constant(Opcode opcode, Value value, int64_t constant) {
@@ -166,6 +171,8 @@ Value interpolate(Lowering& l) {
   return l.program.apply(kInterpolate, l.input(0), table);
 }
 
+Value look_up(Lowering& l) { return l.look_up(l.input(0), 1); }
+
 Value cast(Lowering& l) {
   const DType from = l.input_type();
   const DType to = l.output_type();
@@ -281,6 +288,7 @@ const std::unordered_map<std::string_view, Rule>& rules() {
       {"SUB", {binary<kSubtract, kFloatSubtract>}},
       {"TABLE", {interpolate, has_usable_table}},
       {"TANH", {unary<kTanh>}},
+      {"WIDE_TABLE", {look_up}},
   };
   return table;
 }

@@ -20,8 +20,10 @@ struct Step {
   /// In the kernel's order. They may be constants.
   std::vector<graph::ValueId> inputs;
   std::vector<graph::ValueId> outputs;
-  /// Null if the step is one node that runs its reference loop.
-  std::unique_ptr<const kernels::Kernel> kernel;
+  /// Null if the step is a view, or one node that runs its reference loop.
+  std::shared_ptr<const kernels::Kernel> kernel;
+  /// Set if nothing has to run, because the output lies so many bytes into the first input.
+  std::optional<size_t> view_offset;
 };
 
 /// A subgraph, some of whose nodes already belong to steps.

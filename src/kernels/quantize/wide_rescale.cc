@@ -1,4 +1,4 @@
-#include "kernels/elementwise/wide_rescale.h"
+#include "kernels/quantize/wide_rescale.h"
 
 #include <algorithm>
 #include <limits>
