@@ -19,6 +19,10 @@ std::unique_ptr<runtime::Plan> plan(graph::Graph graph, const Options& options) 
   }
   target();  // Applies ASSAY_TARGET before any kernel is made.
   passes::optimize(graph);
+  if (std::optional<passes::OneImage> one = passes::take_one_image(graph)) {
+    return runtime::plan_batch(std::move(graph), std::move(one->graph), one->images,
+                               options.threads);
+  }
   return runtime::plan_fast(std::move(graph), options.threads);
 }
 

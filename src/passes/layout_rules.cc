@@ -83,7 +83,9 @@ ValueId tile_matmul_operands(Rewriter& rewriter, const Node& node) {
   for (size_t i = 0; i < 2; ++i) {
     const graph::TensorType type = rewriter.type(inputs[i]);
     const int64_t own = graph::element_count(std::span(type.shape).first(type.rank() - 2));
-    if (own == matrices || (i == 1 && own == 1) || type.block_scaled || type.size() == 0 || matrices == 0) continue;
+    if (own == matrices || (i == 1 && own == 1) || type.block_scaled || type.size() == 0 ||
+        matrices == 0)
+      continue;
     Shape shape = output;
     std::copy(type.shape.end() - 2, type.shape.end(), shape.end() - 2);
     inputs[i] = ops::Expr(rewriter.builder(), inputs[i]).broadcast(shape).id();

@@ -1,6 +1,8 @@
 // Rewrites of a checked graph that leave its results as they are.
 #pragma once
 
+#include <optional>
+
 #include "graph/graph.h"
 
 namespace assay::passes {
@@ -17,5 +19,14 @@ void fold_constants(graph::Graph& graph);
 
 /// Drops the nodes without effects on which no output depends.
 void remove_dead_nodes(graph::Graph& graph);
+
+struct OneImage {
+  /// The same nodes, on tensors whose first axis is `images` times shorter.
+  graph::Graph graph;
+  int64_t images;
+};
+
+/// Empty unless `graph` treats the images of a batch apart, and is faster on one at a time.
+std::optional<OneImage> take_one_image(const graph::Graph& graph);
 
 }  // namespace assay::passes

@@ -36,7 +36,7 @@ void Runner::for_each_step(int subgraph, size_t count, FunctionRef<void(size_t)>
     poll_interrupt();
     const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
     run_step(step);
-    if (timed) seconds_[step] = std::chrono::duration<double>(Clock::now() - start).count();
+    if (timed) seconds_[step] += std::chrono::duration<double>(Clock::now() - start).count();
   }
 }
 

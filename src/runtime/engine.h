@@ -27,7 +27,7 @@ class Runner : public ops::Context {
  public:
   explicit Runner(const Resources& resources) : resources_(resources) {}
 
-  /// Runs the main subgraph. `seconds` is empty, or receives the time of each of Plan::steps().
+  /// Runs the main subgraph. `seconds` is empty, or gains the time of each of Plan::steps().
   void run(std::span<const ops::Operand> inputs, std::span<const ops::Operand> outputs,
            std::span<double> seconds = {});
 
@@ -37,6 +37,7 @@ class Runner : public ops::Context {
 
  protected:
   kernels::Workers& workers() const { return resources_.workers; }
+  std::span<double> seconds() const { return seconds_; }
 
   /// Calls `run_step` for each of a subgraph's `count` steps, timing them if that was asked for.
   void for_each_step(int subgraph, size_t count, FunctionRef<void(size_t)> run_step);
@@ -85,5 +86,9 @@ std::unique_ptr<Plan> plan_reference(graph::Graph graph, Floats floats);
 
 /// Picks kernels for `threads` workers, packs their weights and lays out the arena.
 std::unique_ptr<Plan> plan_fast(graph::Graph graph, int threads);
+
+/// Runs `batch` as `images` runs of `image`, which has the same nodes.
+std::unique_ptr<Plan> plan_batch(graph::Graph batch, graph::Graph image, int64_t images,
+                                 int threads);
 
 }  // namespace assay::runtime

@@ -38,8 +38,8 @@ struct Port {
 
   // Points the kernels at `outside` if they can use it, and returns whether they do.
   bool borrow(const Operand& outside) const {
-    const bool usable =
-        borrows && reinterpret_cast<uintptr_t>(outside.data()) % size_of(own.dtype()) == 0;
+    if (!borrows) return false;
+    const bool usable = reinterpret_cast<uintptr_t>(outside.data()) % size_of(own.dtype()) == 0;
     std::byte* data = usable ? outside.data() : own.data();
     for (const auto& [reader, offset] : readers) *reader = data + offset;
     for (const auto& [writer, offset] : writers) *writer = data + offset;
@@ -108,8 +108,9 @@ class FastRunner : public Runner {
       const ValueId owner = schedule_.owner(value);
       // Memory that is behind two ports, or only partly behind one, stays in the arena.
       const auto [entry, is_new] = by_owner.try_emplace(owner, &port);
-      entry->second->borrows = is_new && !graph_.values[owner].is_constant() && port.own.size() > 0 &&
- port.own.size() == graph_.values[owner].type.size();
+      entry->second->borrows = is_new && !graph_.values[owner].is_constant() &&
+                               port.own.size() > 0 &&
+                               port.own.size() == graph_.values[owner].type.size();
     };
     for (size_t i = 0; i < bound.inputs.size(); ++i) enter(subgraph.inputs[i], bound.inputs[i]);
     for (size_t i = 0; i < bound.outputs.size(); ++i) enter(subgraph.outputs[i], bound.outputs[i]);

@@ -13,7 +13,10 @@ namespace assay::runtime {
 using graph::ValueId;
 
 Schedule::Schedule(const graph::Graph& graph, int threads)
-    : graph_(graph), owners_(graph.values.size()), view_offsets_(graph.values.size()), offsets_(graph.values.size()) {
+    : graph_(graph),
+      owners_(graph.values.size()),
+      view_offsets_(graph.values.size()),
+      offsets_(graph.values.size()) {
   std::iota(owners_.begin(), owners_.end(), 0);
   size_t scratch = 0;
   for (const graph::Subgraph& subgraph : graph.subgraphs) {

@@ -49,4 +49,12 @@ inline KernelCounts expect_engines_agree(int seeds,
   return counts;
 }
 
+/// The same, and expects `kernel` to run often, and no reference loop ever.
+inline void expect_kernel(const std::string& kernel, int seeds,
+                          FunctionRef<graph::ValueId(RandomGraph&)> build) {
+  KernelCounts counts = expect_engines_agree(seeds, build);
+  EXPECT_GT(counts[kernel], seeds);
+  EXPECT_EQ(counts["reference"], 0);
+}
+
 }  // namespace assay::testing

@@ -9,19 +9,12 @@ namespace assay {
 namespace {
 
 using graph::ValueId;
-using testing::expect_engines_agree;
-using testing::KernelCounts;
+using testing::expect_kernel;
 using testing::RandomGraph;
 using enum DType;
 
-void check(const std::string& kernel, int seeds, FunctionRef<ValueId(RandomGraph&)> build) {
-  KernelCounts counts = expect_engines_agree(seeds, build);
-  EXPECT_GT(counts[kernel], seeds);
-  EXPECT_EQ(counts["reference"], 0);
-}
-
 TEST(Steps, Copies) {
-  check("strided_copy", 300, [](RandomGraph& g) {
+  expect_kernel("strided_copy", 300, [](RandomGraph& g) {
     ops::Builder& b = g.builder;
     const DType dtype = g.random.pick({kBool, kInt8, kInt16, kInt32, kFloat16, kFloat32});
     const int64_t rank = g.random.between(1, 4);
@@ -43,8 +36,53 @@ TEST(Steps, Copies) {
   });
 }
 
+TEST(Steps, SlicesThatAreOneRunShareMemory) {
+  testing::KernelCounts counts = testing::expect_engines_agree(300, [](RandomGraph& g) {
+    const auto changed = [&](ValueId x) {
+      return g.random.one_in(2) ? x : g.builder.add("BITWISE_NOT", {g.sometimes_output(x)}, kInt16);
+    };
+    const ValueId x = changed(g.input(kInt16, {6, g.random.between(1, 9)}));
+    const ValueId part = g.slice(x);
+    g.output(changed(g.slice(g.builder.reshape(part, {g.builder.type(part).size()}))));
+    return changed(g.slice(x));
+  });
+  EXPECT_GT(counts["strided_copy"], 0);
+
+  RandomGraph g(0);
+  g.output(g.builder.slice(g.input(kInt8, {4, 5, 6}), {2, 1, 0}, {1, 3, 6}));
+  counts.clear();
+  testing::expect_engines_agree(g, counts);
+  EXPECT_TRUE(counts.empty());
+}
+
+TEST(Steps, ProductsOfWideMatrices) {
+  expect_kernel("wide_matmul", 100, [](RandomGraph& g) {
+    const Shape sizes = g.shape(3, 50);
+    const bool transposed = g.random.one_in(2);
+    const ValueId a = g.input(kInt16, {g.random.pick({1, 3}), sizes[0], sizes[1]});
+    const ValueId b = g.input(
+        kInt16, {g.random.pick({1, 3}), sizes[transposed ? 2 : 1], sizes[transposed ? 1 : 2]});
+    const ValueId zero = g.builder.integer(kInt16, 0);
+    return g.builder.add(transposed ? "MATMUL_T" : "MATMUL", {a, b, zero, zero}, kInt48);
+  });
+}
+
+TEST(Steps, MatricesThatBroadcast) {
+  testing::KernelCounts counts = testing::expect_engines_agree(60, [](RandomGraph& g) {
+    const auto matrices = [&](int64_t rows, int64_t columns) {
+      Shape shape = {g.random.pick({1, 2}), g.random.pick({1, 3}), rows, columns};
+      shape.erase(shape.begin(), shape.begin() + g.random.pick({0, 0, 1, 2}));
+      return g.input(kInt8, shape);
+    };
+    const ValueId zero = g.builder.integer(kInt8, 5);
+    return g.builder.add("MATMUL", {matrices(4, 9), matrices(9, 7), zero, zero}, kInt32);
+  });
+  EXPECT_GT(counts["strided_copy"], 0);
+  EXPECT_EQ(counts["reference"], 0);
+}
+
 TEST(Steps, Gather) {
-  check("gather", 20, [](RandomGraph& g) {
+  expect_kernel("gather", 20, [](RandomGraph& g) {
     const DType dtype = g.random.pick({kInt8, kFloat32});
     const ValueId indices = g.builder.add("ABS", {g.input(kInt32, {2, 9}, 4)}, kInt32);
     return g.builder.add("GATHER", {g.input(dtype, {2, 5, g.random.between(1, 9)}), indices},
@@ -53,7 +91,7 @@ TEST(Steps, Gather) {
 }
 
 TEST(Steps, Reductions) {
-  check("reduce", 100, [](RandomGraph& g) {
+  expect_kernel("reduce", 100, [](RandomGraph& g) {
     const DType dtype = g.random.pick({kInt8, kInt16, kInt32, kFloat16, kFloat32});
     const ValueId x = g.input(dtype, g.shape(3, 20));
     const graph::Attributes attributes = {{"axis", g.random.between(0, 2)},
@@ -88,17 +126,19 @@ ValueId resize(RandomGraph& g, DType from, DType to, const std::string& mode) {
 }
 
 TEST(Steps, Resize) {
-  check("resize_bilinear", 60, [](RandomGraph& g) {
+  expect_kernel("resize_bilinear", 60, [](RandomGraph& g) {
     g.output(resize(g, kInt16, kInt16, "NEAREST"));
+    g.output(resize(g, kInt16, kInt48, "BILINEAR"));
     g.output(resize(g, kFloat32, kFloat32, "BILINEAR"));
     return g.rescale(g.sometimes_output(resize(g, kInt8, kInt32, "BILINEAR")), kInt8, -5);
   });
 }
 
 TEST(Steps, BilinearSample) {
-  check("resize_bilinear", 150, [](RandomGraph& g) {
-    const DType dtype = g.random.pick({kInt8, kInt8, kInt8, kFloat32});
-    const DType position = dtype == kFloat32 || g.random.one_in(2) ? kFloat32 : kInt32;
+  expect_kernel("resize_bilinear", 150, [](RandomGraph& g) {
+    const DType dtype = g.random.pick({kInt8, kInt8, kInt8, kInt16, kFloat32});
+    const DType position =
+        dtype == kFloat32 || (dtype == kInt8 && g.random.one_in(2)) ? kFloat32 : kInt32;
     const int64_t steps = g.random.pick({2, 64, 1000});
     const auto positions = [&](int64_t size) {
       Tensor list(position, {g.random.between(1, 20)});
@@ -121,25 +161,28 @@ TEST(Steps, BilinearSample) {
 }
 
 TEST(Steps, Softmax) {
-  check("softmax", 100, [](RandomGraph& g) {
+  expect_kernel("softmax", 100, [](RandomGraph& g) {
     const double step = g.random.pick({0.0, 0.001, 0.05, 0.3});
     std::vector<int64_t> exponentials(256);
     for (int i = 0; i < 256; ++i) exponentials[i] = std::llround(INT32_MAX * std::exp(-step * i));
-    const ValueId x = g.input(kInt8, {3, g.random.between(1, g.random.pick({12, 100, 5000}))});
+    const int64_t length = g.random.between(1, g.random.pick({2, 12, 100, 5000}));
+    const ValueId x = g.input(kInt8, {g.random.between(1, 10000 / length), length});
     return g.builder.add("QUANTIZED_SOFTMAX", {x, g.builder.integers(kInt32, exponentials)},
                          g.random.pick({kInt8, kInt16}));
   });
 }
 
 TEST(Steps, WideTable) {
-  check("word_table", 3, [](RandomGraph& g) {
-    return g.builder.add("WIDE_TABLE", {g.input(kInt16, {30000}), g.constant(kInt16, {65536})},
-                         kInt16);
+  expect_kernel("elementwise", 3, [](RandomGraph& g) {
+    ValueId x = g.input(kInt16, {30000});
+    for (int i = 0; i < 2; ++i)
+      x = g.builder.add("WIDE_TABLE", {x, g.constant(kInt16, {65536})}, kInt16);
+    return x;
   });
 }
 
 TEST(Steps, RescaleOfWideSums) {
-  check("wide_rescale", 30, [](RandomGraph& g) {
+  expect_kernel("wide_rescale", 30, [](RandomGraph& g) {
     ops::RescaleSpec spec{.scales = std::vector<Scale>(g.random.pick({1, 7})), .scale32 = false};
     for (Scale& scale : spec.scales)
       scale = {g.scale(0).multiplier >> 16, g.random.pick({25, 40, 48})};
@@ -217,7 +260,8 @@ ValueId region(RandomGraph& g, DType dtype, ValueId (*operation)(RandomGraph&, V
 }
 
 TEST(Steps, IntegerRegions) {
-  check("elementwise", 300, [](RandomGraph& g) { return region(g, kInt32, integer_operation); });
+  expect_kernel("elementwise", 300,
+                [](RandomGraph& g) { return region(g, kInt32, integer_operation); });
 }
 
 ValueId float_operation(RandomGraph& g, ValueId x, ValueId y) {
@@ -239,7 +283,7 @@ ValueId float_operation(RandomGraph& g, ValueId x, ValueId y) {
 }
 
 TEST(Steps, FloatRegions) {
-  check("elementwise", 200, [](RandomGraph& g) {
+  expect_kernel("elementwise", 200, [](RandomGraph& g) {
     return region(g, g.random.pick({kFloat16, kBFloat16, kFloat32}), float_operation);
   });
 }

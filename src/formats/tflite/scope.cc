@@ -94,13 +94,20 @@ void Scope::fold_constants(size_t first_node) {
   const auto is_small = [&](ValueId id) {
     return graph.values[id].type.size() <= kMostFoldedElements;
   };
+  // A quantized operand is left as it is stored, which is how kernels take it.
+  const auto widens = [&](const graph::Node& node) {
+    if (node.op != "RESCALE") return false;
+    const graph::TensorType& output = graph.values[node.outputs[0]].type;
+    return output.dtype == DType::kInt32 && output.size() > 1 &&
+           graph.values[node.inputs[0]].type.dtype == DType::kInt8;
+  };
   std::vector<graph::Node>& nodes = target().nodes;
   size_t kept = first_node;
   for (size_t i = first_node; i < nodes.size(); ++i) {
     const graph::Node& node = nodes[i];
     if (std::all_of(node.inputs.begin(), node.inputs.end(), is_constant) &&
         std::all_of(node.outputs.begin(), node.outputs.end(), is_small) &&
-        !ops::has_effects(node)) {
+        !ops::has_effects(node) && !widens(node)) {
       ops::evaluate(graph, node);
     } else {
       std::swap(nodes[kept++], nodes[i]);

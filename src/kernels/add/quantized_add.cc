@@ -24,7 +24,8 @@ HWY_NOINLINE void add_by_definition(const QuantizedAdd& add, const int8_t* a, co
   }
 }
 
-void add_by_estimate(const EstimatedAdd& problem, const int8_t* a, const int8_t* b, int8_t* y, int64_t count) {
+void add_by_estimate(const EstimatedAdd& problem, const int8_t* a, const int8_t* b, int8_t* y,
+                     int64_t count) {
   const QuantizedAdd& add = problem.add;
   const LinearEstimate line = problem.line;
   const IntTag d;
@@ -72,7 +73,7 @@ std::unique_ptr<Kernel> make_quantized_add(const QuantizedAdd& add) {
   const std::optional<LinearEstimate> line = estimate_linearly(add);
   if (!line) return nullptr;
   return make_pairwise("quantized_add", add.count, add.repetitions,
-      std::bind_front(HWY_DYNAMIC_DISPATCH(add_loop)(), EstimatedAdd{add, *line}));
+                       std::bind_front(HWY_DYNAMIC_DISPATCH(add_loop)(), EstimatedAdd{add, *line}));
 }
 
 }  // namespace assay::kernels

@@ -115,7 +115,8 @@ class TileAllocation {
 
 // A gather would be no faster than these loads.
 void look_up(const int16_t* table, TileOperand indices, int32_t* result, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) result[i] = table[static_cast<uint16_t>(*indices.at(i) + 32768)];
+  for (int64_t i = 0; i < count; ++i)
+    result[i] = table[static_cast<uint16_t>(*indices.at(i) + 32768)];
 }
 
 class ElementwiseKernel final : public Kernel {

@@ -37,7 +37,8 @@ Value Program::input(Element element, std::vector<int64_t> shape) {
 Value Program::look_up(Value value) {
   // With the program's shape, it is not taken for an input to broadcast.
   inputs_.push_back({Element::kInt16, shape_});
-  return append({Opcode::kLookUp, {value, kNoValue, kNoValue}, static_cast<int32_t>(inputs_.size() - 1)});
+  return append(
+      {Opcode::kLookUp, {value, kNoValue, kNoValue}, static_cast<int32_t>(inputs_.size() - 1)});
 }
 
 void Program::output(Value value, Element element) {

@@ -44,7 +44,7 @@ enum class Opcode {
   kScaleDoubleRound,  // The same with Rounding::kDouble.
   kScaleEach,         // apply_scale(a, {b, c}, Rounding(immediate)), with c clamped to 1..62.
   kInterpolate,       // TOSA's 16-bit TABLE of a, where b is from Program::table.
-  kLookUp,  // table[a + 32768], where the table is the kernel's input at the immediate.
+  kLookUp,            // table[a + 32768], where the table is the kernel's input at the immediate.
 
   // Single IEEE operations, and others that are correctly rounded.
   kFloatAdd,

@@ -8,7 +8,8 @@
 
 namespace assay::kernels {
 
-/// [batch, rows, depth] times [batch, depth, columns], or with `transposed` [batch, columns, depth].
+/// [batch, rows, depth] times [batch, depth, columns], or with `transposed` [batch, columns,
+/// depth].
 struct WideMatmul {
   int64_t batch = 1;
   int64_t rows = 1;

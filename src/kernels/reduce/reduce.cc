@@ -51,7 +51,8 @@ HWY_INLINE void reduce_integer_row(const T* x, int64_t length, Result* y) {
                                                      : hn::ReduceMin(d, result));
 }
 
-// A long row of floats is folded into the columns of one vector, which are then reduced with what is left.
+// A long row of floats is folded into the columns of one vector, which are then reduced with what
+// is left.
 template <Kind kKind, class T, class Result>
 void reduce_row(const T* x, int64_t length, bool ignore_nan, Result* y) {
   const int64_t lanes = hn::Lanes(IntTag());

@@ -59,6 +59,10 @@ struct IntegerResize : Resize<LinearTap<int32_t>> {
 
 std::unique_ptr<Kernel> make_integer_bilinear_resize(IntegerResize resize, int threads);
 
+/// From int16 to int64 sums, or with `scaling`, whose multiplier is 1, to int16. The weights are at
+/// most 2^14.
+std::unique_ptr<Kernel> make_wide_bilinear_resize(const IntegerResize& resize);
+
 using FloatResize = Resize<LinearTap<float>>;
 
 /// Multiplies and adds in TFLite's order. The element is float32, or else int8, which is computed

@@ -94,7 +94,8 @@ class Detector {
 
   // Suppresses once, by each anchor's best score, and lists the best classes of what remains.
   int64_t detect_across_classes() const {
-    const int64_t kept = suppress(detections_, 0, most_, [&](int64_t anchor) { return best_score(anchor); });
+    const int64_t kept =
+        suppress(detections_, 0, most_, [&](int64_t anchor) { return best_score(anchor); });
     const int64_t stride = count_of(call_, "max_classes_per_detection");
     const int64_t listed = std::min(stride, classes_);
     for (int64_t i = 0; i < kept; ++i) {
@@ -154,7 +155,9 @@ class Detector {
     }
     // Few candidates are ever looked at, so they wait in a heap. It runs backwards, so that each
     // one taken from it lands at the next place from the front.
-    const auto ranks_after = [](const Detection& a, const Detection& b) { return ranks_before(b, a); };
+    const auto ranks_after = [](const Detection& a, const Detection& b) {
+      return ranks_before(b, a);
+    };
     const std::reverse_iterator heap(kept + candidates);
     std::make_heap(heap, heap + candidates, ranks_after);
     const float overlap = real("nms_iou_threshold");

@@ -23,7 +23,9 @@ void absorb_narrowing(const Selection& selection, kernels::RealRescale& problem,
   const graph::Node& node = selection.node(index);
   const std::optional<ops::RescaleSpec> spec = ops::constant_rescale(selection.graph(), node);
   const graph::TensorType& output = selection.type(node.outputs[0]);
-  if (!spec || spec->scales != std::vector{Scale{}} || spec->output_unsigned || output.dtype == DType::kInt32) return;
+  if (!spec || spec->scales != std::vector{Scale{}} || spec->output_unsigned ||
+      output.dtype == DType::kInt32)
+    return;
   problem.output = *element_of(output);
   problem.zero_point = static_cast<int32_t>(spec->output_zp);
   problem.min = static_cast<int32_t>(graph::lowest_integer(output.dtype));

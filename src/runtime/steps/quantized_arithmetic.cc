@@ -23,7 +23,8 @@ std::optional<ops::RescaleSpec> plain_rescale(const Selection& selection, int no
   return plain ? spec : std::nullopt;
 }
 
-// Follows an int32 operand back through RESCALEs and RESHAPEs to an int8 tensor, adding all to `step`.
+// Follows an int32 operand back through RESCALEs and RESHAPEs to an int8 tensor, adding all to
+// `step`.
 std::optional<QuantizedAdd::Terms> absorb_operand(const Selection& selection, ValueId value,
                                                   Step& step) {
   std::vector<ops::RescaleSpec> chain;
@@ -135,8 +136,14 @@ std::optional<Step> select_quantized_multiply(const Selection& selection, int no
   if (!parts || parts->scale.shift < 17) return std::nullopt;
   const std::optional<int8_t> a = centre_of(parts->terms[0]), b = centre_of(parts->terms[1]);
   if (!a || !b) return std::nullopt;
-  step.kernel = kernels::make_quantized_multiply({parts->count, parts->repetitions, {*a, *b},
-      parts->scale, parts->rounding, parts->zero_point, parts->min, parts->max});
+  step.kernel = kernels::make_quantized_multiply({parts->count,
+                                                  parts->repetitions,
+                                                  {*a, *b},
+                                                  parts->scale,
+                                                  parts->rounding,
+                                                  parts->zero_point,
+                                                  parts->min,
+                                                  parts->max});
   if (!step.kernel) return std::nullopt;
   return step;
 }

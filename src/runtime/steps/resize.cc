@@ -97,7 +97,6 @@ std::optional<Step> select_bilinear_sample(const Selection& selection, int index
   const graph::Node& node = selection.node(index);
   if (node.op != "BILINEAR_SAMPLE" || !has_near_positions(selection, node)) return std::nullopt;
   const graph::TensorType& input = selection.type(node.inputs[0]);
-  if (input.dtype == DType::kInt16) return std::nullopt;
   const bool float_positions = selection.operand(node.inputs[1]).is_float();
   if (is_float(input.dtype) || (float_positions && !has_coarse_positions(selection, node))) {
     const auto tap = [&](int axis, int64_t output) {
@@ -113,10 +112,12 @@ std::optional<Step> select_bilinear_sample(const Selection& selection, int index
   const kernels::ResizeScaling scaling{
       .scale = {1, 2 * ops::kSampleFractionBits},
       .ties_away = !float_positions && node.attributes.flag("ties_away")};
+  const kernels::IntegerResize resize{resize_with<LinearTap<int32_t>>(selection, node, tap),
+                                      scaling};
   return selection.step_on_first_input(
-      index,
-      kernels::make_integer_bilinear_resize(
-          {resize_with<LinearTap<int32_t>>(selection, node, tap), scaling}, selection.threads()));
+      index, input.dtype == DType::kInt16
+                 ? kernels::make_wide_bilinear_resize(resize)
+                 : kernels::make_integer_bilinear_resize(resize, selection.threads()));
 }
 
 std::optional<Step> select_resize(const Selection& selection, int index) {
@@ -138,6 +139,9 @@ std::optional<Step> select_resize(const Selection& selection, int index) {
     step.kernel = kernels::make_integer_bilinear_resize(
         {resize_with<LinearTap<int32_t>>(selection, node, tap), absorb_rescale(selection, step)},
         selection.threads());
+  } else if (dtype == DType::kInt16) {
+    step.kernel =
+        kernels::make_wide_bilinear_resize({resize_with<LinearTap<int32_t>>(selection, node, tap)});
   } else if (dtype == DType::kFloat32) {
     const auto fractions = [&](int axis, int64_t output) {
       const auto [first, second, first_weight, second_weight] = tap(axis, output);

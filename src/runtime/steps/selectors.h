@@ -27,10 +27,14 @@ std::optional<Step> select_reference_loop(const Selection&, int);
 
 /// Each is offered every free node, from the last to the first, before the next one is.
 inline constexpr Selector kSelectors[] = {
-    select_convolution,    select_gradient,        select_matmul,
-    select_wide_matmul, select_quantized_add, select_quantized_multiply, select_resize,          select_pool,
-    select_reduction,      select_view, select_strided_copy,   select_gather,
-    select_byte_table,     select_wide_rescale,    select_real_rescale, select_dynamic_quantize,
+    select_convolution,    select_gradient,
+    select_matmul,         select_wide_matmul,
+    select_quantized_add,  select_quantized_multiply,
+    select_resize,         select_pool,
+    select_reduction,      select_view,
+    select_strided_copy,   select_gather,
+    select_byte_table,     select_wide_rescale,
+    select_real_rescale,   select_dynamic_quantize,
     select_softmax,        select_bilinear_sample,
     select_elementwise,  // Late, so that its regions take no part of another step.
     select_reference_loop,

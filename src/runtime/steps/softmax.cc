@@ -20,7 +20,8 @@ std::optional<Step> select_softmax(const Selection& selection, int index) {
                                     .length = output.shape.back(),
                                     .output = *element_of(output)};
   std::ranges::copy(exponentials, softmax.exponentials.begin());
-  return selection.step_on_first_input(index, kernels::make_quantized_softmax(softmax, selection.threads()));
+  return selection.step_on_first_input(
+      index, kernels::make_quantized_softmax(softmax, selection.threads()));
 }
 
 }  // namespace assay::runtime

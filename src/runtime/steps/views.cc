@@ -8,7 +8,8 @@ namespace {
 constexpr size_t kMostSourceBytesForEachReader = 16 << 10;
 
 // The first element of a slice that is one run of memory.
-std::optional<int64_t> start_of_run(const Shape& whole, const Shape& part, const ops::Operand& start) {
+std::optional<int64_t> start_of_run(const Shape& whole, const Shape& part,
+                                    const ops::Operand& start) {
   int64_t offset = 0;
   bool has_rows = false;
   for (int64_t axis = 0; axis < std::ssize(whole); ++axis) {

@@ -20,6 +20,11 @@ std::optional<Step> select_wide_matmul(const Selection& selection, int index) {
                              .transposed = node.op == "MATMUL_T"};
   matmul.batch = right.size() / (matmul.depth * matmul.columns);
   matmul.rows = output.size() / (matmul.batch * matmul.columns);
+  // The only broadcast that it has is of one right-hand matrix to all.
+  if (left.size() != matmul.batch * matmul.rows * matmul.depth ||
+      (matmul.batch != 1 && matmul.rows != output.shape.end()[-2])) {
+    return std::nullopt;
+  }
   std::unique_ptr<kernels::Kernel> kernel = kernels::make_wide_matmul(matmul, selection.threads());
   if (!kernel) return std::nullopt;
   return Step{{index}, {node.inputs[0], node.inputs[1]}, node.outputs, std::move(kernel)};
