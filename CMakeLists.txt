@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(assay VERSION 0.1.0 LANGUAGES CXX)
 
 option(ASSAY_BUILD_TESTS "Build the tests" OFF)
+option(ASSAY_BUILD_FUZZER "With the tests, build the fuzzer, which needs Clang" OFF)
 option(ASSAY_BUILD_BENCHMARKS "Build the benchmark against oneDNN" OFF)
 option(ASSAY_BUILD_PYTHON "Build the Python module" OFF)
 option(ASSAY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" $ENV{CI})

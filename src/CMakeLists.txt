@@ -30,8 +30,9 @@ if(ASSAY_SINGLE_TARGET)
   target_compile_definitions(assay_kernels PUBLIC HWY_COMPILE_ONLY_STATIC)
 else()
   # Each instruction set costs a compilation of every kernel. These add nothing that kernels use.
-  target_compile_definitions(assay_kernels PUBLIC
-    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+  set(x86 "HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
+  set(arm "HWY_NEON|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
+  target_compile_definitions(assay_kernels PUBLIC "HWY_DISABLED_TARGETS=(${x86}|${arm})")
 endif()
 
 set_source_files_properties(api/version.cc PROPERTIES

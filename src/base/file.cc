@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 
+#include "base/drafts.h"
 #include "base/fail.h"
 
 namespace assay {
@@ -42,6 +43,7 @@ void write_file(const std::string& path, std::string_view contents) {
   const bool direct = fs::is_other(fs::status(path, error));
   const fs::path draft =
       direct ? fs::path(path) : folder / fmt::format(".assay-{:08x}.tmp", std::random_device()());
+  const OpenDraft announced(direct ? nullptr : draft.c_str());
   std::ofstream file(draft, std::ios::binary);
   file.write(contents.data(), static_cast<std::streamsize>(contents.size()));
   file.close();

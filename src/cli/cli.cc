@@ -5,7 +5,9 @@
 #include <map>
 
 #include "assay/version.h"
+#include "base/drafts.h"
 #include "base/fail.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "tools/outcome.h"
 
@@ -27,6 +29,15 @@ constexpr Command kCommands[] = {
     {"eval", "Run a data set, and print the accuracy", eval_command},
     {"convert", "Write a model as TOSA 1.x", convert_command},
 };
+
+// A message may hold paths that came from a file.
+std::string printable_lines(std::string_view message) {
+  std::string text;
+  for (const std::string_view line : split(message, "\n")) {
+    text += (text.empty() ? "" : "\n") + printable(line);
+  }
+  return text;
+}
 
 // Runs `action` unless the arguments are wrong or only ask for help.
 int parse_and_run(CLI::App& program, int argc, const char* const* argv, const Action& action) {
@@ -83,7 +94,8 @@ Exit run(int argc, const char* const* argv) {
     const tools::Outcome outcome = tools::outcome_of(error);
     const bool is_unpredictable = outcome == tools::Outcome::kUnpredictable;
     return {static_cast<int>(outcome),
-            fmt::format("{}: {}", is_unpredictable ? "unpredictable" : "error", error.what())};
+            fmt::format("{}: {}", is_unpredictable ? "unpredictable" : "error",
+                        printable_lines(error.what()))};
   } catch (const std::bad_alloc&) {
     return {kRefused, "error: out of memory"};
   } catch (const std::exception& error) {
@@ -92,6 +104,7 @@ Exit run(int argc, const char* const* argv) {
 }
 
 int main(int argc, const char* const* argv) {
+  remove_draft_on_signals();
   const Exit exit = run(argc, argv);
   if (!exit.complaint.empty()) std::fputs(("assay: " + exit.complaint + "\n").c_str(), stderr);
   return exit.status;

@@ -22,6 +22,8 @@ Action eval_command(CLI::App& command);
 Action convert_command(CLI::App& command);
 Action drop_in_command(CLI::App& command);
 
+/// --max-file-bytes and the like.
+void add_limit_options(CLI::App& command, Limits& limits);
 /// --arithmetic, --level and the limits.
 void add_reading_options(CLI::App& command, Options& options);
 /// --engine.

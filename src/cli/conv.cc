@@ -30,7 +30,8 @@ struct Arguments {
 };
 
 int run_batch(const Arguments& arguments) {
-  const formats::benchdnn::Batch batch = formats::benchdnn::read_batch(arguments.words);
+  const formats::benchdnn::Batch batch =
+      formats::benchdnn::read_batch(arguments.words, arguments.options.limits);
   if (batch.problems.empty()) {
     fail<InputError>(
         "there is no problem to run; give a descriptor or --batch=FILE that any --match fits");
@@ -77,6 +78,7 @@ Action conv_command(CLI::App& command) {
   command.add_option("--threads", arguments->options.threads, "Threads for one run (default: 1)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
+  add_limit_options(command, arguments->options.limits);
   command.footer(kFooter);
 
   return [arguments, &command] {

@@ -98,6 +98,7 @@ Action drop_in_command(CLI::App& command) {
   command.set_version_flag("-v,--version", fmt::format("assay {}", version()));
   add_file_options(command, arguments->request);
   add_run_options(command, arguments->request);
+  add_limit_options(command, arguments->request.options.limits);
   command.add_option("-l,--loglevel", arguments->log_level, "Unless NONE, log the files written");
   command.add_option("-d,--debugmask", arguments->debug_mask, "The same, for any mask");
   command.add_option("-o,--logfile", arguments->log_file, "Log here, and not to stderr");

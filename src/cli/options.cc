@@ -23,17 +23,21 @@ void add_limit(CLI::App& command, const std::string& flag, int64_t& limit,
 
 }  // namespace
 
+void add_limit_options(CLI::App& command, Limits& limits) {
+  add_limit(command, "--max-file-bytes", limits.file_bytes, "The size of a file");
+  add_limit(command, "--max-tensor-bytes", limits.tensor_bytes, "The size of a tensor");
+  add_limit(command, "--max-nesting", limits.nesting, "The depth of subgraphs and includes");
+  add_limit(command, "--max-loop-iterations", limits.loop_iterations,
+            "Of all loops and branches in a run");
+}
+
 void add_reading_options(CLI::App& command, Options& options) {
   add_choice(command, "--arithmetic", "tflm|litert|single-rounding",
              "Whose integers a .tflite model gives (default: tflm)", options.arithmetic,
              arithmetic_named);
   add_choice(command, "--level", "8k|none", "The TOSA level to check (default: 8k)", options.level,
              level_named);
-  Limits& limits = options.limits;
-  add_limit(command, "--max-file-bytes", limits.file_bytes, "The size of a file");
-  add_limit(command, "--max-tensor-bytes", limits.tensor_bytes, "The size of a tensor");
-  add_limit(command, "--max-nesting", limits.nesting, "The depth of subgraphs");
-  add_limit(command, "--max-loop-iterations", limits.loop_iterations, "Of all loops in a run");
+  add_limit_options(command, options.limits);
 }
 
 void add_engine_option(CLI::App& command, Options& options) {

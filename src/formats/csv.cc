@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <vector>
 
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "formats/sniff.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 
@@ -20,16 +22,26 @@ bool parse(std::string_view text, Number& value) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
+// NumPy's savetxt and spreadsheets write whole numbers as 3.0 or 3e+00.
+bool parse_whole(std::string_view text, int64_t& value) {
+  if (parse(text, value)) return true;
+  double real = 0;
+  if (!parse(text, real) || real != std::trunc(real) || std::abs(real) >= 0x1p53) return false;
+  value = static_cast<int64_t>(real);
+  return true;
+}
+
 bool store(std::string_view text, Tensor& tensor, int64_t index) {
   const DType dtype = tensor.dtype();
   if (is_float(dtype)) {
     double value = 0;
     if (!parse(text, value)) return false;
     graph::store_real(dtype, tensor.bytes().data(), index, value);
-    return true;
+    return std::isfinite(value) ==
+           std::isfinite(graph::load_real(dtype, tensor.bytes().data(), index));
   }
   int64_t value = 0;
-  if (!parse(text, value)) return false;
+  if (!parse_whole(text, value)) return false;
   graph::store_integer(dtype, tensor.bytes().data(), index, value);
   return value >= graph::lowest_integer(dtype) && value <= graph::highest_integer(dtype);
 }
@@ -45,7 +57,7 @@ Shape shape_for(Shape declared, int64_t count) {
 
 Tensor read_csv(const std::string& path, const TensorInfo& wanted, int64_t file_limit) {
   const Bytes file = read_file(path, file_limit);
-  const std::string_view text = without_bom(file.text());
+  const std::string_view text = text_of(file, path);
   const std::vector<std::string_view> cells = split(text, ",;\" \t\r\n");
   const Shape shape = shape_for(wanted.shape, std::ssize(cells));
   if (graph::element_count(shape) != std::ssize(cells)) {

@@ -52,7 +52,8 @@ NpyLayout parse_header(std::string text) {
   const flexbuffers::Map fields = json.root();
   if (!fields["shape"].IsVector()) fail<FileError>("it states no shape");
   const std::string descr = fields["descr"].ToString();
-  NpyLayout header{dtype_of(descr), descr.starts_with('>'), fields["fortran_order"].AsBool()};
+  NpyLayout header{dtype_of(descr), descr.starts_with('>'),
+                   whole_number(fields["fortran_order"]) == 1};
   const flexbuffers::Vector shape = fields["shape"].AsVector();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (!shape[axis].IsInt() || shape[axis].AsInt64() < 0) {

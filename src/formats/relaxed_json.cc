@@ -2,6 +2,8 @@
 
 #include <flatbuffers/idl.h>
 
+#include <cmath>
+
 #include "base/fail.h"
 #include "base/text.h"
 
@@ -17,6 +19,13 @@ RelaxedJson::RelaxedJson(const std::string& text) {
   if (!flexbuffers::GetRoot(builder_.GetBuffer()).IsMap()) {
     fail<FileError>("the text must be an object in braces");
   }
+}
+
+std::optional<int64_t> whole_number(const flexbuffers::Reference& value) {
+  const bool is_whole = value.IsFloat() ? value.AsDouble() == std::trunc(value.AsDouble()) &&
+                                              std::abs(value.AsDouble()) < 0x1p63
+                                        : value.IsIntOrUint() || value.IsBool();
+  return is_whole ? std::optional(value.AsInt64()) : std::nullopt;
 }
 
 }  // namespace assay::formats

@@ -2,6 +2,7 @@
 
 #include <flatbuffers/flexbuffers.h>
 
+#include <optional>
 #include <string>
 
 namespace assay::formats {
@@ -17,5 +18,8 @@ class RelaxedJson {
  private:
   flexbuffers::Builder builder_;
 };
+
+/// Of an integer, a boolean, or a float without a fraction that fits.
+std::optional<int64_t> whole_number(const flexbuffers::Reference& value);
 
 }  // namespace assay::formats

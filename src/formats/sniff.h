@@ -10,6 +10,9 @@ namespace assay::formats {
 /// Whether it is text that starts with a brace.
 bool is_json(const Bytes& file);
 
+/// A text file without its byte order mark. Throws FileError, naming `path`, unless it is text.
+std::string_view text_of(const Bytes& file, std::string_view path);
+
 /// Throws the FileError for a file that is not the `expected` kind.
 [[noreturn]] void refuse_foreign(const Bytes& file, std::string_view expected);
 

@@ -23,14 +23,12 @@ void append(const flexbuffers::Reference& number, DType dtype, std::vector<std::
   if (is_float(dtype) && number.IsNumeric()) {
     return graph::store_real(dtype, &elements[start], 0, number.AsDouble());
   }
-  const int64_t value = number.AsInt64();
-  const bool is_whole = number.IsIntOrUint() || number.IsBool() ||
-                        (number.IsFloat() && number.AsDouble() == static_cast<double>(value));
-  if (is_float(dtype) || !is_whole || value < graph::lowest_integer(dtype) ||
-      value > graph::highest_integer(dtype)) {
+  const std::optional<int64_t> value = whole_number(number);
+  if (is_float(dtype) || !value || *value < graph::lowest_integer(dtype) ||
+      *value > graph::highest_integer(dtype)) {
     fail<FileError>("{} is not a value of type {}", quote(number.ToString()), name_of(dtype));
   }
-  graph::store_integer(dtype, &elements[start], 0, value);
+  graph::store_integer(dtype, &elements[start], 0, *value);
 }
 
 void flatten(const flexbuffers::Reference& data, std::span<const int64_t> shape, DType dtype,

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "graph/limits.h"
 #include "ops/order.h"
 #include "ops/signature.h"
 
@@ -37,6 +38,10 @@ void check_value(Check& check, const Value& value) {
                   type.rank(), graph::kMaxRank);
   }
   if (type.dtype == DType::kShape) {
+    // Shapes are computed while the graph is checked, so one that keeps growing must stop that.
+    const int64_t longest = limits_of(Level::kNone).shape_length;
+    check.require(type.size() <= longest,
+                  "a shape has {} entries, and no level allows more than {}", type.size(), longest);
     check.level_check("the length of a shape", type.size(), check.level().shape_length);
     return;
   }
@@ -83,9 +88,7 @@ class Validator {
   int64_t visit(int index, int64_t depth) {
     Subgraph& subgraph = graph_.subgraphs[index];
     if (depths_[index] == kOpen) fail<GraphError>("subgraph {} calls itself", quote(subgraph.name));
-    if (depth + std::max<int64_t>(depths_[index], 0) > limits_.nesting) {
-      fail<LimitError>("subgraphs nest deeper than the limit of {}", limits_.nesting);
-    }
+    graph::check_nesting("subgraphs", depth + std::max<int64_t>(depths_[index], 0), limits_);
     if (depths_[index] != kUnseen) return depths_[index];
     depths_[index] = kOpen;
     order_nodes(graph_, subgraph);
@@ -132,16 +135,15 @@ class Validator {
   void check_sizes() const {
     const auto check_all = [&](const std::vector<ValueId>& ids) {
       for (const ValueId id : ids) {
-        const Value& value = graph_.values[id];
-        if (std::cmp_greater(value.type.bytes(), limits_.tensor_bytes)) {
-          fail<LimitError>("{}, {}, exceeds the limit of {} bytes on a tensor", describe(value),
-                           to_string(value.type), limits_.tensor_bytes);
-        }
+        graph::check_size(describe(graph_.values[id]), graph_.values[id].type, limits_);
       }
     };
     for (const Subgraph& subgraph : graph_.subgraphs) {
       check_all(subgraph.inputs);
       for (const Node& node : subgraph.nodes) check_all(node.outputs);
+    }
+    for (const graph::Variable& variable : graph_.variables) {
+      graph::check_size("variable " + quote(variable.name), variable.type, limits_);
     }
   }
 

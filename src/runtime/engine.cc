@@ -25,7 +25,7 @@ void Runner::write_variable(int variable, const ops::Operand& source) {
 void Runner::count_iteration() {
   poll_interrupt();
   if (++iterations_ <= resources_.limits.loop_iterations) return;
-  fail<LimitError>("the run's loops exceed the limit of {} iterations",
+  fail<LimitError>("the run's loops and branches exceed the limit of {} iterations",
                    resources_.limits.loop_iterations);
 }
 

@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/tensor_file.h"
+#include "graph/limits.h"
 #include "graph/tensor_type.h"
 #include "tools/random.h"
 
@@ -67,6 +68,7 @@ std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& reques
     } else if (request.random) {
       Shape shape = input.shape;
       std::replace(shape.begin(), shape.end(), kUnknownDimension, int64_t{1});
+      graph::check_size("input " + quote(input.name), {input.dtype, shape}, model.options().limits);
       tensors.push_back(random.next(input.dtype, shape));
     } else {
       fail<InputError>("input {} ({} {}) has no file; give one with -i, or use --random-inputs",

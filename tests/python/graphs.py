@@ -19,8 +19,12 @@ def operator(op, inputs, outputs, **attribute):
 def graph(operators, tensors, inputs, outputs, release=(1, 0)):
     block = {"name": "main", "operators": operators, "tensors": tensors}
     block |= {"inputs": inputs, "outputs": outputs}
+    return with_blocks([block], release)
+
+
+def with_blocks(blocks, release=(1, 0)):
     version = {"_major": release[0], "_minor": release[1], "_patch": 0, "_draft": False}
-    return json.dumps({"version": version, "regions": [{"blocks": [block]}]}, indent=1).encode()
+    return json.dumps({"version": version, "regions": [{"blocks": blocks}]}, indent=1).encode()
 
 
 def binary(op="SUB", dtype="INT32", shape=(2,), **attribute):

@@ -21,6 +21,8 @@ class TemporaryFolder {
     std::filesystem::remove_all(path_, ignored);
   }
 
+  const std::string& path() const { return path_; }
+
   /// Returns the file's path.
   std::string write(const std::string& name, std::string_view contents) const {
     write_file(path_ + "/" + name, contents);

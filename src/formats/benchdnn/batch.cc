@@ -12,6 +12,8 @@
 #include "base/text.h"
 #include "formats/benchdnn/options.h"
 #include "formats/benchdnn/values.h"
+#include "formats/sniff.h"
+#include "graph/limits.h"
 
 namespace assay::formats::benchdnn {
 namespace {
@@ -31,7 +33,7 @@ std::vector<Word> words_of(std::string_view file) {
   std::vector<Word> words;
   bool joins = false;
   int number = 0;
-  for (const std::string_view line : fields(without_bom(file), '\n')) {
+  for (const std::string_view line : fields(file, '\n')) {
     ++number;
     for (std::string_view text : split(line, " \t\r\v\f")) {
       if (text.front() == '#') break;
@@ -74,6 +76,8 @@ std::string text_to_match(Problem problem) {
 
 class Reader {
  public:
+  explicit Reader(const Limits& limits) : limits_(limits) {}
+
   void read(std::string_view word) {
     count_item();
     if (word.starts_with("-v")) return;  // benchdnn's verbosity.
@@ -134,25 +138,24 @@ class Reader {
   void read_file_named(const std::string& name) {
     if (name.empty()) fail<InputError>("--batch must be followed by =FILE");
     const fs::path path = locate(name);
-    const Bytes file = read_file(path.string());
+    const Bytes file = read_file(path.string(), limits_.file_bytes);
     for (const fs::path& open : open_files_) {
       std::error_code ignored;
       if (fs::equivalent(open, path, ignored))
         fail<InputError>("{} includes itself", path.string());
     }
-    if (std::ssize(open_files_) >= Limits().nesting) {
-      fail<LimitError>("batch files nest more than {} deep", Limits().nesting);
-    }
+    graph::check_nesting("batch files", std::ssize(open_files_), limits_);
     if (std::find(folders_.begin(), folders_.end(), path.parent_path()) == folders_.end()) {
       folders_.push_back(path.parent_path());
     }
     open_files_.push_back(path);
-    for (const Word& word : words_of(file.text())) {
+    for (const Word& word : words_of(text_of(file, path.string()))) {
       in_context(fmt::format("{}:{}", path.string(), word.line), [&] { read(word.text); });
     }
     open_files_.pop_back();
   }
 
+  const Limits& limits_;
   OptionValues options_;
   std::optional<Pattern> pattern_;
   std::vector<fs::path> open_files_;
@@ -163,8 +166,8 @@ class Reader {
 
 }  // namespace
 
-Batch read_batch(std::span<const std::string> arguments) {
-  Reader reader;
+Batch read_batch(std::span<const std::string> arguments, const Limits& limits) {
+  Reader reader(limits);
   for (const std::string& argument : arguments) reader.read(argument);
   Batch batch = reader.finish();
   for (const std::string& argument : arguments) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "assay/options.h"
 #include "formats/benchdnn/problem.h"
 
 namespace assay::formats::benchdnn {
@@ -17,7 +18,7 @@ struct Batch {
 
 /// The problems that benchdnn's convolution driver would run for these arguments, in its order.
 /// An error names the batch file and the line.
-Batch read_batch(std::span<const std::string> arguments);
+Batch read_batch(std::span<const std::string> arguments, const Limits& limits = {});
 
 /// The arguments that give `problem` alone.
 std::vector<std::string> arguments_of(const Problem& problem);

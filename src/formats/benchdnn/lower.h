@@ -9,8 +9,7 @@ namespace assay::formats::benchdnn {
 /// The graph of a problem. What benchdnn fills in at run time is an input; the weights, the bias,
 /// and scales and zero points for each channel are constants from `draw`.
 ///
-/// Throws UnsupportedError with the reason if the problem is to be skipped, and LimitError if it is
-/// too large.
+/// Throws UnsupportedError with the reason if the problem is to be skipped.
 graph::Graph lower(const Problem& problem, Draw draw);
 
 }  // namespace assay::formats::benchdnn

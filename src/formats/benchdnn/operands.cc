@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/fail.h"
 #include "graph/elements.h"
 
 namespace assay::formats::benchdnn {
@@ -27,11 +26,6 @@ struct Storage {
 };
 
 Storage storage_of(const Operand& operand) {
-  const size_t bytes = graph::byte_count(operand.dtype, operand.shape);
-  if (bytes > static_cast<size_t>(Limits().tensor_bytes)) {
-    fail<LimitError>("{} has {} bytes, and the limit is {}", operand.name, bytes,
-                     Limits().tensor_bytes);
-  }
   Storage storage{operand.shape, Permutation(operand.shape.size())};
   std::iota(storage.axes.begin(), storage.axes.end(), 0);
   if (operand.tag.is_any()) return storage;

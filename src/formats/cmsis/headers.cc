@@ -8,6 +8,8 @@
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "formats/sniff.h"
+#include "graph/limits.h"
 
 namespace assay::formats::cmsis {
 namespace {
@@ -57,13 +59,14 @@ void define(Definitions& definitions, Definition definition) {
 
 class Reader {
  public:
-  explicit Reader(int64_t file_limit) : file_limit_(file_limit) {}
+  explicit Reader(const Limits& limits) : limits_(limits) {}
 
   void read(const std::string& path, int64_t depth) {
     std::error_code ignored;
     if (!seen_.insert(fs::weakly_canonical(path, ignored)).second) return;
-    if (depth > Limits().nesting) fail<LimitError>("headers nest over {} deep", Limits().nesting);
-    const std::vector<Token> tokens = tokenize(read_file(path, file_limit_).text(), path);
+    graph::check_nesting("headers", depth, limits_);
+    const Bytes file = read_file(path, limits_.file_bytes);
+    const std::vector<Token> tokens = tokenize(text_of(file, path), path);
     std::vector<Token> statement;
     for (auto token = tokens.begin(); token != tokens.end();) {
       if (token->text == "#" && token->starts_line) {
@@ -111,7 +114,7 @@ class Reader {
                             length_in(declarator)});
   }
 
-  int64_t file_limit_;
+  const Limits& limits_;
   std::set<fs::path> seen_;
 };
 
@@ -119,8 +122,8 @@ class Reader {
 
 std::string Definition::where() const { return fmt::format("{}:{}: {}", path, line, name); }
 
-Headers read_headers(const std::string& path, int64_t file_limit) {
-  Reader reader(file_limit);
+Headers read_headers(const std::string& path, const Limits& limits) {
+  Reader reader(limits);
   reader.read(path, 0);
   return std::move(reader.headers);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "assay/dtype.h"
+#include "assay/options.h"
 #include "formats/cmsis/tokens.h"
 
 namespace assay::formats::cmsis {
@@ -36,6 +37,6 @@ struct Headers {
 };
 
 /// Follows #include "...", reading each file once. Other directives are passed over.
-Headers read_headers(const std::string& path, int64_t file_limit);
+Headers read_headers(const std::string& path, const Limits& limits);
 
 }  // namespace assay::formats::cmsis

@@ -67,7 +67,7 @@ const Operator& recognize(const TestData& data) {
 
 Vectors read_vectors(const std::string& path, std::string_view operator_name,
                      const Options& options) {
-  const TestData data(path, options.limits.file_bytes);
+  const TestData data(path, options.limits);
   const Operator& kind = operator_name.empty() ? recognize(data) : operator_named(operator_name);
   Layer layer(data, std::string(kind.tflite_name));
   kind.describe(layer);

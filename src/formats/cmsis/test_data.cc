@@ -42,9 +42,9 @@ void expect_range(const Definition& owner, std::span<const int64_t> values, int6
 
 }  // namespace
 
-TestData::TestData(const std::string& path, int64_t file_limit)
+TestData::TestData(const std::string& path, const Limits& limits)
     : path_(path),
-      headers_(read_headers(path, file_limit)),
+      headers_(read_headers(path, limits)),
       prefix_(prefix_of(headers_.arrays, path)) {}
 
 const Definition* TestData::find(const Definitions& definitions, std::string_view names) const {

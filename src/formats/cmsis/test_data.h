@@ -17,7 +17,7 @@ namespace assay::formats::cmsis {
 /// and the first that exists counts. What is missing or out of range is a FileError that names it.
 class TestData {
  public:
-  TestData(const std::string& path, int64_t file_limit);
+  TestData(const std::string& path, const Limits& limits);
 
   const std::string& path() const { return path_; }
   /// In lower case, such as "conv_2_".

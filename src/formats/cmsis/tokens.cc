@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/text.h"
 
 namespace assay::formats::cmsis {
 namespace {
@@ -37,8 +36,6 @@ size_t token_length(std::string_view text) {
 }  // namespace
 
 std::vector<Token> tokenize(std::string_view source, const std::string& path) {
-  if (source.find('\0') != kNowhere) fail<FileError>("{}: it is not text in UTF-8", path);
-  source = without_bom(source);
   std::vector<Token> tokens;
   int line = 1;
   bool starts_line = true;

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "formats/tflite/scope.h"
 #include "graph/elements.h"
+#include "graph/limits.h"
 
 namespace assay::formats::tflite {
 namespace {
@@ -39,9 +40,7 @@ int Context::lower_subgraph(int64_t index, const std::vector<Argument>& argument
   if (std::count(open_subgraphs_.begin(), open_subgraphs_.end(), index) > 0) {
     fail<GraphError>("subgraph {} calls itself", index);
   }
-  if (std::ssize(open_subgraphs_) > options_.limits.nesting) {
-    fail<LimitError>("subgraphs nest deeper than the limit of {}", options_.limits.nesting);
-  }
+  graph::check_nesting("subgraphs", std::ssize(open_subgraphs_), options_.limits);
   if (const auto found = lowered_.find({index, arguments}); found != lowered_.end())
     return found->second;
 
@@ -77,11 +76,7 @@ void Context::check_size(DType dtype, const Shape& shape) const {
   if (std::any_of(shape.begin(), shape.end(), [](int64_t n) { return n < 0; })) {
     fail<GraphError>("a shape must not be negative, but is {}", shape);
   }
-  const graph::TensorType type{dtype, shape};
-  if (std::cmp_greater(type.bytes(), options_.limits.tensor_bytes)) {
-    fail<LimitError>("{} exceeds the limit of {} bytes on a tensor", to_string(type),
-                     options_.limits.tensor_bytes);
-  }
+  graph::check_size("a tensor that it needs", {dtype, shape}, options_.limits);
 }
 
 void Context::warn(const graph::Layer& layer, const std::string& message) {

@@ -15,10 +15,9 @@ void expect(bool condition, Field field, std::string_view kind, const Reference&
 }
 
 int64_t to_integer(Field field, const Reference& value, int size) {
-  const int64_t number = value.AsInt64();
-  expect((value.IsIntOrUint() || value.IsBool()) && number == wrap(number, 8 * size), field,
-         "integers that fit its type", value);
-  return number;
+  const std::optional<int64_t> number = whole_number(value);
+  expect(number && *number == wrap(*number, 8 * size), field, "integers that fit its type", value);
+  return *number;
 }
 
 float to_real(Field field, const Reference& value) {

@@ -60,6 +60,8 @@ void check_if(Check& check) {
 
 void run_if(const Call& call) {
   const int branch = call.node().subgraphs[call.input(0).integer(0) != 0 ? 0 : 1];
+  // Branches that each take two more can run as long as any loop.
+  call.context().count_iteration();
   call.context().call(branch, call.inputs().subspan(1), call.outputs());
 }
 

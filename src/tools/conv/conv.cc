@@ -65,7 +65,7 @@ ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& m
   result.outcome = judge_case(command_for(problem, options), [&]() -> Verdict {
     std::optional<Workload> workload;
     try {
-      workload.emplace(problem);
+      workload.emplace(problem, options.limits);
     } catch (const UnsupportedError& error) {
       return {Status::kSkipped, error.what()};
     } catch (const LimitError& error) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "assay/options.h"
 #include "assay/tensor.h"
 #include "formats/benchdnn/problem.h"
 #include "graph/graph.h"
@@ -10,8 +11,8 @@ namespace assay::tools {
 
 /// A benchdnn problem with its data, which is the same every time.
 struct Workload {
-  /// Throws as benchdnn::lower does.
-  explicit Workload(const formats::benchdnn::Problem& problem);
+  /// Throws as benchdnn::lower does, and LimitError if a tensor is too large.
+  explicit Workload(const formats::benchdnn::Problem& problem, const Limits& limits = {});
 
   /// Checked, and with the weights as constants in the layout that operators take.
   graph::Graph graph;

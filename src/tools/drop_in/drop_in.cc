@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "assay/io.h"
 #include "assay/model.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "formats/tensor_file.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 #include "tools/inputs.h"
@@ -33,12 +35,26 @@ void override_list(std::vector<NamedFile>& list, const ListOverride& given, std:
   }
 }
 
+// Where a path leads, through any links.
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  fs::path real = fs::weakly_canonical("." / path, error);
+  if (error) fail<FileError>("{}: {}", path.string(), error.message());
+  return real;
+}
+
+bool stays_inside(const fs::path& folder, const std::string& name) {
+  if (name.find('\0') != std::string::npos) return false;
+  const fs::path way = real_path(folder / name).lexically_relative(real_path(folder));
+  return !way.empty() && way != "." && *way.begin() != "..";
+}
+
 // A desc.json may come from anywhere, so only the command line can lead a file out of its folder.
 void place_written(std::vector<NamedFile>& list, const ListOverride& given, std::string_view flag,
                    const fs::path& folder) {
   for (NamedFile& file : list) {
     const fs::path name = fs::path(file.path).lexically_normal();
-    if (!given.files && (name.empty() || name.is_absolute() || *name.begin() == "..")) {
+    if (!given.files && !stays_inside(folder, name)) {
       fail<FileError>("{}_file must stay inside its folder, but holds {}", flag, quote(file.path));
     }
     file.path = folder / name;
@@ -55,7 +71,9 @@ Description resolve(const DropInRequest& request) {
   const fs::path source =
       request.flatbuffer_dir.empty() ? beside : fs::path(request.flatbuffer_dir);
   Description description;
-  if (!request.test_desc.empty()) description = read_description(request.test_desc, source);
+  if (!request.test_desc.empty()) {
+    description = read_description(request.test_desc, request.options.limits, source);
+  }
   if (!request.tosa_file.empty()) description.graph_path = source / request.tosa_file;
   override_list(description.inputs, request.ifm, "ifm",
                 [&](const std::string& file) { return tensor_path(source / file); });
@@ -145,7 +163,8 @@ class Pass {
     if (!request_.initialize_variable_tensor_from_numpy) return session;
     for (const NamedFile& file : description_.variables) {
       const TensorInfo& variable = find_named(model_.variables(), file.name, "variable");
-      session.set_variable(file.name, load_tensor(tensor_path(file.path), variable));
+      session.set_variable(file.name, formats::read_tensor(tensor_path(file.path), variable,
+                                                           request_.options.limits));
     }
     return session;
   }
@@ -171,9 +190,10 @@ DropInResult run_drop_in(const DropInRequest& request) {
   DropInResult result;
   if (request.dump_intermediates) result.intermediates = pass.dump_intermediates();
   if (!request.output_tensors) return result;
+  std::set<fs::path> taken = {real_path(request.test_desc), real_path(description.graph_path)};
   for (const auto& [path, tensor] : files) {
-    if (std::count(result.files_written.begin(), result.files_written.end(), path) > 0) {
-      fail<FileError>("{}: two tensors must not have one file", path);
+    if (!taken.insert(real_path(path)).second) {
+      fail<FileError>("{}: a tensor must not replace another, the graph or the description", path);
     }
     result.files_written.push_back(path);
   }

@@ -84,9 +84,9 @@ std::string to_text(const Inspection& inspection) {
   if (inspection.variables > 0) text += fmt::format("Variables: {}\n", inspection.variables);
   if (!inspection.tosa_version.empty()) text += describe_needs(inspection);
   for (const std::string& warning : inspection.warnings)
-    text += fmt::format("Warning: {}\n", warning);
+    text += fmt::format("Warning: {}\n", printable(warning));
   return text + fmt::format("Status: {}{}{}\n", outcome_name(inspection.outcome),
-                            inspection.message.empty() ? "" : ": ", inspection.message);
+                            inspection.message.empty() ? "" : ": ", printable(inspection.message));
 }
 
 std::string to_text(const BenchResult& result) {

@@ -84,11 +84,13 @@ bool is_description(const Bytes& file) {
   return formats::is_json(file) && file.text().find("\"tosa_file\"") != std::string_view::npos;
 }
 
-Description read_description(const std::string& path, const std::string& folder) {
-  const Bytes file = read_file(path);
+Description read_description(const std::string& path, const Limits& limits,
+                             const std::string& folder) {
+  const Bytes file = read_file(path, limits.file_bytes);
+  const std::string_view text = formats::text_of(file, path);
   return in_context(path, [&] {
     try {
-      return parse(json::parse(file.text()),
+      return parse(json::parse(text),
                    folder.empty() ? fs::path(path).parent_path() : fs::path(folder));
     } catch (const json::exception& error) {
       fail<FileError>("{}", printable(error.what()));

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "assay/options.h"
 #include "base/bytes.h"
 #include "tools/outcome.h"
 #include "tools/test/compliance.h"
@@ -40,7 +41,8 @@ struct Description {
 bool is_description(const Bytes& file);
 
 /// Files are looked for in `folder`, or else beside the description. Throws FileError.
-Description read_description(const std::string& path, const std::string& folder = "");
+Description read_description(const std::string& path, const Limits& limits,
+                             const std::string& folder = "");
 
 /// `path`, or the .json file that stands in for it.
 std::string tensor_path(const std::string& path);

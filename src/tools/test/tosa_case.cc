@@ -34,7 +34,7 @@ class TosaCase {
   TosaCase(const Folder& folder, const std::string& file, const TestSettings& settings)
       : folder_(folder),
         settings_(settings),
-        description_(read_description(folder.path_of(file))),
+        description_(read_description(folder.path_of(file), settings.options.limits)),
         graph_(read_file(description_.graph_path, settings.options.limits.file_bytes)) {
     for (const NamedFile& input : description_.inputs) {
       if (!fs::exists(input.path)) fail<FileError>("{}: the input file is missing", input.path);

@@ -1,0 +1,19 @@
+// write_file fills a draft and then renames it. A program that is stopped should not leave that.
+#pragma once
+
+namespace assay {
+
+/// While it lives, `path` is the draft that a signal removes. It may be null.
+class OpenDraft {
+ public:
+  explicit OpenDraft(const char* path);
+  OpenDraft(const OpenDraft&) = delete;
+  OpenDraft& operator=(const OpenDraft&) = delete;
+  ~OpenDraft();
+};
+
+/// For a program that writes one file at a time, never for a library: SIGINT, SIGTERM and SIGHUP
+/// remove the open draft before they end it, and a limit on file size becomes a failed write.
+void remove_draft_on_signals();
+
+}  // namespace assay

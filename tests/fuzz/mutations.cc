@@ -1,0 +1,94 @@
+#include "fuzz/mutations.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace assay::fuzz {
+namespace {
+
+using testing::Random;
+
+// Mostly small, or else next to a power of two.
+int64_t awkward_integer(Random& random, int bits) {
+  if (random.one_in(2)) return random.between(-2, 9);
+  const int64_t exponent = random.one_in(2) ? random.between(3, bits - 1) : bits - 1;
+  const uint64_t value = (uint64_t{1} << exponent) + random.between(-2, 1);
+  return static_cast<int64_t>(random.one_in(3) ? -value : value);
+}
+
+float awkward_real(Random& random) {
+  using Float = std::numeric_limits<float>;
+  return random.pick({0.0F, -1.0F, 1e-9F, 1e-30F, 300.0F, 1e9F, 1e30F, Float::denorm_min(),
+                      Float::max(), Float::infinity(), Float::quiet_NaN()});
+}
+
+template <class T>
+void overwrite(std::string& file, size_t at, T value) {
+  std::memcpy(&file[at], &value, std::min(sizeof(T), file.size() - at));
+}
+
+bool is_token_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+// The first run of `belongs` letters that reaches `from` or beyond, as its start and length.
+std::pair<size_t, size_t> run_at(const std::string& file, size_t from, bool (*belongs)(char)) {
+  size_t start = std::find_if(file.begin() + from, file.end(), belongs) - file.begin();
+  while (start > 0 && belongs(file[start - 1])) --start;
+  return {start,
+          std::find_if_not(file.begin() + start, file.end(), belongs) - file.begin() - start};
+}
+
+// Trades `word` for one that an earlier file had.
+std::string exchange(std::string word, Random& random) {
+  static std::vector<std::string> seen(256, "null");
+  const int64_t slot = random.between(0, std::ssize(seen) - 1);
+  return std::ranges::count(seen, word) > 0 ? seen[slot] : std::exchange(seen[slot], word);
+}
+
+}  // namespace
+
+void mutate_field(std::string& file, Random& random) {
+  if (file.size() < 12) return;
+  const size_t at = 4 * random.between(2, std::ssize(file) / 4 - 1);
+  int32_t word = 0;
+  std::memcpy(&word, &file[at], sizeof(word));
+  const float real = std::bit_cast<float>(word);
+  if (real > 1e-8F && real < 1e4F && !random.one_in(4)) {
+    overwrite(file, at, awkward_real(random));
+  } else if (random.one_in(4)) {
+    overwrite(file, at + random.between(0, 3), static_cast<int8_t>(random.between(0, 20)));
+  } else if (random.one_in(8)) {
+    overwrite(file, at, awkward_integer(random, 64));
+  } else {
+    overwrite(file, at, static_cast<int32_t>(awkward_integer(random, 32)));
+  }
+}
+
+void mutate_token(std::string& file, Random& random) {
+  const size_t from = random.between(0, std::ssize(file));
+  if (random.one_in(8)) {
+    const auto [start, length] = run_at(file, from, [](char letter) { return letter != '\n'; });
+    const std::string line = file.substr(start, length);
+    file.replace(start, length, random.one_in(2) ? line + '\n' + line : "");
+  } else if (random.one_in(4)) {
+    const auto [start, length] = run_at(file, from, is_token_letter);
+    file.replace(start, length, exchange(file.substr(start, length), random));
+  } else {
+    const auto [start, length] = run_at(file, from, is_digit);
+    file.replace(start, length,
+                 random.one_in(12)
+                     ? fmt::to_string(awkward_real(random))
+                     : fmt::to_string(awkward_integer(random, random.pick({32, 64}))));
+  }
+}
+
+}  // namespace assay::fuzz

@@ -1,0 +1,16 @@
+// Changes that mostly leave a file readable, so that the fuzzer gets past the parser.
+#pragma once
+
+#include <string>
+
+#include "support/random.h"
+
+namespace assay::fuzz {
+
+/// Changes one field of a FlatBuffer in place, since any shift would break every offset.
+void mutate_field(std::string& file, testing::Random& random);
+
+/// Replaces a number or a word, or repeats or drops a line.
+void mutate_token(std::string& file, testing::Random& random);
+
+}  // namespace assay::fuzz

@@ -1,0 +1,190 @@
+#include "fuzz/readers.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "api/model_state.h"
+#include "base/fail.h"
+#include "formats/benchdnn/batch.h"
+#include "formats/cmsis/read.h"
+#include "formats/csv.h"
+#include "formats/tensor_file.h"
+#include "ops/builder.h"
+#include "support/temporary_folder.h"
+#include "tools/conv/check.h"
+#include "tools/convert/convert.h"
+#include "tools/inputs.h"
+#include "tools/test/case_kind.h"
+
+namespace assay::fuzz {
+namespace {
+
+// So small that work within them is quick: whatever is slow or large has evaded a limit.
+constexpr Limits kLimits{.tensor_bytes = 16 << 10, .nesting = 8, .loop_iterations = 20};
+
+const testing::TemporaryFolder& folder() {
+  static const testing::TemporaryFolder instance;
+  return instance;
+}
+
+// Options follow from the file, so that the file alone repeats a finding.
+size_t choice(std::string_view file, size_t count) {
+  return std::hash<std::string_view>()(file) % count;
+}
+
+// For the same reason, a file may name only those beside it.
+bool may_leave_folder(std::string_view file) {
+  return std::ranges::any_of(std::array{"..", "\"/", "\\/", "\\u"},
+                             [&](const char* start) { return file.find(start) != file.npos; });
+}
+
+bool has_floats(const Model& model) {
+  const auto holds_floats = [](const TensorInfo& tensor) { return is_float(tensor.dtype); };
+  return std::ranges::any_of(model.tensors(), holds_floats);
+}
+
+// Where the reference engine gives integers, the fast one must give the same.
+void run_on_both_engines(FunctionRef<Model(const Options&)> load, Options options,
+                         FunctionRef<std::vector<Tensor>(const Model&)> inputs_for) {
+  options.engine = Engine::kReference;
+  const Model reference = load(options);
+  const std::vector<Tensor> inputs = inputs_for(reference);
+  std::optional<std::vector<Tensor>> expected;
+  try {
+    expected = reference.session().run(tools::views_of(inputs));
+  } catch (const UnpredictableError&) {
+    expected.reset();  // The fast engine must still be safe.
+  }
+  options.engine = Engine::kFast;
+  const std::vector<Tensor> outputs = load(options).session().run(tools::views_of(inputs));
+  if (expected && !has_floats(reference) && outputs != *expected) {
+    throw std::logic_error("the engines disagree");
+  }
+}
+
+void run_graph(const graph::Graph& graph, const std::vector<Tensor>& inputs) {
+  run_on_both_engines(
+      [&](const Options& options) { return api::model_of("graph", graph, options); },
+      {.limits = kLimits}, [&](const Model&) { return inputs; });
+}
+
+void exercise_model(std::string_view file) {
+  Options options{.arithmetic = static_cast<Arithmetic>(choice(file, 3)),
+                  .level = static_cast<Level>(choice(file, 2)),
+                  .limits = kLimits};
+  const auto load = [&](const Options& chosen) {
+    return Model::from_bytes(std::as_bytes(std::span(file)), chosen);
+  };
+  const auto random_inputs = [](const Model& model) {
+    return tools::gather_inputs(model, {.random = true});
+  };
+  run_on_both_engines(load, options, random_inputs);
+
+  if (choice(file, 7) == 0) {
+    const std::string path = folder().write("model", file);
+    tools::convert_model(path, path + (choice(file, 5) == 0 ? ".json" : ".tosa"), options);
+  } else if (choice(file, 7) == 1) {
+    options.floats = choice(file, 5) == 0 ? Floats::kPrecise : Floats::kBounds;
+    const Model model = load(options);
+    model.session().run(tools::views_of(random_inputs(model)));
+  }
+}
+
+DType some_type(std::string_view file) {
+  using enum DType;
+  constexpr DType kTypes[] = {kBool,     kInt4,       kInt8,      kUint8,   kInt16,
+                              kInt32,    kInt48,      kInt64,     kFloat16, kFloat32,
+                              kBFloat16, kFloat8E4M3, kFloat4E2M1};
+  return kTypes[choice(file, std::size(kTypes))];
+}
+
+void run_cast_of(const Tensor& tensor) {
+  graph::Graph graph;
+  ops::Builder builder(graph);
+  const graph::ValueId input = builder.input("x", tensor.dtype(), tensor.shape());
+  builder.output("y", builder.cast(input, DType::kInt16));
+  run_graph(graph, {tensor});
+}
+
+void exercise_tensor(std::string_view file) {
+  const std::string path = folder().write("tensor", file);
+  const Tensor stored = formats::read_tensor(path);
+  const TensorInfo wanted{"x", 0, some_type(file), Shape(stored.shape().size(), kUnknownDimension)};
+  const Tensor tensor = formats::read_tensor(path, wanted);
+  formats::write_tensor(path, tensor);
+  run_cast_of(tensor);
+}
+
+void exercise_csv(std::string_view file) {
+  const TensorInfo wanted{"x", 0, some_type(file), {1, kUnknownDimension}};
+  run_cast_of(formats::read_csv(folder().write("values.csv", file), wanted, kLimits.file_bytes));
+}
+
+// The files that most descriptions name.
+void write_case_files() {
+  folder().write("test.tosa", R"({
+    version: {_major: 1, _minor: 0, _patch: 0, _draft: false},
+    regions: [{blocks: [{
+      name: "main", inputs: ["input-0"], outputs: ["result-0", "result-1"],
+      tensors: [{name: "input-0", type: "FP32", shape: [1, 32]},
+                {name: "result-0", type: "FP32", shape: [1, 32]},
+                {name: "result-1", type: "INT8", shape: [1, 32]}],
+      operators: [{op: "EXP", inputs: ["input-0"], outputs: ["result-0"]},
+                  {op: "CAST", inputs: ["input-0"], outputs: ["result-1"]}]}]}]})");
+  for (const char* name : {"input-0.npy", "input-1.npy", "expected.npy"}) {
+    formats::write_tensor(folder().write(name, ""), Tensor(DType::kFloat32, {1, 32}));
+  }
+}
+
+void exercise_description(std::string_view file) {
+  [[maybe_unused]] static const bool is_ready = (write_case_files(), true);
+  if (may_leave_folder(file)) return;
+  folder().write("desc.json", file);
+  const auto engine = static_cast<Engine>(choice(file, 2));
+  tools::kTosaCase.judge({folder().path()}, "desc.json", {{.engine = engine, .limits = kLimits}});
+}
+
+void exercise_header(std::string_view file) {
+  if (may_leave_folder(file)) return;
+  const formats::cmsis::Vectors vectors =
+      formats::cmsis::read_vectors(folder().write("test_data.h", file), "", {.limits = kLimits});
+  for (const std::vector<Tensor>& inputs : vectors.runs) run_graph(vectors.graph, inputs);
+}
+
+bool is_small(const formats::benchdnn::Descriptor& descriptor) {
+  const auto size = [](const Shape& shape) {
+    double product = 1;
+    for (const int64_t dimension : shape) product *= static_cast<double>(dimension);
+    return product;
+  };
+  const double weights = size(descriptor.weight_shape());
+  const double points = size(descriptor.source_shape()) + size(descriptor.destination_shape());
+  return weights * points < 2e5 && points < 4096;
+}
+
+void exercise_batch(std::string_view file) {
+  if (file.find('/') != file.npos) return;
+  const formats::benchdnn::Batch batch =
+      formats::benchdnn::read_batch(std::array{"--batch=" + folder().write("batch", file)});
+  if (batch.problems.empty()) return;
+  const formats::benchdnn::Problem& problem = batch.problems[choice(file, batch.problems.size())];
+  arguments_of(problem);
+  if (!is_small(problem.descriptor)) return;
+  if (const tools::Mismatch mismatch = tools::check_workload(tools::Workload(problem), {})) {
+    throw std::logic_error(*mismatch);
+  }
+}
+
+constexpr Reader kReaders[] = {
+    {"tosa", false, exercise_model},        {"tosa-json", true, exercise_model},
+    {"tflite", false, exercise_model},      {"npy", true, exercise_tensor},
+    {"tensor-json", true, exercise_tensor}, {"description", true, exercise_description},
+    {"header", true, exercise_header},      {"csv", true, exercise_csv},
+    {"batch", true, exercise_batch},
+};
+
+}  // namespace
+
+std::span<const Reader> readers() { return kReaders; }
+
+}  // namespace assay::fuzz
