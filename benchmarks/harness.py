@@ -19,6 +19,16 @@ LITERT = "ai-edge-litert==2.4.1"
 TFLITE_MICRO = "tflite-micro==0.dev20261023182759"
 
 
+def install_in(folder: Path, *arguments: str) -> str:
+    """Runs `pip install` in a virtual environment, made if need be. Returns its interpreter."""
+    python = str(folder / "bin" / "python")
+    if not folder.exists():
+        venv.create(folder, with_pip=True)
+    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*install, *arguments], check=True)
+    return python
+
+
 def enter_environment(*peers: str, without_dependencies: Sequence[str] = ()) -> None:
     """Starts the script again in build/benchmarks/venv, with this checkout and the peers installed.
 
@@ -28,16 +38,12 @@ def enter_environment(*peers: str, without_dependencies: Sequence[str] = ()) -> 
     if os.environ.get("ASSAY_BENCHMARK_HERE"):
         return
     folder = BUILD / "benchmarks" / "venv"
-    python = str(folder / "bin" / "python")
-    if not folder.exists():
-        venv.create(folder, with_pip=True)
-    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     wheel_build = f"--config-settings=build-dir={BUILD / 'benchmarks' / 'wheel'}"
-    subprocess.run([*install, wheel_build, str(ROOT)], check=True)
+    python = install_in(folder, wheel_build, str(ROOT))
     if peers:
-        subprocess.run([*install, *peers], check=True)
+        install_in(folder, *peers)
     if without_dependencies:
-        subprocess.run([*install, "--no-deps", *without_dependencies], check=True)
+        install_in(folder, "--no-deps", *without_dependencies)
     path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
     os.execve(
         python, [python, *sys.argv], {**os.environ, "ASSAY_BENCHMARK_HERE": "1", "PATH": path}

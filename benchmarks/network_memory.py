@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tflite_peers import Network, assay_runtime, xnnpack_runtime
+from tflite_peers import Network, assay_runtime, golden_network, xnnpack_runtime
 
 RUNTIMES = {"assay": assay_runtime, "xnnpack": xnnpack_runtime}
 
@@ -33,7 +33,7 @@ def _measure(runtime: str, name: str) -> int:
 
     import assay  # noqa: F401
 
-    network = Network(name)
+    network = golden_network(name)
     idle = _status_bytes("VmRSS")
     run = RUNTIMES[runtime](network)
     for x in network.inputs:

@@ -6,7 +6,7 @@ python benchmarks/networks.py [--chart docs/speed.svg] [--table NAME]...
 import argparse
 import os
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from statistics import geometric_mean
 
@@ -22,8 +22,16 @@ from harness import (
     print_table,
     suite,
 )
+from network_families import as_tosa, generated_network, path_of, random_input, write_models
 from network_memory import arena_and_scratch, peak_bytes
-from tflite_peers import Network, Runtime, assay_runtime, openvino_runtime, xnnpack_runtime
+from tflite_peers import (
+    Network,
+    Runtime,
+    assay_runtime,
+    golden_network,
+    openvino_runtime,
+    xnnpack_runtime,
+)
 
 OPENVINO = "openvino==2026.5.1"
 
@@ -45,6 +53,15 @@ QUANTIZED = [
 ]
 THREADED_OR_FLOAT = [(MOBILENET, 2), (DEEPLAB, 2), ("pretrainedResnet", 1), ("vww_96_float", 1)]
 OPEN_BATCH = ["ad01_int8", "kws_ref_model", "pretrainedResnet_quant", "vww_96_int8"]
+GENERATED = [
+    *["ssd_lite_int8", "efficientdet_int8", "yolo_int8", "mobilenet_v3_int8", "efficientnet_int8"],
+    *["bert_int8", "torch_vit_int8", "torch_shufflenet_int8", "unet_int8", "audio_gru_int8"],
+]
+STREAMING = ["okay_nabu", "keyword_scrambled", "micro_speech_lstm", "trained_lstm_int8"]
+NOT_INT8 = [
+    *["efficientnet_int16", "audio_gru_int16"],
+    *["mobilenet_v3_dynamic", "bert_dynamic", "audio_gru_dynamic"],
+]
 
 Times = Mapping[str, float]
 
@@ -80,7 +97,7 @@ def quantized_table(chart: str | None) -> None:
     results: dict[str, Times] = {}
 
     def row(name: str) -> list[str]:
-        network = Network(name)
+        network = golden_network(name)
         runtimes = {"Assay": assay_runtime(network), "XNNPACK": xnnpack_runtime(network)}
         if openvino := openvino_runtime(network):
             runtimes["OpenVINO"] = openvino
@@ -135,7 +152,7 @@ def threads_and_floats_table() -> None:
     ratios = []
 
     def row(name: str, threads: int) -> list[object]:
-        network = Network(name)
+        network = golden_network(name)
         makers = {"Assay": assay_runtime, "XNNPACK": xnnpack_runtime}
         times = time_on(network, {who: make(network, threads) for who, make in makers.items()})
         ratios.append(times["XNNPACK"] / times["Assay"])
@@ -146,9 +163,54 @@ def threads_and_floats_table() -> None:
     print_summary("Over XNNPACK", ratios)
 
 
+def print_against_xnnpack(networks: Iterable[Network]) -> None:
+    ratios = []
+
+    def row(network: Network) -> list[str]:
+        runtimes = {"Assay": assay_runtime(network), "XNNPACK": xnnpack_runtime(network)}
+        wrong = {who: network.wrong_share(run) for who, run in runtimes.items()}
+        times = time_on(network, runtimes)
+        ratios.append(times["XNNPACK"] / times["Assay"])
+        cells = (f"{microseconds(times[who])} ({wrong[who]:.1%})" for who in runtimes)
+        return [network.name, *cells, f"{ratios[-1]:.2f}x"]
+
+    print_table(["Network", "Assay", "XNNPACK", "Over XNNPACK"], map(row, networks))
+    print_summary("Over XNNPACK", ratios)
+
+
+def families_tables() -> None:
+    write_models(GENERATED + NOT_INT8)
+    print_against_xnnpack([*map(generated_network, GENERATED), *map(golden_network, STREAMING)])
+    print_against_xnnpack(map(generated_network, NOT_INT8))
+
+
+def families_tosa_table() -> None:
+    write_models(GENERATED)
+    graphs = {n.name: (as_tosa(n), n.inputs[:1]) for n in map(generated_network, GENERATED)}
+    results = arm_model.print_comparison((n, g, list(x)) for n, (g, x) in graphs.items() if g)
+    print_summary("Running", [t["arm"] / t["run"] for t in results])
+    print(f"TOSA cannot express: {', '.join(n for n, (g, _) in graphs.items() if not g)}.\n")
+
+
+def cache_table() -> None:
+    import assay
+
+    name, heights = "early_layers_int8", (16, 32, 224, 896)
+    write_models([name])
+    model = assay.load(path_of(name))
+    inputs = {height: random_input("int8", [1, height, 224, 3]) for height in heights}
+    times = best_times({str(h): partial(model.session().run, x) for h, x in inputs.items()}, 30)
+    rows = (
+        [h, f"{h // 2 * 112 * 96 / 1e3:,.0f}", f"{times[str(h)] / h * 1e6:.2f}"] for h in heights
+    )
+    print_table(["Rows", "Largest tensor, kB", "µs for each row"], rows)
+
+
 def tosa_table() -> None:
     models = sorted((suite("tosa-networks") / "int").glob("*/model.tosa"))
-    results = arm_model.print_comparison([model.parent.name for model in models])
+    results = arm_model.print_comparison(
+        arm_model.suite_graph(model.parent.name) for model in models
+    )
     print_summary("Running", [t["arm"] / t["run"] for t in results])
     print_summary("Loading and running", [t["arm"] / t["load and run"] for t in results])
 
@@ -165,14 +227,14 @@ def memory_tables() -> None:
         return [network.name, *peaks]
 
     header = ["Network", "Alive at once, kB", "Arena's tensors, kB", "Scratch, kB", "Ratio"]
-    print_table(header, (arena_row(Network(name)) for name in QUANTIZED))
+    print_table(header, (arena_row(golden_network(name)) for name in QUANTIZED))
     header = ["Network", "Assay's peak, MB", "LiteRT's peak, MB"]
-    print_table(header, (peak_row(Network(name)) for name in (MOBILENET, DEEPLAB)))
+    print_table(header, (peak_row(golden_network(name)) for name in (MOBILENET, DEEPLAB)))
 
 
 def batch_table() -> None:
     def rows() -> Iterator[list[str]]:
-        for network in map(Network, OPEN_BATCH):
+        for network in map(golden_network, OPEN_BATCH):
             run, x = assay_runtime(network), network.inputs[0]
             times = best_times({"1": partial(run, x), "10": partial(run, x.repeat(10, axis=0))})
             yield [network.name, microseconds(times["1"]), microseconds(times["10"] / 10)]
@@ -185,8 +247,11 @@ def main() -> None:
         "quantized": lambda: quantized_table(arguments.chart),
         "threads-and-floats": threads_and_floats_table,
         "tosa": tosa_table,
+        "families": families_tables,
+        "families-tosa": families_tosa_table,
         "memory": memory_tables,
         "batch": batch_table,
+        "cache": cache_table,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=tables, help="default: all")

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import harness
-from tflite_peers import Network, Runtime, assay_runtime
+from tflite_peers import Network, Runtime, assay_runtime, golden_network
 
 NETWORKS = [
     "ad01_int8",
@@ -31,7 +31,7 @@ def tflm_runtime(network: Network) -> Runtime:
 
 
 def measure(name: str) -> list[str]:
-    network = Network(name)
+    network = golden_network(name)
     runtimes = {"Assay": assay_runtime(network), "TFLM": tflm_runtime(network)}
     wrong = network.wrong_share(runtimes["Assay"])
     best = harness.best_times(

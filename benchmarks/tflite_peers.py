@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,15 @@ from harness import suite
 Runtime = Callable[[Any], Sequence[Any]]
 
 
+@dataclass
 class Network:
-    """A model of the `tflite-goldens` suite, with its inputs and what an oracle makes of them."""
+    """A model, with a list of inputs and the first output that its oracle makes of each."""
 
-    def __init__(self, name: str) -> None:
-        import numpy as np
-
-        suite("models")  # The goldens link into it.
-        folder = suite("tflite-goldens") / name
-        self.name = name
-        self.path: Path = folder / "model.tflite"
-        self.oracle = "tflm" if (folder / "tflm").exists() else "litert"
-        self.inputs = np.load(folder / "input_0.npy")
-        self.expected = np.load(folder / self.oracle / "output_0.npy")
+    name: str
+    path: Path
+    oracle: str
+    inputs: Any
+    expected: Any
 
     def wrong_share(self, runtime: Runtime) -> float:
         """Of the outputs of a runtime that has not run yet."""
@@ -69,6 +66,17 @@ class Network:
         return int(max(sum(size[t] for t in born if born[t] <= s <= dies[t]) for s in steps))
 
 
+def golden_network(name: str) -> Network:
+    """A model of the `tflite-goldens` suite."""
+    import numpy as np
+
+    suite("models")  # The goldens link into it.
+    folder = suite("tflite-goldens") / name
+    oracle = "tflm" if (folder / "tflm").exists() else "litert"
+    inputs, expected = np.load(folder / "input_0.npy"), np.load(folder / oracle / "output_0.npy")
+    return Network(name, folder / "model.tflite", oracle, inputs, expected)
+
+
 def assay_runtime(network: Network, threads: int = 1) -> Runtime:
     import assay
 
@@ -77,9 +85,15 @@ def assay_runtime(network: Network, threads: int = 1) -> Runtime:
 
 def xnnpack_runtime(network: Network, threads: int = 1) -> Runtime:
     """LiteRT's default interpreter."""
-    from ai_edge_litert.interpreter import Interpreter
+    return litert_runtime(network.path, threads)
 
-    interpreter = Interpreter(str(network.path), num_threads=threads)
+
+def litert_runtime(path: Path, threads: int = 1, resolver: str = "AUTO") -> Runtime:
+    from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+    interpreter = Interpreter(
+        str(path), num_threads=threads, experimental_op_resolver_type=OpResolverType[resolver]
+    )
     interpreter.allocate_tensors()
     source = interpreter.get_input_details()[0]["index"]
     result = interpreter.get_output_details()[0]["index"]

@@ -68,6 +68,11 @@ def ssd_lite(x: Tensor) -> Tensor:
     return detections(layers, features, 4)
 
 
+def early_layers(x: Tensor) -> Tensor:
+    """Those of MobileNetV2, which have its largest tensors."""
+    return backbone(Layers(), x, MOBILENET_V2[:2])[-1]
+
+
 def efficientdet(x: Tensor) -> Tensor:
     layers = Layers()
     down = partial(tf.nn.max_pool2d, ksize=3, strides=2, padding="SAME")

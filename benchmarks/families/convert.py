@@ -16,6 +16,7 @@ import tensorflow as tf
 
 INPUTS = {
     "ssd_lite": tf.TensorSpec([1, 300, 300, 3]),
+    "early_layers": tf.TensorSpec([1, None, 224, 3]),
     "efficientdet": tf.TensorSpec([1, 320, 320, 3]),
     "yolo": tf.TensorSpec([1, 256, 256, 3]),
     "mobilenet_v3": tf.TensorSpec([1, 224, 224, 3]),
@@ -48,7 +49,7 @@ def quantize(converter: Any, port: Any, quantization: str) -> bytes:
     if quantization != "dynamic":
         random = np.random.default_rng(0)
         lowest, highest = (-1, 1) if port.dtype.is_floating else (0, 1000)
-        samples = random.uniform(lowest, highest, (2, 1, *port.shape))
+        samples = random.uniform(lowest, highest, (2, 1, *(size or 32 for size in port.shape)))
         converter.representative_dataset = lambda: map(list, samples.astype(port.dtype.name))
         converter.target_spec.supported_ops = [OPERATORS[quantization]]
         converter.inference_input_type = converter.inference_output_type = tf.as_dtype(quantization)

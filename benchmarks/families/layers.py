@@ -83,7 +83,7 @@ class Layers:
         activation: Activation = tf.nn.relu6,
         excite: Activation = linear,
     ) -> Tensor:
-        """An inverted residual. `shape` has the window, the inner and outer channels, the stride."""
+        """An inverted residual. `shape` is the window, inner and outer channels, and stride."""
         size, inner, channels, stride = shape
         y = x if inner == x.shape[-1] else activation(self.conv(x, inner))
         y = self.conv(excite(activation(self.depthwise(y, size, stride))), channels)
