@@ -70,7 +70,7 @@ def prepare(port: assay.TensorInfo, black: float, white: float, path: Path) -> N
     pixels = np.asarray(ImageOps.fit(upright, (width, height), Image.Resampling.BILINEAR))
     reals = black + (white - black) / 255 * pixels.reshape(height, width, channels)
     if port.quantization is None and port.dtype.kind in "iu":
-        return np.rint(reals)
+        return np.asarray(np.rint(reals))
     return port.quantize(reals)
 
 

@@ -27,11 +27,15 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
     return np.dtype(_HELD_AS.get(name, name))
 
 
+def is_torch_tensor(value: Any) -> bool:
+    return hasattr(value, "detach")
+
+
 def as_array(value: Any) -> NDArray[Any]:
     """NumPy's view of `value`, or a copy if there can be none."""
     try:
-        if hasattr(value, "detach"):  # PyTorch hides a tensor that records gradients.
-            value = value.detach()
+        if is_torch_tensor(value):
+            value = value.detach()  # NumPy gets no view of one that records gradients.
             if str(getattr(value, "dtype", "")).removeprefix("torch.") in _NARROW_FLOATS:
                 value = value.float()
         if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):

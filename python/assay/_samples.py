@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import is_torch_tensor
 from ._assay import Model
 from ._errors import Error, InputError
 
@@ -62,15 +63,27 @@ def _zip_columns(columns: Iterable[Any]) -> tuple[Iterator[tuple[Any, ...]], int
     return zip(*columns, strict=True), lengths[0]
 
 
-def snapshot(sample: Any) -> Any:
-    """`sample` with copies of its arrays, since a generator may fill the same ones again."""
+def map_parts(function: Callable[[Any], Any], sample: Any) -> Any:
+    """`sample` with `function` applied to whatever its tuples, lists and dicts hold."""
     if type(sample) in (tuple, list):
-        return type(sample)(map(snapshot, sample))
+        return type(sample)(map_parts(function, part) for part in sample)
     if type(sample) is dict:
-        return {name: snapshot(value) for name, value in sample.items()}
-    if isinstance(sample, np.ndarray):
-        return np.array(sample)
-    return sample.detach().clone() if hasattr(sample, "detach") else sample
+        return {name: map_parts(function, part) for name, part in sample.items()}
+    return function(sample)
+
+
+def snapshot(sample: Any) -> tuple[Any, int]:
+    """`sample` with copies of its arrays, which a generator may fill again; and their bytes."""
+    size = 0
+
+    def copy(part: Any) -> Any:
+        nonlocal size
+        size += getattr(part, "nbytes", 0)
+        if is_torch_tensor(part):
+            return part.detach().clone()
+        return np.array(part) if isinstance(part, np.ndarray) else part
+
+    return map_parts(copy, sample), size
 
 
 def run_each(

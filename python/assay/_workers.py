@@ -13,8 +13,9 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, Future
 from typing import Any, NamedTuple
 
+from ._arrays import is_torch_tensor
 from ._assay import Model
-from ._samples import Outputs, Preprocess, run_each, snapshot
+from ._samples import Outputs, Preprocess, map_parts, run_each, snapshot
 
 # A task lasts long beside the cost of sending it, yet is small enough to spread and to cancel.
 _TASK_SECONDS = 0.1
@@ -57,6 +58,16 @@ class Report(NamedTuple):
     outputs: list[Outputs] | None  # None if the worker lacks the model.
 
 
+class ByValue:
+    """Unpickles as its PyTorch tensor. multiprocessing would hold a file open for each of those."""
+
+    def __init__(self, tensor: Any) -> None:
+        self._tensor = tensor
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (pickle.dumps(self._tensor),)
+
+
 class Task:
     """Consecutive samples. Dask would search a list or a dataclass for tasks of its own."""
 
@@ -66,6 +77,10 @@ class Task:
         self.parcel, self.preprocess = parcel, preprocess
         self.first_index, self.samples = first_index, samples
         self._token = uuid.uuid4().hex
+
+    def __getstate__(self) -> dict[str, Any]:
+        samples = map_parts(lambda x: ByValue(x) if is_torch_tensor(x) else x, self.samples)
+        return vars(self) | {"samples": samples}
 
     def __dask_tokenize__(self) -> str:
         """Spares Dask hashing the data, and keeps it from reusing an earlier task's result."""
@@ -116,8 +131,9 @@ class Dispatcher:
     def _take(self, samples: Iterator[Any]) -> list[Any]:
         batch, size = [], 0
         for sample in itertools.islice(samples, self._samples_per_task):
-            batch.append(snapshot(sample))
-            size += getattr(sample, "nbytes", 0)
+            copy, copied_bytes = snapshot(sample)
+            batch.append(copy)
+            size += copied_bytes
             if size >= _MOST_BYTES:
                 break
         return batch

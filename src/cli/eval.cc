@@ -25,7 +25,10 @@ Action eval_command(CLI::App& command) {
                   "[NAME=]FILE: a .npy for each input, whose first axis counts samples")
       ->type_name("")
       ->required();
-  command.add_option("--labels", request.labels, "Each sample's class number: .npy, or one a line")
+  command
+      .add_option_function<std::string>(
+          "--labels", [&request](const std::string& path) { request.labels = path; },
+          "Each sample's class number: .npy, or one a line")
       ->type_name("FILE");
   command.add_flag("--quantize", request.quantize, "Turn real numbers into the model's integers");
   command

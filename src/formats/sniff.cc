@@ -32,6 +32,9 @@ void refuse_foreign(const Bytes& file, std::string_view expected) {
   const std::string_view text = file.text();
   if (text.empty()) fail<FileError>("the file is empty; expected {}", expected);
   refuse_utf16(text);
+  if (text.starts_with("PK\x03\x04")) {
+    fail<FileError>("the file is not {}: it is a zip archive, as .npz is; unpack it", expected);
+  }
   fail<FileError>("the file is not {}: it starts with {}", expected, quote(text.substr(0, 16)));
 }
 

@@ -1,5 +1,6 @@
 """PyTorch's tensors as inputs: `pip install torch`, then `pytest` on this file."""
 
+import resource
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -31,3 +32,14 @@ def test_runs_and_evaluates(tensor):
             assay.evaluate(model, torch.utils.data.DataLoader(samples), labels, pool).accuracy
             == 0.5
         )
+
+
+def test_tensors_in_flight_hold_no_files():
+    model, limits = assay.load(EXAMPLES / "shapes.tosa"), resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (100, limits[1]))
+    try:
+        with ProcessPoolExecutor(2) as pool:
+            result = assay.evaluate(model, [IMAGE] * 600, [3] * 600, pool, torch.clone)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert result.accuracy == 1

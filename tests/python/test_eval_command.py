@@ -109,6 +109,7 @@ BAD_DATA = {
     "there are no samples": npy(SCORES[:0]),
     "the file is empty": b"",
     "the file is not an array in .npy": b"1,2,3",
+    "a zip archive, as .npz is": b"PK\3\4 and more",
     "is the file truncated?": npy(SCORES)[:-1],
     "a single number": npy(np.int8(3)),
     "the shape must be [1, 8], but is [7]": npy(SCORES[:, :7]),
@@ -125,6 +126,10 @@ def test_a_bad_file_is_named_with_the_cause(cli, folder, words):
     assert (result.returncode, result.stdout) == (3, "")
     assert f"{name}: " in result.stderr and words in result.stderr
     assert not (folder / "out").exists()
+
+
+def test_an_empty_path_of_labels_is_not_taken_as_no_labels(cli):
+    assert cli("eval", "model.json", "x.npy", "--labels", "").returncode == 3
 
 
 def test_names_the_first_failing_sample_and_keeps_earlier_outputs(cli, folder):
