@@ -233,13 +233,21 @@ def memory_tables() -> None:
 
 
 def batch_table() -> None:
+    import numpy as np
+
+    def run_each(run: Runtime, images: Sequence[object]) -> None:
+        for image in images:
+            run(image)
+
     def rows() -> Iterator[list[str]]:
         for network in map(golden_network, OPEN_BATCH):
-            run, x = assay_runtime(network), network.inputs[0]
-            times = best_times({"1": partial(run, x), "10": partial(run, x.repeat(10, axis=0))})
-            yield [network.name, microseconds(times["1"]), microseconds(times["10"] / 10)]
+            run = assay_runtime(network)
+            images = [network.inputs[i % len(network.inputs)].copy() for i in range(10)]
+            batch = np.concatenate(images)
+            times = best_times({"1": partial(run_each, run, images), "10": partial(run, batch)}, 30)
+            yield [network.name, *(microseconds(seconds / 10) for seconds in times.values())]
 
-    print_table(["Network", "Batch 1, µs", "Batch 10, µs for each"], rows())
+    print_table(["Network", "Ten runs of one, µs for each", "One run of ten, µs for each"], rows())
 
 
 def main() -> None:

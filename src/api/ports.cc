@@ -12,14 +12,14 @@ using graph::ValueId;
 std::vector<TensorInfo> ports_of(const graph::Graph& graph, std::span<const ValueId> values,
                                  Shapes shapes) {
   std::vector<TensorInfo> ports;
+  ports.reserve(values.size());
   for (const ValueId id : values) {
     const graph::Value& value = graph.values[id];
-    TensorInfo port = *value.origin;
+    TensorInfo& port = ports.emplace_back(*value.origin);
     if (shapes == Shapes::kChecked) {
       port.shape = value.type.shape;
       port.ranked = true;
     }
-    ports.push_back(port);
     if (value.type.block_scaled) {
       ports.push_back({port.name + "_scale", port.index, DType::kFloat8E8M0,
                        graph::scale_shape(port.shape), port.ranked});

@@ -131,6 +131,7 @@ std::string_view FlatTable::text(int slot) const {
 std::vector<std::string_view> FlatTable::texts(int slot) const {
   const std::span<const std::byte> offsets = vector_field(slot, sizeof(uoffset_t));
   std::vector<std::string_view> texts;
+  texts.reserve(offsets.size() / sizeof(uoffset_t));
   for (size_t at = 0; at < offsets.size(); at += sizeof(uoffset_t)) {
     texts.push_back(file_->text(file_->follow(&offsets[at])));
   }
@@ -142,6 +143,7 @@ FlatTable FlatTable::table(int slot) const { return {file_, target(slot)}; }
 std::vector<FlatTable> FlatTable::tables(int slot) const {
   const std::span<const std::byte> offsets = vector_field(slot, sizeof(uoffset_t));
   std::vector<FlatTable> tables;
+  tables.reserve(offsets.size() / sizeof(uoffset_t));
   for (size_t at = 0; at < offsets.size(); at += sizeof(uoffset_t)) {
     tables.push_back({file_, file_->follow(&offsets[at])});
   }

@@ -1,6 +1,7 @@
 #include "ops/order.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <queue>
 #include <unordered_map>
 
@@ -19,7 +20,8 @@ using graph::ValueId;
 // The node that writes each value, or kNone for an input.
 class Sources {
  public:
-  Sources(const Graph& graph, const Subgraph& subgraph) : graph_(graph) {
+  Sources(const Graph& graph, const Subgraph& subgraph, std::pmr::memory_resource& memory)
+      : graph_(graph), sources_(subgraph.nodes.size(), &memory) {
     for (const ValueId id : subgraph.inputs) sources_.emplace(id, kNone);
     for (int i = 0; i < std::ssize(subgraph.nodes); ++i) {
       for (const ValueId id : subgraph.nodes[i].outputs) {
@@ -41,15 +43,16 @@ class Sources {
 
  private:
   const Graph& graph_;
-  std::unordered_map<ValueId, int> sources_;
+  std::pmr::unordered_map<ValueId, int> sources_;
 };
 
 }  // namespace
 
 void order_nodes(const Graph& graph, Subgraph& subgraph) {
-  const Sources sources(graph, subgraph);
+  std::pmr::monotonic_buffer_resource memory;
+  const Sources sources(graph, subgraph, memory);
   const int count = static_cast<int>(subgraph.nodes.size());
-  std::vector<std::vector<int>> followers(count);
+  std::pmr::vector<std::pmr::vector<int>> followers(count, &memory);
   std::vector<int> awaited(count);
   std::priority_queue<int, std::vector<int>, std::greater<>> ready;
   for (int i = 0, last_effect = kNone; i < count; ++i) {

@@ -55,6 +55,7 @@ bool fold(graph::Graph& graph, const graph::Node& node) {
 void fold_constants(graph::Graph& graph) {
   for (graph::Subgraph& subgraph : graph.subgraphs) {
     std::vector<graph::Node> kept;
+    kept.reserve(subgraph.nodes.size());
     const std::vector<bool> widenings = find_widenings(graph, subgraph);
     for (size_t index = 0; index < subgraph.nodes.size(); ++index) {
       graph::Node& node = subgraph.nodes[index];

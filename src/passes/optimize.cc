@@ -1,9 +1,28 @@
+#include <algorithm>
+
 #include "passes/passes.h"
 #include "passes/rules.h"
 
 namespace assay::passes {
 
+namespace {
+
+// They are part of the nodes by now, and can take a sixth of the room of the weights themselves.
+void forget_scales_of_weights(graph::Graph& graph) {
+  const std::vector<graph::ValueId>& outputs = graph.main().outputs;
+  for (graph::ValueId id = 0; id < std::ssize(graph.values); ++id) {
+    graph::Value& value = graph.values[id];
+    if (value.is_constant() && value.origin && value.origin->quantization.scales.size() > 1 &&
+        std::ranges::count(outputs, id) == 0) {
+      value.origin = nullptr;
+    }
+  }
+}
+
+}  // namespace
+
 void optimize(graph::Graph& graph) {
+  forget_scales_of_weights(graph);
   remove_dead_nodes(graph);
   fold_constants(graph);
   Rewriter::apply(graph, {drop_no_op, merge_slices, merge_transposes, sink_transposes,

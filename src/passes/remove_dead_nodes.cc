@@ -11,6 +11,7 @@ void remove_dead_nodes(graph::Graph& graph) {
   for (graph::Subgraph& subgraph : graph.subgraphs) {
     for (const graph::ValueId id : subgraph.outputs) needed[id] = true;
     std::vector<graph::Node> kept;
+    kept.reserve(subgraph.nodes.size());
     for (auto node = subgraph.nodes.rbegin(); node != subgraph.nodes.rend(); ++node) {
       if (std::none_of(node->outputs.begin(), node->outputs.end(), is_needed) &&
           !ops::has_effects(*node)) {

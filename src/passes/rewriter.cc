@@ -14,9 +14,9 @@ using graph::ValueId;
 void Rewriter::apply(graph::Graph& graph, std::initializer_list<Rule> rules) {
   for (int subgraph = 0; subgraph < std::ssize(graph.subgraphs); ++subgraph) {
     Rewriter rewriter(graph, subgraph);
-    for (Node& node : std::exchange(graph.subgraphs[subgraph].nodes, {})) {
-      rewriter.offer(std::move(node), rules);
-    }
+    std::vector<Node> nodes = std::exchange(graph.subgraphs[subgraph].nodes, {});
+    graph.subgraphs[subgraph].nodes.reserve(nodes.size());
+    for (Node& node : nodes) rewriter.offer(std::move(node), rules);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory_resource>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -64,10 +65,11 @@ class Rewriter {
   graph::Graph& graph_;
   graph::Subgraph& subgraph_;
   ops::Builder builder_;
-  std::unordered_set<ValueId> outputs_;
-  std::unordered_map<ValueId, int> uses_;
-  std::unordered_map<ValueId, size_t> producers_;
-  std::unordered_map<ValueId, ValueId> substitutes_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_set<ValueId> outputs_{&memory_};
+  std::pmr::unordered_map<ValueId, int> uses_{&memory_};
+  std::pmr::unordered_map<ValueId, size_t> producers_{&memory_};
+  std::pmr::unordered_map<ValueId, ValueId> substitutes_{&memory_};
 };
 
 }  // namespace assay::passes

@@ -42,10 +42,10 @@ class BinaryRecord : public Record {
   }
 
   std::vector<std::unique_ptr<Record>> records(Field field) const override {
+    std::vector<FlatTable> tables = table_.tables(field.slot);
     std::vector<std::unique_ptr<Record>> records;
-    for (FlatTable& table : table_.tables(field.slot)) {
-      records.push_back(binary_record(std::move(table)));
-    }
+    records.reserve(tables.size());
+    for (FlatTable& table : tables) records.push_back(binary_record(std::move(table)));
     return records;
   }
 

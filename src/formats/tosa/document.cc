@@ -52,9 +52,13 @@ class Parser {
     Block block{.name = record.text(kName),
                 .inputs = record.texts(kInputs),
                 .outputs = record.texts(kOutputs)};
-    for (const auto& entry : record.records(kOperators)) block.operators.push_back(op(*entry));
-    for (const auto& entry : record.records(kTensors)) block.tensors.push_back(tensor(*entry));
-    for (const auto& entry : record.records(kShapes)) {
+    const auto operators = record.records(kOperators), tensors = record.records(kTensors),
+               shapes = record.records(kShapes);
+    block.operators.reserve(operators.size());
+    block.tensors.reserve(tensors.size() + shapes.size());
+    for (const auto& entry : operators) block.operators.push_back(op(*entry));
+    for (const auto& entry : tensors) block.tensors.push_back(tensor(*entry));
+    for (const auto& entry : shapes) {
       block.tensors.push_back({.name = entry->text(shape_field::kName),
                                .dtype = DType::kShape,
                                .shape = {entry->integer(shape_field::kRank, 4)},
@@ -66,9 +70,9 @@ class Parser {
   // Nothing for UNKNOWN.
   std::optional<DType> dtype(const Record& record, Field field) const {
     const std::string name = record.enumerator(field, type_names(version_));
+    if (name == "UNKNOWN") return std::nullopt;
     const std::optional<DType> dtype = dtype_from_schema(name);
-    if (!dtype && name != "UNKNOWN")
-      fail<UnsupportedError>("type {} is not implemented", quote(name));
+    if (!dtype) fail<UnsupportedError>("type {} is not implemented", quote(name));
     return dtype;
   }
 

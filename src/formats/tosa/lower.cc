@@ -1,6 +1,8 @@
 #include "formats/tosa/lower.h"
 
 #include <algorithm>
+#include <functional>
+#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -77,6 +79,7 @@ class BlockLowering {
     declare_tensors();
     graph::Subgraph& subgraph = graph_.subgraphs[subgraph_];
     subgraph.name = block_.name;
+    subgraph.nodes.reserve(block_.operators.size());
     subgraph.inputs = find(block_.inputs);
     if (subgraph_ == 0) {
       settle_inputs(input_shapes);
@@ -101,8 +104,10 @@ class BlockLowering {
 
  private:
   void declare_tensors() {
-    std::unordered_set<std::string_view> computed(block_.inputs.begin(), block_.inputs.end());
-    std::unordered_set<std::string_view> listed_constants;
+    using Names = std::pmr::unordered_set<std::string_view>;
+    Names computed(block_.inputs.begin(), block_.inputs.end(), block_.tensors.size(), &memory_);
+    Names listed_constants(block_.tensors.size(), &memory_);
+    ids_.reserve(block_.tensors.size());
     for (const OperatorEntry& entry : block_.operators) {
       (is_constant(entry) ? listed_constants : computed)
           .insert(entry.outputs.begin(), entry.outputs.end());
@@ -124,12 +129,12 @@ class BlockLowering {
       fail<GraphError>("tensor {} must have no negative dimension, but its shape is {}",
                        quote(tensor.name), graph::to_string(tensor.shape));
     }
-    const TensorInfo info{tensor.name, static_cast<int>(ids_.size()), tensor.dtype, tensor.shape,
-                          !tensor.unranked};
+    TensorInfo info{tensor.name, static_cast<int>(ids_.size()), tensor.dtype, tensor.shape,
+                    !tensor.unranked};
     const ValueId id =
         graph_.add({.type = {graph::as_signed(tensor.dtype), tensor.shape, tensor.block_scaled},
                     .ranked = !tensor.unranked,
-                    .origin = std::make_shared<TensorInfo>(info)});
+                    .origin = std::make_shared<TensorInfo>(std::move(info))});
     if (!ids_.emplace(tensor.name, id).second) {
       fail<GraphError>("tensor {} must be declared only once", quote(tensor.name));
     }
@@ -174,6 +179,7 @@ class BlockLowering {
 
   std::vector<ValueId> find(const std::vector<std::string>& names) const {
     std::vector<ValueId> ids;
+    ids.reserve(names.size());
     for (const std::string& name : names) {
       const auto found = ids_.find(name);
       if (found == ids_.end()) {
@@ -195,10 +201,9 @@ class BlockLowering {
       }
       return;
     }
-    std::copy_if(node.inputs.begin(), node.inputs.end(), std::back_inserter(layer.inputs),
-                 is_tensor);
-    std::copy_if(node.outputs.begin(), node.outputs.end(), std::back_inserter(layer.outputs),
-                 is_tensor);
+    const auto is_variable = std::not_fn(is_tensor);
+    std::erase_if(layer.inputs = node.inputs, is_variable);
+    std::erase_if(layer.outputs = node.outputs, is_variable);
     const bool has_variables = layer.inputs != node.inputs || layer.outputs != node.outputs;
     builder_.begin_layer(std::move(layer));
     if (has_variables || entry.op.starts_with("VARIABLE_")) {
@@ -281,7 +286,8 @@ class BlockLowering {
   const Block& block_;
   int subgraph_;
   ops::Builder builder_;
-  std::unordered_map<std::string_view, ValueId> ids_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, ValueId> ids_{&memory_};
   std::unordered_map<ValueId, int> variables_;
 };
 
@@ -300,6 +306,7 @@ Graph lower(const Document& document, std::span<const Shape> input_shapes) {
               .version = fmt::format("{}.{}.{}{}", version.major, version.minor, version.patch,
                                      version.draft ? " draft" : "")};
   graph.subgraphs.resize(blocks.size());
+  graph.values.reserve(blocks[0]->tensors.size());
   Scope scope{document, graph};
   for (int i = 0; i < std::ssize(blocks); ++i) scope.subgraphs.emplace(blocks[i]->name, i);
   for (int i = 0; i < std::ssize(blocks); ++i)

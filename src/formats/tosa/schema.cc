@@ -32,6 +32,7 @@ bool is_any_of(std::string_view op, std::initializer_list<std::string_view> name
 }
 
 Fields current_fields(std::string_view op) {
+  if (op.starts_with("CONST")) return {};  // Most operators of a file are these.
   const AttributeField axis{"axis"}, pad{"pad", kInt32s}, stride{"stride", kInt32s},
       kernel{"kernel", kInt32s}, local_bound{"local_bound", kBool}, acc_type{"acc_type", kType},
       nan_mode{"nan_mode", kEnum, kNanModes};

@@ -59,7 +59,7 @@ class IntegerCell : public LstmCell {
     // Only TFLite Micro saturates this part by itself.
     const Expr weighed_hidden = weigh(hidden_.with(state.hidden), recurrent_weights_, {},
                                       kFromHidden, is_tflm_ ? DType::kInt16 : DType::kInt32);
-    const Expr sums = add_saturating(weighed_input, weighed_hidden);
+    const Sums sums{weighed_input, weighed_hidden};
     const Expr forget = activate_gate(kForgetGate, sums, state.cell);
     const Expr admit = gates_[0] == kInputGate
                            ? activate_gate(kInputGate, sums, state.cell)
@@ -73,6 +73,12 @@ class IntegerCell : public LstmCell {
   }
 
  private:
+  // Of all gates. Each gate adds its own parts, so that the total need never be stored.
+  struct Sums {
+    Expr of_input;
+    Expr of_hidden;
+  };
+
   Input input(int first, Gate gate) const { return layer_.input(first + gate); }
   bool is_normalized() const { return layer_.has_input(kNormWeights + int{kForgetGate}); }
 
@@ -144,8 +150,12 @@ class IntegerCell : public LstmCell {
     return rescale(sums, multipliers, layer_.rounding(), dtype).reshape({rows.value.dim(0), -1});
   }
 
-  Expr activate_gate(Gate gate, const Expr& sums, const Expr& cell) const {
-    Expr sum = sums.slice(1, (gate - gates_[0]) * cells_, cells_);
+  Expr activate_gate(Gate gate, const Sums& sums, const Expr& cell) const {
+    const auto part = [&](const Expr& all) {
+      return all.slice(1, (gate - gates_[0]) * cells_, cells_);
+    };
+    const Expr of_input = part(sums.of_input);
+    Expr sum = add_saturating(of_input, part(sums.of_hidden));
     if (const std::optional<Input> peephole = peephole_of(layer_, gate)) {
       const Multiplier multiplier =
           to_multiplier(std::ldexp(peephole->scale(), cell_power_) / gate_scale(gate));
