@@ -9,7 +9,7 @@ namespace assay::formats::cmsis {
 namespace {
 
 std::vector<int64_t> only_array_of(const std::string& path) {
-  const Headers headers = read_headers(path, Limits().file_bytes);
+  const Headers headers = read_headers(path, {});
   const Definition& array = headers.arrays.begin()->second;
   return evaluate(array.value, array, headers.macros);
 }
