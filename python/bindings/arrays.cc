@@ -3,11 +3,9 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 
-#include <array>
 #include <optional>
 
-#include "graph/elements.h"
-#include "graph/tensor_type.h"
+#include "api/storage.h"
 
 namespace assay::python {
 namespace {
@@ -32,11 +30,10 @@ std::optional<DType> dtype_of(const Py_buffer& buffer) {
   return is("?") ? sized({kBool}) : std::nullopt;
 }
 
-nb::dlpack::dtype storage_of(DType dtype) {
+nb::dlpack::dtype dlpack_type(DType dtype) {
   using Code = nb::dlpack::dtype_code;
-  Code code = is_float(dtype) ? Code::Float : Code::Int;
-  if (graph::is_unsigned(dtype) || graph::numpy_lacks(dtype)) code = Code::UInt;
-  if (dtype == DType::kBool) code = Code::Bool;
+  constexpr Code kCodes[] = {Code::Bool, Code::Int, Code::UInt, Code::Float, Code::UInt};
+  const Code code = kCodes[static_cast<int>(api::storage_of(dtype))];
   return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * size_of(dtype)), 1};
 }
 
@@ -76,13 +73,13 @@ nb::object to_array(Tensor tensor) {
   auto* owned = new Tensor(std::move(tensor));
   const nb::capsule owner(owned,
                           [](void* pointer) noexcept { delete static_cast<Tensor*>(pointer); });
-  std::array<size_t, graph::kMaxRank> shape{};
-  std::copy(owned->shape().begin(), owned->shape().end(), shape.begin());
+  const std::vector<size_t> shape(owned->shape().begin(), owned->shape().end());
   const DType dtype = owned->dtype();
   const nb::object array = nb::ndarray<nb::numpy>(owned->bytes().data(), owned->shape().size(),
-                                                  shape.data(), owner, nullptr, storage_of(dtype))
+                                                  shape.data(), owner, nullptr, dlpack_type(dtype))
                                .cast();
-  return graph::numpy_lacks(dtype) ? array.attr("view")(to_numpy_dtype(dtype)) : array;
+  const bool holds_bits = api::storage_of(dtype) == api::Storage::kBits;
+  return holds_bits ? array.attr("view")(to_numpy_dtype(dtype)) : array;
 }
 
 nb::object to_numpy_dtype(DType dtype) { return helper("numpy_dtype")(to_str(name_of(dtype))); }

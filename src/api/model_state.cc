@@ -26,10 +26,6 @@ ModelState::ModelState(std::string name, GraphSource source, const Options& opti
     : name_(std::move(name)), source_(std::move(source)), options_(options) {
   graph::Graph graph = source_({});
   inputs_ = ports_of(graph, graph.main().inputs, Shapes::kDeclared);
-  for (const graph::ValueId input : graph.main().inputs) {
-    is_scale_.push_back(false);
-    if (graph.values[input].type.block_scaled) is_scale_.push_back(true);
-  }
   is_dynamic_ = std::any_of(inputs_.begin(), inputs_.end(), has_unknown_shape);
   if (!is_dynamic_) check(graph, options_);
   const Shapes shapes = is_dynamic_ ? Shapes::kDeclared : Shapes::kChecked;

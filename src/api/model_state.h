@@ -39,9 +39,8 @@ class ModelState {
   const std::vector<TensorInfo>& variables() const { return variables_; }
   const std::vector<graph::Variable>& declared_variables() const { return declared_variables_; }
 
-  /// Whether some input's shape is open, and whether an input is the scales of the one before.
+  /// Whether some input's shape is open.
   bool is_dynamic() const { return is_dynamic_; }
-  bool is_scale(size_t input) const { return is_scale_[input]; }
 
   std::shared_ptr<const runtime::Plan> plan(const PlanKey& key) const;
 
@@ -56,7 +55,6 @@ class ModelState {
   std::vector<TensorInfo> tensors_;
   std::vector<TensorInfo> variables_;
   std::vector<graph::Variable> declared_variables_;
-  std::vector<bool> is_scale_;
   bool is_dynamic_ = false;
 
   mutable std::mutex mutex_;

@@ -28,6 +28,19 @@ std::vector<TensorInfo> ports_of(const graph::Graph& graph, std::span<const Valu
   return ports;
 }
 
+bool is_scale(std::span<const TensorInfo> ports, size_t port) {
+  return port > 0 && ports[port].index == ports[port - 1].index &&
+         ports[port].name != ports[port - 1].name;
+}
+
+std::vector<int> indices_of(std::span<const TensorInfo> ports) {
+  std::vector<int> indices;
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (!is_scale(ports, i)) indices.push_back(ports[i].index);
+  }
+  return indices;
+}
+
 std::vector<ValueId> layer_outputs(const graph::Graph& graph) {
   std::vector<ValueId> values;
   for (const graph::Layer& layer : graph.layers) {
@@ -52,6 +65,8 @@ std::vector<ValueId> values_at(const graph::Graph& graph, std::span<const int> i
   }
   return values;
 }
+
+LayerInfo info_of(const graph::Layer& layer) { return {layer.index, layer.name, layer.op}; }
 
 bool has_unknown_shape(const TensorInfo& port) {
   return !port.ranked || graph::has_unknown_dimension(port.shape);

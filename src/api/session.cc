@@ -38,10 +38,7 @@ std::vector<LayerInfo> layers_of(const graph::Graph& graph, const std::vector<in
   for (const int index : nodes) {
     const graph::Node& node = graph.main().nodes[index];
     LayerInfo info{.index = graph::kNone, .op = node.op};
-    if (node.layer != graph::kNone) {
-      const graph::Layer& layer = graph.layers[node.layer];
-      info = {layer.index, layer.name, layer.op};
-    }
+    if (node.layer != graph::kNone) info = info_of(graph.layers[node.layer]);
     const auto same = [&](const LayerInfo& other) { return other.index == info.index; };
     if (std::none_of(layers.begin(), layers.end(), same)) layers.push_back(std::move(info));
   }
@@ -139,7 +136,7 @@ class SessionState {
   void take_shapes(std::span<const TensorView> inputs) {
     size_t count = 0;
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (model_->is_scale(i)) continue;
+      if (is_scale(model_->inputs(), i)) continue;
       if (count == key_.input_shapes.size()) key_.input_shapes.emplace_back();
       Shape& shape = key_.input_shapes[count++];
       const TensorInfo& port = model_->inputs()[i];

@@ -28,6 +28,8 @@ constexpr Command kCommands[] = {
     {"bench", "Time a model and each of its layers", bench_command},
     {"eval", "Run a data set, and print the accuracy", eval_command},
     {"convert", "Write a model as TOSA 1.x", convert_command},
+    {"diff", "Find the first layer where a device departs from Assay", diff_command},
+    {"export", "Write golden vectors for a model or one layer", export_command},
 };
 
 // A message may hold paths that came from a file.
@@ -46,7 +48,10 @@ int parse_and_run(CLI::App& program, int argc, const char* const* argv, const Ac
   } catch (const CLI::Success& request) {
     return program.exit(request);
   } catch (const CLI::ParseError& error) {
-    fail<InputError>("{}; see --help", error.what());
+    // CLI11 starts some messages with the program's name, as main() does with all.
+    std::string_view message = error.what();
+    if (message.starts_with("assay: ")) message.remove_prefix(message.find(' ') + 1);
+    fail<InputError>("{}; see --help", message);
   }
   return action();
 }

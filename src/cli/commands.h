@@ -20,6 +20,8 @@ Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
 Action eval_command(CLI::App& command);
 Action convert_command(CLI::App& command);
+Action diff_command(CLI::App& command);
+Action export_command(CLI::App& command);
 Action drop_in_command(CLI::App& command);
 
 /// --max-file-bytes and the like.
@@ -34,6 +36,7 @@ void add_running_options(CLI::App& command, Options& options);
 void add_parallel_option(CLI::App& command, const std::string& things, int& threads);
 /// -i, --random-inputs and --seed.
 void add_input_options(CLI::App& command, tools::InputRequest& inputs);
+void add_steps_option(CLI::App& command, int64_t& steps);
 void add_model_argument(CLI::App& command, std::string& path);
 void add_json_flag(CLI::App& command, bool& json);
 

@@ -1,9 +1,9 @@
+#include <fmt/format.h>
+
 #include "assay/version.h"
-#include "base/fail.h"
 #include "base/text.h"
 #include "cli/case_printer.h"
 #include "cli/commands.h"
-#include "formats/benchdnn/batch.h"
 #include "tools/report/conv_reports.h"
 
 namespace assay::cli {
@@ -30,12 +30,7 @@ struct Arguments {
 };
 
 int run_batch(const Arguments& arguments) {
-  const formats::benchdnn::Batch batch =
-      formats::benchdnn::read_batch(arguments.words, arguments.options.limits);
-  if (batch.problems.empty()) {
-    fail<InputError>(
-        "there is no problem to run; give a descriptor or --batch=FILE that any --match fits");
-  }
+  const auto batch = tools::read_problems(arguments.words, arguments.options.limits);
   if (!batch.late_option.empty()) {
     fmt::print(stderr, "assay: warning: {} has no effect, since no problem follows it\n",
                quote(batch.late_option));
@@ -44,7 +39,7 @@ int run_batch(const Arguments& arguments) {
   report.quiet = report.json && batch.mode.time;
   CasePrinter printer(report, batch.problems.size());
   std::vector<tools::CaseResult> outcomes;
-  for (const formats::benchdnn::Problem& problem : batch.problems) {
+  for (const auto& problem : batch.problems) {
     tools::ConvResult result = tools::run_problem(problem, batch.mode, arguments.options);
     if (report.quiet) {
       printer.interject(to_json(problem, result));

@@ -68,6 +68,14 @@ void add_input_options(CLI::App& command, tools::InputRequest& inputs) {
   command.add_option("--seed", inputs.seed, "For random inputs (default: 0)")->type_name("N");
 }
 
+void add_steps_option(CLI::App& command, int64_t& steps) {
+  command
+      .add_option("--steps", steps,
+                  "For a model with state: each input's first axis counts runs, and run N counts")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+}
+
 void add_model_argument(CLI::App& command, std::string& path) {
   command.add_option("MODEL", path, "A .tosa, TOSA JSON or .tflite file, or a case's desc.json")
       ->type_name("")

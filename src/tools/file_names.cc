@@ -25,6 +25,12 @@ bool is_safe_name(const std::string& name) {
 
 }  // namespace
 
+std::string cleaned_name(const std::string& name) {
+  std::string cleaned = name.substr(0, kLongestCleanedName);
+  std::replace_if(cleaned.begin(), cleaned.end(), [](char c) { return !is_safe(c); }, '_');
+  return cleaned;
+}
+
 FileNames::FileNames(const Model& model) {
   for (const std::vector<TensorInfo>* tensors : {&model.outputs(), &model.tensors()}) {
     for (const TensorInfo& tensor : *tensors) names_[{tensor.index, tensor.name}];
@@ -37,8 +43,7 @@ FileNames::FileNames(const Model& model) {
       file = name;
       continue;
     }
-    file = fmt::format("{}_{}", index, name.substr(0, kLongestCleanedName));
-    std::replace_if(file.begin(), file.end(), [](char c) { return !is_safe(c); }, '_');
+    file = fmt::format("{}_{}", index, cleaned_name(name));
     while (!uses.emplace(lower_case(file), 1).second) file += '_';
   }
 }

@@ -7,6 +7,9 @@
 
 namespace assay::tools {
 
+/// `name` shortened, with _ for each character other than A-Za-z0-9._-.
+std::string cleaned_name(const std::string& name);
+
 /// The names of the files that hold a model's tensors. They stay inside their folder, and differ
 /// even where a file system ignores letter case.
 class FileNames {

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/tensor_file.h"
+#include "graph/fit.h"
 #include "graph/limits.h"
 #include "graph/tensor_type.h"
 #include "tools/random.h"
@@ -19,6 +21,27 @@ std::string list_inputs(const Model& model) {
   std::vector<std::string> names;
   for (const TensorInfo& input : model.inputs()) names.push_back(quote(input.name));
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
+}
+
+Tensor make_up(const TensorInfo& input, const InputRequest& request, const Limits& limits, RandomTensors& random) {
+  if (!request.random) {
+    fail<InputError>("input {} ({} {}) has no file; give one with -i, or use --random-inputs",
+                     quote(input.name), name_of(input.dtype), graph::to_string(input.shape));
+  }
+  Shape shape = input.shape;
+  std::replace(shape.begin(), shape.end(), kUnknownDimension, int64_t{1});
+  graph::check_size("input " + quote(input.name), {input.dtype, shape}, limits);
+  return random.next(input.dtype, shape);
+}
+
+Tensor take_step(const std::string& path, const Tensor& all, int64_t step,
+                 const TensorInfo& input) {
+  const int64_t count = all.shape().empty() ? 0 : all.shape()[0];
+  if (step >= count) fail<InputError>("{}: its first axis has only {} steps", path, count);
+  const TensorView view{all.dtype(), std::span(all.shape()).subspan(1),
+                        all.bytes().data() + all.bytes().size() / count * step};
+  return in_context(fmt::format("{}: step {} of input {}", path, step + 1, quote(input.name)),
+                    [&] { return graph::fit(view, input); });
 }
 
 }  // namespace
@@ -65,17 +88,31 @@ std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& reques
     if (paths[i].empty() && !request.random) paths[i] = listed_path(from_case, input.name);
     if (!paths[i].empty()) {
       tensors.push_back(formats::read_tensor(paths[i], input, model.options().limits));
-    } else if (request.random) {
-      Shape shape = input.shape;
-      std::replace(shape.begin(), shape.end(), kUnknownDimension, int64_t{1});
-      graph::check_size("input " + quote(input.name), {input.dtype, shape}, model.options().limits);
-      tensors.push_back(random.next(input.dtype, shape));
     } else {
-      fail<InputError>("input {} ({} {}) has no file; give one with -i, or use --random-inputs",
-                       quote(input.name), name_of(input.dtype), graph::to_string(input.shape));
+      tensors.push_back(make_up(input, request, model.options().limits, random));
     }
   }
   return tensors;
+}
+
+std::vector<std::vector<Tensor>> gather_steps(const Model& model, const InputRequest& request,
+                                              int64_t steps) {
+  const std::vector<std::string> paths = paths_from_arguments(model, request.arguments);
+  std::vector<std::optional<Tensor>> files(paths.size());
+  for (size_t i = 0; i < paths.size(); ++i) {
+    if (!paths[i].empty()) files[i] = formats::read_tensor(paths[i], model.options().limits);
+  }
+  RandomTensors random(request.seed);
+  std::vector<std::vector<Tensor>> runs;
+  for (int64_t step = 0; step < steps; ++step) {
+    std::vector<Tensor>& tensors = runs.emplace_back();
+    for (size_t i = 0; i < paths.size(); ++i) {
+      const TensorInfo& input = model.inputs()[i];
+      tensors.push_back(files[i] ? take_step(paths[i], *files[i], step, input)
+                                 : make_up(input, request, model.options().limits, random));
+    }
+  }
+  return runs;
 }
 
 }  // namespace assay::tools

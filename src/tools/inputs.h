@@ -27,6 +27,10 @@ std::vector<std::string> paths_from_arguments(const Model& model,
 std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& request,
                                   std::span<const NamedFile> from_case = {});
 
+/// The inputs of the first `steps` runs, from files whose first axis counts runs.
+std::vector<std::vector<Tensor>> gather_steps(const Model& model, const InputRequest& request,
+                                              int64_t steps);
+
 inline std::vector<TensorView> views_of(const std::vector<Tensor>& tensors) {
   return {tensors.begin(), tensors.end()};
 }

@@ -23,6 +23,11 @@ def test_help_and_version(cli):
         assert cli(command, "--help").returncode == 0
 
 
+def test_a_usage_error_names_the_program_once(cli):
+    for word in ("--bogus", "bogus"):
+        assert cli(word).stderr.count("assay") == 1
+
+
 def test_run_writes_each_output(cli, folder):
     done = cli("run", "-i", "b=b.json", "-i", "a.npy", "sub.json", "-o", "out/put", "--json")
     assert json.loads(done.stdout)["outputs"][0]["file"] == "out/put/y.npy"

@@ -122,6 +122,13 @@ class Reader {
 
 std::string Definition::where() const { return fmt::format("{}:{}: {}", path, line, name); }
 
+std::string macro_case(std::string name) {
+  for (char& letter : name) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return name;
+}
+
 Headers read_headers(const std::string& path, const Limits& limits) {
   Reader reader(limits);
   reader.read(path, 0);

@@ -36,6 +36,9 @@ struct Headers {
   Definitions arrays;
 };
 
+/// A name in capitals, as macros are spelled.
+std::string macro_case(std::string name);
+
 /// Follows #include "...", reading each file once. Other directives are passed over.
 Headers read_headers(const std::string& path, const Limits& limits);
 

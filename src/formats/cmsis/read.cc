@@ -77,6 +77,9 @@ Vectors read_vectors(const std::string& path, std::string_view operator_name,
   // CMSIS-NN can be built with single rounding, but never follows LiteRT.
   Options lowering = options;
   if (lowering.arithmetic == Arithmetic::kLitert) lowering.arithmetic = Arithmetic::kTflm;
+  if (data.has_macro("SINGLE_ROUNDING") && data.integer("SINGLE_ROUNDING", 0, 1) == 1) {
+    lowering.arithmetic = Arithmetic::kSingleRounding;
+  }
   const tflite::Model model{.subgraphs = {std::move(layer.subgraph)}};
   graph::Graph graph = in_context(path, [&] { return tflite::lower(model, lowering); });
   if (layer.initial_state) graph.variables.at(0).initial = layer.initial_state;

@@ -1,7 +1,6 @@
 #include "formats/cmsis/test_data.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/fail.h"
 #include "base/sizes.h"
@@ -57,8 +56,7 @@ const Definition* TestData::find(const Definitions& definitions, std::string_vie
 
 const Definition& TestData::macro_named(std::string_view names) const {
   if (const Definition* macro = find(headers_.macros, names)) return *macro;
-  std::string name = prefix_ + std::string(first_of(names));
-  for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+  const std::string name = macro_case(prefix_ + std::string(first_of(names)));
   const auto next = headers_.macros.lower_bound(prefix_);
   if (next == headers_.macros.end()) fail<FileError>("{}:1: the macro {} is missing", path_, name);
   fail<FileError>("{}:{}: the macro {} is missing from among these", next->second.path,

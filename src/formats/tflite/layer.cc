@@ -23,6 +23,8 @@ Layer::Layer(Scope& scope, const Operator& op, size_t position)
       oracle_(scope.context().options().arithmetic == Arithmetic::kLitert ? Oracle::kLitert
                                                                           : Oracle::kTflm) {}
 
+StatedParameters& Layer::derived() const { return scope_.context().derived(op_); }
+
 ops::Builder& Layer::builder() const { return scope_.builder(); }
 
 int Layer::input_index(size_t input) const {

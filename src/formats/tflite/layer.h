@@ -22,6 +22,8 @@ class Layer {
 
   const Operator& op() const { return op_; }
   const StatedParameters& stated() const { return op_.stated; }
+  /// Where lowering notes the same parameters once it has worked them out.
+  StatedParameters& derived() const;
   Scope& scope() const { return scope_; }
   ops::Builder& builder() const;
 

@@ -89,4 +89,16 @@ graph::Graph lower(const Model& model, const Options& options,
   return context.finish();
 }
 
+std::vector<Operator> with_stated_parameters(const Model& model, const Options& options,
+                                             std::span<const Shape> input_shapes) {
+  check_supported(model);
+  Context context(model, options);
+  context.lower_subgraph(0, main_arguments(model.subgraphs.front(), input_shapes));
+  std::vector<Operator> operators;
+  for (const Operator& op : model.subgraphs.front().operators) {
+    operators.emplace_back(op).stated = context.derived(op);
+  }
+  return operators;
+}
+
 }  // namespace assay::formats::tflite

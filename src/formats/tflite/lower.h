@@ -14,4 +14,8 @@ namespace assay::formats::tflite {
 graph::Graph lower(const Model& model, const Options& options,
                    std::span<const Shape> input_shapes = {});
 
+/// The operators of the main subgraph, each stating the parameters that lowering derives for it.
+std::vector<Operator> with_stated_parameters(const Model& model, const Options& options,
+                                             std::span<const Shape> input_shapes);
+
 }  // namespace assay::formats::tflite

@@ -60,7 +60,7 @@ Multipliers multipliers_of(const Layer& layer, const std::vector<double>& ratios
   }
   expect(multipliers.size() == ratios.size(), "it needs {} multipliers, but has {}", ratios.size(),
          multipliers.size());
-  return multipliers;
+  return layer.derived().multipliers = multipliers;
 }
 
 int32_t short_fraction(Multiplier multiplier) {
@@ -138,7 +138,8 @@ Expr clamp_to(Activation activation, const Layer& layer, const Expr& value) {
   const auto between = [&](float lowest, float highest) {
     const Encoding output = layer.output();
     if (!output.is_quantized()) return value.clamp(lowest, highest);
-    return clamp(value, {output.quantize(lowest), output.quantize(highest)});
+    layer.derived().output_range = {output.quantize(lowest), output.quantize(highest)};
+    return clamp(value, *layer.derived().output_range);
   };
   switch (activation) {
     case Activation::kRelu:

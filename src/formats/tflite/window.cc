@@ -31,6 +31,7 @@ Window place_window(const Layer& layer, const Shape& shape, const std::array<int
     window.pad.insert(window.pad.end(), {before, std::max<int64_t>(after, 0)});
     window.input_size[axis] = input + std::min<int64_t>(after, 0);
   }
+  layer.derived().padding = {window.pad[0], window.pad[2]};
   return window;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "assay/options.h"
+#include "tools/compare.h"
 #include "tools/conv/workload.h"
-#include "tools/test/compare.h"
 
 namespace assay::tools {
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "assay/error.h"
-#include "formats/benchdnn/batch.h"
+#include "base/fail.h"
 #include "tools/conv/check.h"
 #include "tools/conv/executable.h"
 #include "tools/inputs.h"
@@ -58,6 +57,15 @@ Timing time_workload(const Workload& workload, double operations, const benchdnn
 }
 
 }  // namespace
+
+benchdnn::Batch read_problems(std::span<const std::string> arguments, const Limits& limits) {
+  benchdnn::Batch batch = benchdnn::read_batch(arguments, limits);
+  if (batch.problems.empty()) {
+    fail<InputError>(
+        "there is no problem to run; give a descriptor or --batch=FILE that any --match fits");
+  }
+  return batch;
+}
 
 ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& mode,
                        const Options& options) {

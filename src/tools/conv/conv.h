@@ -5,7 +5,7 @@
 #include <string>
 
 #include "assay/options.h"
-#include "formats/benchdnn/problem.h"
+#include "formats/benchdnn/batch.h"
 #include "tools/test/results.h"
 
 namespace assay::tools {
@@ -25,6 +25,9 @@ struct ConvResult {
   CaseResult outcome;
   std::optional<Timing> timing;
 };
+
+/// What benchdnn's arguments stand for. Throws InputError if that is no problem at all.
+formats::benchdnn::Batch read_problems(std::span<const std::string> arguments, const Limits& limits);
 
 /// Checks or times one problem, or both. What goes wrong is a failure or a skip, not an exception.
 ConvResult run_problem(const formats::benchdnn::Problem& problem,

@@ -61,6 +61,8 @@ void spell_out_reshapes(graph::Graph& graph) {
   }
 }
 
+}  // namespace
+
 formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& options) {
   api::check(graph, options);
   passes::expand_extra_operators(graph);
@@ -71,8 +73,6 @@ formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& option
   const bool is_draft = ops::validate(graph, Level::kNone, options.limits).needs.contains("1.1");
   return formats::tosa::to_document(graph, {.minor = is_draft ? 1 : 0, .draft = is_draft});
 }
-
-}  // namespace
 
 Conversion convert_model(const std::string& input, const std::string& output,
                          const Options& options) {

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "assay/options.h"
+#include "formats/tosa/document.h"
+#include "graph/graph.h"
 
 namespace assay::tools {
 
@@ -15,8 +17,11 @@ struct Conversion {
   std::vector<std::string> fixed_inputs;
 };
 
-/// Writes a model as TOSA: as JSON if `output` ends in .json, and otherwise as a binary. Throws
-/// UnsupportedError, naming the layers, if TOSA cannot express it exactly.
+/// Checks a graph, and rewrites it in TOSA's own operators. Throws UnsupportedError, naming the
+/// layers, if those cannot express it exactly.
+formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& options);
+
+/// Writes that of a model: as JSON if `output` ends in .json, and otherwise as a binary.
 Conversion convert_model(const std::string& input, const std::string& output,
                          const Options& options);
 

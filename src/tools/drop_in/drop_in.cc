@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "api/ports.h"
 #include "assay/io.h"
 #include "assay/model.h"
 #include "base/fail.h"
@@ -139,11 +140,8 @@ class Pass {
         format.find('.') != format.rfind('.') || format.ends_with('.')) {
       fail<InputError>("--fp_format must be like 0.5, but is {}", quote(format));
     }
-    std::vector<int> indices;
-    for (const TensorInfo& tensor : model_.tensors()) indices.push_back(tensor.index);
-    // One index gives both the values and the scales of a block-scaled tensor.
-    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-    const std::vector<Tensor> tensors = start().run(views_of(inputs_), indices);
+    const std::vector<Tensor> tensors =
+        start().run(views_of(inputs_), api::indices_of(model_.tensors()));
     std::string text;
     for (size_t i = 0; i < tensors.size(); ++i) {
       text += tensor_line(model_.tensors()[i].name, tensors[i], " {:" + format + "f}");

@@ -33,7 +33,7 @@ Inspection inspect_model(const std::string& path, const Options& options) {
       .variables = graph.variables.size(),
       .warnings = graph.warnings};
   for (const graph::Layer& layer : graph.layers) {
-    inspection.layers.push_back({layer.index, layer.name, layer.op});
+    inspection.layers.push_back(api::info_of(layer));
     ++inspection.operators[layer.op];
   }
   try {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "tools/report/json.h"
+#include "tools/report/markup.h"
 
 namespace assay::tools {
 namespace {
@@ -22,34 +23,16 @@ const StatusNames& names_of(Status status) {
   return kNames[static_cast<int>(status)];
 }
 
-std::string xml_text(std::string_view text) {
-  static constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
-      {"&", "&amp;"},
-      {"<", "&lt;"},
-      {">", "&gt;"},
-      {"\"", "&quot;"},
-      // XML cannot hold these two, even as references.
-      {"\uFFFE", "\uFFFD"},
-      {"\uFFFF", "\uFFFD"}};
-  std::string escaped = printable(text);
-  for (const auto& [from, to] : kEscapes) {
-    for (size_t at = escaped.find(from); at != std::string::npos; at = escaped.find(from, at + 1)) {
-      escaped.replace(at, from.size(), to);
-    }
-  }
-  return escaped;
-}
-
 std::string junit_case(const CaseResult& result, std::string_view suite) {
   const Verdict& verdict = result.verdict;
   std::string body;
   if (verdict.status != Status::kPassed) {
     body = fmt::format("<{0} message=\"{1}\">{1}</{0}>", names_of(verdict.status).junit_element,
-                       xml_text(verdict.message));
+                       markup_text(verdict.message));
   }
-  if (!verdict.note.empty()) body += "<system-out>" + xml_text(verdict.note) + "</system-out>";
+  if (!verdict.note.empty()) body += "<system-out>" + markup_text(verdict.note) + "</system-out>";
   return fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.6f}\">{}</testcase>\n",
-                     xml_text(suite), xml_text(result.name), result.seconds, body);
+                     markup_text(suite), markup_text(result.name), result.seconds, body);
 }
 
 }  // namespace
@@ -104,7 +87,7 @@ std::string to_junit(std::span<const CaseResult> results, std::string_view suite
       fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.6f}")",
                   results.size(), count(results, Status::kFailed), count(results, Status::kSkipped),
                   seconds),
-      xml_text(suite), cases);
+      markup_text(suite), cases);
 }
 
 }  // namespace assay::tools

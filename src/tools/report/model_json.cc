@@ -45,6 +45,15 @@ Json step_json(const StepProfile& step) {
   return json;
 }
 
+Json case_json(const ExportedCase& written) {
+  return {{"folder", written.folder},
+          {"layer", written.layer ? layer_json(*written.layer) : Json()}};
+}
+
+Json skipped_json(const SkippedLayer& skipped) {
+  return {{"layer", layer_json(skipped.layer)}, {"reason", skipped.reason}};
+}
+
 }  // namespace
 
 std::string to_json(const RunResult& result) {
@@ -85,6 +94,12 @@ std::string to_json(const Conversion& conversion) {
   return json_line({{"file", conversion.path},
                     {"tosa_version", conversion.tosa_version},
                     {"fixed_inputs", conversion.fixed_inputs}});
+}
+
+std::string to_json(const ExportResult& result) {
+  return json_line({{"cases", list_of(result.cases, case_json)},
+                    {"skipped", list_of(result.skipped, skipped_json)},
+                    {"files", result.files}});
 }
 
 }  // namespace assay::tools

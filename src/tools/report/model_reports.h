@@ -1,10 +1,11 @@
-// The results of `run`, `inspect`, `bench` and `convert`, for people and as JSON.
+// The results of `run`, `inspect`, `bench`, `convert` and `export`, for people and as JSON.
 #pragma once
 
 #include <string>
 
 #include "tools/bench/bench.h"
 #include "tools/convert/convert.h"
+#include "tools/export/export.h"
 #include "tools/inspect/inspect.h"
 #include "tools/run/run.h"
 
@@ -14,10 +15,12 @@ std::string to_text(const RunResult& result);
 std::string to_text(const Inspection& inspection);
 std::string to_text(const BenchResult& result);
 std::string to_text(const Conversion& conversion);
+std::string to_text(const ExportResult& result);
 
 std::string to_json(const RunResult& result);
 std::string to_json(const Inspection& inspection);
 std::string to_json(const BenchResult& result);
 std::string to_json(const Conversion& conversion);
+std::string to_json(const ExportResult& result);
 
 }  // namespace assay::tools

@@ -111,4 +111,20 @@ std::string to_text(const Conversion& conversion) {
   return text;
 }
 
+std::string to_text(const ExportResult& result) {
+  std::string text;
+  for (const SkippedLayer& skipped : result.skipped) {
+    text += fmt::format("Skipped layer {} ({}): {}\n", skipped.layer.index,
+                        printable(skipped.layer.op), printable(skipped.reason));
+  }
+  for (const ExportedCase& written : result.cases) {
+    text += fmt::format("Wrote {} to {}\n",
+                        written.layer ? fmt::format("layer {} ({})", written.layer->index,
+                                                    printable(written.layer->op))
+                                      : "the model",
+                        printable(written.folder));
+  }
+  return text;
+}
+
 }  // namespace assay::tools

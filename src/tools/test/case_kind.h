@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "assay/options.h"
-#include "tools/test/compare.h"
+#include "tools/compare.h"
 #include "tools/test/results.h"
 
 namespace assay::tools {
@@ -21,9 +21,7 @@ struct TestSettings {
   /// The operator of every CMSIS-NN folder. If it is empty, each folder tells its own.
   std::string operator_name;
 
-  Tolerance adjusted(const Tolerance& usual) const {
-    return {rtol ? 0 : usual.ulps, rtol.value_or(usual.relative), atol.value_or(usual.absolute)};
-  }
+  Tolerance adjusted(const Tolerance& usual) const { return usual.adjusted(rtol, atol); }
 };
 
 struct Folder {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "assay/tensor.h"
-#include "tools/test/compare.h"
+#include "tools/compare.h"
 
 namespace assay::tools {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assay/tensor.h"
-#include "tools/test/compare.h"
+#include "tools/compare.h"
 
 namespace assay::tools {
 

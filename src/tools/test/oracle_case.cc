@@ -82,9 +82,7 @@ Mismatch compare_tflite_output(const Tensor& result, const TensorView& expected,
     return fmt::format("the type is {}, expected {}", name_of(result.dtype()),
                        name_of(expected.dtype));
   }
-  const double largest = is_float(expected.dtype) ? largest_magnitude(expected) : 0;
-  return compare(result, expected,
-                 settings.adjusted({.relative = 1e-4, .absolute = 1e-5 * std::max(1.0, largest)}));
+  return compare(result, expected, settings.adjusted(tolerance_of_oracles(expected)));
 }
 
 const CaseKind kOracleCase{"a model.tflite with outputs in tflm/ or litert/", is_oracle_case,

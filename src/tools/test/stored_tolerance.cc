@@ -1,10 +1,8 @@
 #include "tools/test/stored_tolerance.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.h"
-#include "ops/accuracy.h"
 
 namespace assay::tools {
 namespace {
@@ -29,14 +27,6 @@ bool rounds(const graph::Graph& graph, const graph::Node& node) {
   return is_float(graph.values[node.outputs[0]].type.dtype);
 }
 
-// The rounding errors of a sum scale with its terms, and not with what is left of them.
-Tolerance of_sums(const TensorView& expected) {
-  const int fraction_bits = ops::FloatTraits(expected.dtype).fraction_bits;
-  const double roundings = fraction_bits > 10 ? 128 : fraction_bits == 10 ? 8 : 4;
-  return {.absolute =
-              std::ldexp(roundings, -fraction_bits) * std::max(1.0, largest_magnitude(expected))};
-}
-
 }  // namespace
 
 Tolerance stored_tolerance(const graph::Graph& graph, const TensorView& expected) {
@@ -51,7 +41,7 @@ Tolerance stored_tolerance(const graph::Graph& graph, const TensorView& expected
   }
   const bool is_one_branch = graph.subgraphs.size() > 1 && rounding < graph.subgraphs.size();
   if (inexact.empty() && (rounding <= 1 || is_one_branch)) return {};
-  if (rounding > 1) return of_sums(expected);
+  if (rounding > 1) return tolerance_of_sums(expected);
   const graph::Node& node = *inexact.front();
   if (is_among(node, kReciprocals)) return {.ulps = 3};
   if (is_among(node, kFunctions)) return {.ulps = 7};
@@ -59,7 +49,7 @@ Tolerance stored_tolerance(const graph::Graph& graph, const TensorView& expected
     const Shape& shape = graph.values[node.inputs[0]].type.shape;
     return {.ulps = static_cast<double>(shape.at(node.attributes.integer("axis")) + 3)};
   }
-  return of_sums(expected);
+  return tolerance_of_sums(expected);
 }
 
 }  // namespace assay::tools

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/graph.h"
-#include "tools/test/compare.h"
+#include "tools/compare.h"
 
 namespace assay::tools {
 

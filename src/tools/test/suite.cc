@@ -121,9 +121,7 @@ CaseResult judge_case(std::string name, FunctionRef<Verdict()> judge) {
 
 std::vector<CaseResult> judge_cases(std::span<const Case> cases, const TestSettings& settings,
                                     int threads, FunctionRef<void(const CaseResult&)> on_result) {
-  if (!(settings.rtol.value_or(0) >= 0 && settings.atol.value_or(0) >= 0)) {
-    fail<InputError>("--rtol and --atol must be 0 or more");
-  }
+  check_tolerances(settings.rtol, settings.atol);
   if (!settings.operator_name.empty()) formats::cmsis::check_operator_name(settings.operator_name);
   std::vector<CaseResult> results(cases.size());
   std::mutex reporting;

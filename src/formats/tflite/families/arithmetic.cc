@@ -79,6 +79,7 @@ Expr quantized_sum(Layer& layer, const Operands& operands, const std::string& op
       layer.stated().left_shift.value_or(operands.a.dtype() == DType::kInt16 ? 15 : 20);
   expect(left_shift >= 0 && left_shift <= 23, "the left shift must be 0 to 23, but is {}",
          left_shift);
+  layer.derived().left_shift = left_shift;
   CommonScale common = common_scale(operands, left_shift);
   common.ratios.push_back(common.unit / operands.output.scale());
   const Multipliers multipliers = multipliers_of(layer, common.ratios);

@@ -27,6 +27,7 @@ LogitTables logit_tables(const Layer& layer, double beta) {
   // Logits from about -31 down would overflow, and count as nothing.
   const double radius = layer.stated().diff_min ? -static_cast<double>(*layer.stated().diff_min)
                                                 : std::ldexp(31, 26 - tables.multiplier.exponent);
+  layer.derived().diff_min = -static_cast<int64_t>(std::min<double>(radius, INT32_MAX));
   for (int steps = 0; steps < 256 && (steps == 0 || steps <= radius); ++steps) {
     const int64_t logit = std::min<int64_t>(times(-steps, tables.multiplier, layer.rounding()), 0);
     tables.logits[steps] = static_cast<int32_t>(logit);

@@ -1,14 +1,14 @@
-#include "tools/test/compare.h"
+#include "tools/compare.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.h"
 #include "graph/elements.h"
 #include "graph/fit.h"
 #include "graph/tensor_type.h"
-#include "ops/accuracy.h"
 
 namespace assay::tools {
 namespace {
@@ -23,42 +23,51 @@ std::string element_text(const TensorView& tensor, int64_t offset) {
   return fmt::to_string(load_integer(tensor.dtype, tensor.data, offset));
 }
 
-Mismatch compare_floats(const TensorView& result, const TensorView& expected,
-                        const Tolerance& tolerance) {
-  const ops::FloatTraits traits(result.dtype);
-  const auto bound = [&](double wanted) {
-    if (!std::isfinite(wanted)) return 0.0;
-    return tolerance.ulps * traits.ulp(wanted) + tolerance.relative * std::abs(wanted) +
-           tolerance.absolute;
-  };
-  return find_mismatch(
-      result, expected,
-      [&](int64_t i) {
-        const double value = load_real(result.dtype, result.data, i);
-        const double wanted = load_real(expected.dtype, expected.data, i);
-        if (std::isnan(wanted)) return std::isnan(value);
-        return value == wanted || std::abs(value - wanted) <= bound(wanted);
-      },
-      [&](int64_t i) {
-        return fmt::format("bound {:g}", bound(load_real(expected.dtype, expected.data, i)));
-      });
+}  // namespace
+
+void check_tolerances(std::optional<double> rtol, std::optional<double> atol) {
+  if (rtol.value_or(0) >= 0 && atol.value_or(0) >= 0) return;
+  fail<InputError>("--rtol and --atol must be 0 or more");
 }
 
-}  // namespace
+Tolerance tolerance_of_sums(const TensorView& expected) {
+  const int fraction_bits = ops::FloatTraits(expected.dtype).fraction_bits;
+  const double roundings = fraction_bits > 10 ? 128 : fraction_bits == 10 ? 8 : 4;
+  return {.absolute =
+              std::ldexp(roundings, -fraction_bits) * std::max(1.0, largest_magnitude(expected))};
+}
+
+Tolerance tolerance_of_oracles(const TensorView& expected) {
+  if (!is_float(expected.dtype)) return {};
+  return {.relative = 1e-4, .absolute = 1e-5 * std::max(1.0, largest_magnitude(expected))};
+}
+
+bool Agreement::operator()(int64_t offset) const {
+  if (!is_float(result_.dtype)) {
+    return load_integer(result_.dtype, result_.data, offset) ==
+           load_integer(expected_.dtype, expected_.data, offset);
+  }
+  const double value = load_real(result_.dtype, result_.data, offset);
+  const double wanted = load_real(expected_.dtype, expected_.data, offset);
+  if (std::isnan(wanted)) return std::isnan(value);
+  return value == wanted || std::abs(value - wanted) <= bound(offset);
+}
+
+double Agreement::bound(int64_t offset) const {
+  const double wanted = load_real(expected_.dtype, expected_.data, offset);
+  if (!is_float(result_.dtype) || !std::isfinite(wanted)) return 0;
+  return tolerance_.ulps * traits_.ulp(wanted) + tolerance_.relative * std::abs(wanted) +
+         tolerance_.absolute;
+}
 
 Mismatch compare(const TensorView& result, const TensorView& expected, const Tolerance& tolerance) {
   if (is_float(result.dtype) != is_float(expected.dtype)) {
     return fmt::format("the type is {}, expected {}", name_of(result.dtype),
                        name_of(expected.dtype));
   }
-  if (is_float(result.dtype)) return compare_floats(result, expected, tolerance);
-  return find_mismatch(
-      result, expected,
-      [&](int64_t i) {
-        return load_integer(result.dtype, result.data, i) ==
-               load_integer(expected.dtype, expected.data, i);
-      },
-      [](int64_t) { return std::string("bound 0"); });
+  const Agreement agrees(result, expected, tolerance);
+  return find_mismatch(result, expected, agrees,
+                       [&](int64_t i) { return fmt::format("bound {:g}", agrees.bound(i)); });
 }
 
 Mismatch find_mismatch(const TensorView& result, const TensorView& expected,

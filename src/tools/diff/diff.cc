@@ -1,0 +1,123 @@
+#include "tools/diff/diff.h"
+
+#include <algorithm>
+#include <set>
+
+#include "api/ports.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "tools/compare.h"
+#include "tools/diff/replay.h"
+
+namespace assay::tools {
+namespace {
+
+constexpr const char* kArithmetics[] = {"tflm", "litert", "single-rounding"};
+
+bool is_unexplained(const Finding& finding) {
+  return finding.layer && (finding.blame == Blame::kWrong || finding.blame == Blame::kUndecided);
+}
+
+class Diff {
+ public:
+  explicit Diff(const DiffRequest& request)
+      : subject_(open_subject(request.trace)),
+        ours_(subject_, request.trace.options),
+        comparer_{request.rtol, request.atol},
+        result_{.model = subject_.file.path,
+                .has_state = !ours_.graph().variables.empty(),
+                .steps = std::ssize(subject_.runs)},
+        theirs_(other_side(request)) {}
+
+  DiffResult run() {
+    result_.findings = replay(ours_, theirs_, comparer_, result_.steps > 1);
+    result_.unmatched = theirs_.unmatched;
+    count_layers();
+    if (const Finding* first = result_.first()) map_differences(*first);
+    if (ours_.is_tflite() && std::ranges::any_of(result_.findings, is_unexplained)) {
+      for (const char* name : kArithmetics) try_arithmetic(name);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  Dumps other_side(const DiffRequest& request) {
+    if (!request.folder.empty()) {
+      result_.against = request.folder;
+      return read_dumps(request.folder, subject_.model, ours_);
+    }
+    Options options = ours_.options();
+    if (request.engine.empty()) {
+      options.arithmetic = arithmetic_named(request.arithmetic);
+      result_.against = "the arithmetic " + lower_case(request.arithmetic);
+    } else {
+      options.engine = engine_named(request.engine);
+      result_.against = "the engine " + lower_case(request.engine);
+    }
+    return dumps_of(Trace(subject_, options));
+  }
+
+  void count_layers() {
+    std::set<int> dumped;
+    for (const Finding& finding : result_.findings) {
+      if (finding.layer) dumped.insert(finding.layer->index);
+    }
+    result_.layers = static_cast<int>(ours_.cutter().layers().size());
+    result_.undumped = result_.layers - static_cast<int>(dumped.size());
+  }
+
+  void map_differences(const Finding& first) {
+    const graph::ValueId id = api::values_at(ours_.graph(), std::span(&first.tensor.index, 1))[0];
+    const size_t port = ours_.ports(id)[0].name == first.tensor.name ? 0 : 1;
+    result_.first_mask = comparer_.mask(ours_.arrays(id)[port], theirs_.find(first.tensor)->tensor);
+  }
+
+  void try_arithmetic(const std::string& name) {
+    Options options = ours_.options();
+    options.arithmetic = arithmetic_named(name);
+    if (options.arithmetic == ours_.options().arithmetic) return;
+    std::vector<Finding> others;
+    try {
+      others = replay(Trace(subject_, options), theirs_, comparer_, result_.steps > 1);
+    } catch (const Error&) {
+      return;  // An arithmetic in which the model does not run explains nothing.
+    }
+    for (size_t i = 0; i < others.size(); ++i) {
+      Finding& finding = result_.findings.at(i);
+      if (is_unexplained(finding) && !is_unexplained(others[i])) finding.matches.push_back(name);
+    }
+    if (std::ranges::none_of(others, is_unexplained)) result_.matches.push_back(name);
+  }
+
+  Subject subject_;
+  Trace ours_;
+  Comparer comparer_;
+  DiffResult result_;
+  Dumps theirs_;
+};
+
+}  // namespace
+
+const Finding* DiffResult::first() const {
+  const auto found = std::ranges::find_if(
+      findings, [](const Finding& finding) { return finding.blame != Blame::kSame; });
+  return found == findings.end() ? nullptr : &*found;
+}
+
+int DiffResult::count(Blame blame) const {
+  return static_cast<int>(std::ranges::count(findings, blame, &Finding::blame));
+}
+
+DiffResult diff_model(const DiffRequest& request) {
+  check_tolerances(request.rtol, request.atol);
+  try {
+    return Diff(request).run();
+  } catch (const GraphError& error) {
+    fail<InputError>("there is nothing to compare with: {}", error.what());
+  } catch (const UnpredictableError& error) {
+    fail<InputError>("there is nothing to compare with, as the result is unpredictable: {}",
+                     error.what());
+  }
+}
+
+}  // namespace assay::tools

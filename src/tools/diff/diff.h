@@ -1,0 +1,88 @@
+// Where a device's tensors depart from ours, and which layers are to blame.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tools/trace.h"
+
+namespace assay::tools {
+
+/// Exactly one of the three is what ours is held against.
+struct DiffRequest {
+  TraceRequest trace;
+  std::string folder;
+  std::string arithmetic;
+  std::string engine;
+  /// They replace the two parts of the tolerance for floats.
+  std::optional<double> rtol;
+  std::optional<double> atol;
+};
+
+using Number = std::variant<int64_t, double>;
+
+struct Difference {
+  /// Of the elements that differ.
+  int64_t count = 0;
+  /// Infinite if only one side is a number.
+  double largest = 0;
+  /// The first of them.
+  Shape index;
+  Number ours;
+  Number theirs;
+};
+
+enum class Blame {
+  kSame,
+  kWrong,      ///< It is not what the layer gives on their inputs either.
+  kInherited,  ///< It is.
+  kUndecided,
+};
+
+/// On one tensor of theirs.
+struct Finding {
+  /// None for an input of the model.
+  std::optional<LayerInfo> layer;
+  TensorInfo tensor;
+  std::string path;
+  Blame blame = Blame::kSame;
+  /// From our run.
+  Difference total;
+  /// From the layer's result on their inputs.
+  Difference own;
+  /// For a wrong one, the layers before it that may be at fault instead, since they have no dump.
+  std::vector<int> undumped;
+  /// The other arithmetics with which it would not be wrong.
+  std::vector<std::string> matches;
+  /// Why it is undecided.
+  std::string note;
+};
+
+struct DiffResult {
+  std::string model;
+  /// Such as a folder, or "--engine reference".
+  std::string against;
+  /// In the order of running.
+  std::vector<Finding> findings;
+  /// The number of layers with outputs, and of those without a dump.
+  int layers = 0;
+  int undumped = 0;
+  /// The arithmetics with which no layer would be wrong, if some are.
+  std::vector<std::string> matches;
+  std::vector<std::string> unmatched;
+  /// Whether the model carries state from run to run, and the number of the run compared.
+  bool has_state = false;
+  int64_t steps = 1;
+  /// For the first finding that differs, which of its elements do.
+  std::vector<bool> first_mask;
+
+  /// Null if all agree.
+  const Finding* first() const;
+  int count(Blame blame) const;
+};
+
+DiffResult diff_model(const DiffRequest& request);
+
+}  // namespace assay::tools

@@ -1,0 +1,44 @@
+#include "tools/export/export.h"
+
+#include <charconv>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "tools/export/cases.h"
+
+namespace assay::tools {
+namespace {
+
+// Its position in Graph::layers.
+int find_layer(const Trace& trace, const std::string& name) {
+  const std::vector<graph::Layer>& layers = trace.graph().layers;
+  int index = graph::kNone;
+  const bool is_index = *std::from_chars(name.data(), name.data() + name.size(), index).ptr == '\0';
+  std::vector<int> found;
+  for (const int layer : trace.cutter().layers()) {
+    if (is_index ? layers[layer].index == index : layers[layer].name == name)
+      found.push_back(layer);
+  }
+  if (found.size() == 1) return found[0];
+  if (found.size() > 1) fail<InputError>("several layers are named {}; give an index", quote(name));
+  fail<InputError>("there is no layer {} with an output; `assay inspect --json` lists the layers",
+                   quote(name));
+}
+
+}  // namespace
+
+ExportResult export_model(const ExportRequest& request) {
+  const Subject subject = open_subject(request.trace);
+  const Trace trace(subject, request.trace.options);
+  const DraftFolder draft(request.folder);
+  ExportResult result = in_context(subject.file.path, [&] {
+    std::optional<int> layer;
+    if (request.layer) layer = find_layer(trace, *request.layer);
+    return request.format == ExportFormat::kTosa ? write_tosa_case(trace, layer, draft)
+                                                 : write_cmsis_cases(subject, trace, layer, draft);
+  });
+  result.files = draft.publish(subject.file.path);
+  return result;
+}
+
+}  // namespace assay::tools

@@ -1,0 +1,101 @@
+#include <set>
+
+#include "api/ports.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "formats/tensor_file.h"
+#include "formats/tosa/write.h"
+#include "graph/elements.h"
+#include "ops/builder.h"
+#include "tools/convert/convert.h"
+#include "tools/export/cases.h"
+#include "tools/file_names.h"
+#include "tools/report/json.h"
+
+namespace assay::tools {
+namespace {
+
+using graph::ValueId;
+
+// Arm's model wants each output to be a tensor of its own.
+void separate_outputs(graph::Graph& graph) {
+  std::set<ValueId> taken(graph.main().inputs.begin(), graph.main().inputs.end());
+  ops::Builder builder(graph);
+  for (ValueId& output : graph.main().outputs) {
+    if (taken.insert(output).second) continue;
+    const ValueId copy = builder.add("IDENTITY", {output}, builder.dtype(output));
+    graph.values[copy].origin = graph.values[output].origin;
+    output = copy;
+  }
+}
+
+// It splits lists of names at commas, and JSON holds only UTF-8.
+void clean_names(graph::Graph& graph, const std::vector<ValueId>& ends) {
+  for (const ValueId id : ends) {
+    TensorInfo origin = *graph.values[id].origin;
+    origin.name = cleaned_name(origin.name);
+    graph.values[id].origin = std::make_shared<TensorInfo>(std::move(origin));
+  }
+}
+
+// A .tflite model may overflow where TOSA may not, and the fast engine does not check all.
+void expect_defined(const Trace& trace, const passes::LayerCut& part) {
+  Options options = trace.options();
+  options.engine = Engine::kReference;
+  try {
+    run_part(part, options, [&](ValueId id) -> const Arrays& { return trace.arrays(id); });
+  } catch (const UnpredictableError& error) {
+    fail<UnsupportedError>("TOSA defines no result on these inputs: {}", error.what());
+  }
+}
+
+// Returns the files' names. TOSA holds unsigned data as the signed type with the same bits.
+std::vector<std::string> write_tensors(const Trace& trace, const std::vector<ValueId>& values,
+                                       const std::string& role, const DraftFolder& draft) {
+  std::vector<std::string> names;
+  for (const ValueId id : values) {
+    const std::string stem = role + "-" + std::to_string(names.size());
+    names.push_back(stem + ".npy");
+    const Arrays& arrays = trace.arrays(id);
+    TensorView elements = arrays[0];
+    elements.dtype = graph::as_signed(elements.dtype);
+    formats::write_tensor(draft.path_of(names.back()), elements);
+    if (arrays.size() > 1) formats::write_tensor(draft.path_of(stem + "_scale.npy"), arrays[1]);
+  }
+  return names;
+}
+
+}  // namespace
+
+ExportResult write_tosa_case(const Trace& trace, std::optional<int> layer,
+                             const DraftFolder& draft) {
+  const graph::Graph& whole = trace.graph();
+  passes::LayerCut part =
+      layer ? trace.cutter().cut(*layer) : passes::LayerCut{whole, whole.main().inputs};
+  const std::vector<ValueId>& outputs = layer ? whole.layers[*layer].outputs : whole.main().outputs;
+  separate_outputs(part.graph);
+  clean_names(part.graph, part.graph.main().inputs);
+  clean_names(part.graph, part.graph.main().outputs);
+  const formats::tosa::Document document = to_plain_tosa(part.graph, trace.options());
+  expect_defined(trace, part);
+
+  std::vector<std::string> results(outputs.size());
+  for (size_t i = 0; i < results.size(); ++i) results[i] = "result-" + std::to_string(i) + ".npy";
+  const Json description = {
+      {"tosa_file", "model.tosa"},
+      {"ifm_name", document.blocks[0].inputs},
+      {"ifm_file", write_tensors(trace, part.inputs, "input", draft)},
+      {"ofm_name", document.blocks[0].outputs},
+      {"ofm_file", results},
+      {"expected_result_file", write_tensors(trace, outputs, "expected", draft)},
+      {"expected_return_code", 0},
+      {"expected_failure", false}};
+  write_file(draft.path_of("desc.json"), description.dump(2) + "\n");
+  write_file(draft.path_of("model.tosa"), write_binary(document));
+
+  ExportedCase written{draft.target_of("")};
+  if (layer) written.layer = api::info_of(whole.layers[*layer]);
+  return {{written}};
+}
+
+}  // namespace assay::tools

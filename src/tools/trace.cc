@@ -1,0 +1,122 @@
+#include "tools/trace.h"
+
+#include <algorithm>
+
+#include "api/model_state.h"
+#include "api/ports.h"
+#include "api/prepare.h"
+#include "base/fail.h"
+#include "formats/read.h"
+
+namespace assay::tools {
+namespace {
+
+using graph::Graph;
+using graph::ValueId;
+
+Graph read_checked(const Subject& subject, const Options& options) {
+  return in_context(subject.file.path, [&] {
+    Graph graph = formats::read_model(subject.file.bytes, options, subject.input_shapes());
+    api::check(graph, options);
+    return graph;
+  });
+}
+
+// `tensors` has one for each port of `values`.
+std::vector<Arrays> group_by_value(const Graph& graph, const std::vector<ValueId>& values,
+                                   std::vector<Tensor> tensors) {
+  std::vector<Arrays> groups;
+  auto next = std::make_move_iterator(tensors.begin());
+  for (const ValueId id : values) {
+    const int count = graph.values[id].type.block_scaled ? 2 : 1;
+    groups.emplace_back(next, next + count);
+    next += count;
+  }
+  return groups;
+}
+
+// Makes a value fit to be an input or output: with a name, and with its actual shape.
+void settle_origin(graph::Value& value) {
+  TensorInfo info =
+      value.origin ? *value.origin : TensorInfo{"state", graph::kNone, value.type.dtype};
+  info.shape = value.type.shape;
+  info.ranked = true;
+  value.origin = std::make_shared<TensorInfo>(std::move(info));
+}
+
+}  // namespace
+
+std::vector<Shape> Subject::input_shapes() const {
+  std::vector<Shape> shapes;
+  for (size_t i = 0; i < runs.back().size(); ++i) {
+    if (!api::is_scale(model.inputs(), i)) shapes.push_back(runs.back()[i].shape());
+  }
+  return shapes;
+}
+
+Subject open_subject(const TraceRequest& request) {
+  ModelFile file = open_model_file(request.model, request.options.limits);
+  Model model = api::model_of(file.path, file.bytes, request.options);
+  std::vector<std::vector<Tensor>> runs =
+      request.steps > 0 ? gather_steps(model, request.inputs, request.steps)
+                        : std::vector(1, gather_inputs(model, request.inputs, file.inputs));
+  return {std::move(file), std::move(model), std::move(runs)};
+}
+
+Trace::Trace(const Subject& subject, const Options& options)
+    : options_(options), graph_(read_checked(subject, options)), cutter_(graph_) {
+  const std::vector<ValueId> watched = watch_values();
+  Graph open = graph_;
+  open.main().outputs = watched;
+  const Model model = api::model_of(subject.file.path, std::move(open), options);
+  Session session = model.session();
+  for (size_t i = 0; i + 1 < subject.runs.size(); ++i) session.run(views_of(subject.runs[i]));
+  if (subject.runs.size() > 1) remember_state(model, session);
+
+  const auto keep = [&](const std::vector<ValueId>& values, std::vector<Tensor> tensors) {
+    std::vector<Arrays> groups = group_by_value(graph_, values, std::move(tensors));
+    for (size_t i = 0; i < values.size(); ++i) arrays_[values[i]] = std::move(groups[i]);
+  };
+  keep(watched, session.run(views_of(subject.runs.back())));
+  keep(graph_.main().inputs, subject.runs.back());
+}
+
+std::vector<ValueId> Trace::watch_values() {
+  std::vector<ValueId> watched = graph_.main().outputs;
+  for (const int layer : cutter_.layers()) {
+    const std::vector<ValueId>& outputs = graph_.layers[layer].outputs;
+    watched.insert(watched.end(), outputs.begin(), outputs.end());
+    watched.insert(watched.end(), cutter_.state_of(layer).begin(), cutter_.state_of(layer).end());
+  }
+  std::ranges::sort(watched);
+  watched.erase(std::unique(watched.begin(), watched.end()), watched.end());
+  for (const ValueId id : watched) settle_origin(graph_.values[id]);
+  for (const ValueId id : graph_.main().inputs) settle_origin(graph_.values[id]);
+  return watched;
+}
+
+void Trace::remember_state(const Model& model, Session& session) {
+  for (const TensorInfo& variable : model.variables()) {
+    try {
+      graph_.variables[variable.index].initial =
+          Bytes::copy_of(session.variable(variable.name).bytes());
+    } catch (const InputError&) {
+      continue;  // Nothing has written it yet.
+    }
+  }
+}
+
+std::vector<TensorInfo> Trace::ports(ValueId id) const {
+  return api::ports_of(graph_, std::span(&id, 1), api::Shapes::kChecked);
+}
+
+std::vector<Arrays> run_part(const passes::LayerCut& part, const Options& options,
+                             FunctionRef<const Arrays&(ValueId)> input) {
+  std::vector<TensorView> inputs;
+  for (const ValueId id : part.inputs)
+    inputs.insert(inputs.end(), input(id).begin(), input(id).end());
+  Session session = api::model_of("the graph", part.graph, options).session();
+  return group_by_value(part.graph, part.graph.main().outputs, session.run(inputs));
+}
+
+}  // namespace assay::tools
