@@ -1,4 +1,4 @@
-"""`assay diff` against a device that is written in NumPy, and has the faults that a test gives it."""
+"""`assay diff` against a device in NumPy, which has the faults that a test gives it."""
 
 import json
 from html.parser import HTMLParser
@@ -294,6 +294,20 @@ def test_what_run_dumps_is_matched(cli, suites, model):
     result = report(cli("diff", *inputs, "--against", "dumps", "--json"), 0)
     assert len(result["layers"]) == len(list(Path("dumps").iterdir()))
     assert cli("diff", *inputs, "--against-engine", "reference").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "network", ["mobilenet_v1_0.5_160_quant", "okay_nabu", "dtln_noise_suppression", "vww_96_float"]
+)
+def test_on_another_input_every_layer_inherits(cli, suites, network):
+    """So each layer, cut out and run alone, gives what it gave within the model."""
+    case = suites / "tflite-goldens" / network
+    model = case / "model.tflite"
+    index = json.loads(cli("inspect", model, "--json").stdout)["inputs"][0]["index"]
+    np.save(f"dumps/{index}.npy", np.load(case / "input_0.npy")[0])
+    cli("run", model, "-i", f"dumps/{index}.npy", "--dump-all", "-o", "dumps")
+    result = report(cli("diff", model, "--random-inputs", "--against", "dumps", "--json"), 1)
+    assert {entry["status"] for entry in result["layers"][1:]} - {"same"} == {"inherited"}
 
 
 @pytest.mark.parametrize("model", ["mlperf-tiny/kws_ref_model", "coral/mobilenet_v1_0.5_160_quant"])

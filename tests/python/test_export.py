@@ -60,7 +60,11 @@ def test_a_layer_gets_the_inputs_that_it_saw(cli, layer):
     ]
     assert result["files"] == sorted(map(str, Path("out/case").iterdir()))
     files = ["input-0", "input-1", "expected-0"]
-    assert [np.load(f"out/case/{name}.npy").tolist() for name in files] == [[1, 2], [6, 9], [-5, -7]]
+    assert [np.load(f"out/case/{name}.npy").tolist() for name in files] == [
+        [1, 2],
+        [6, 9],
+        [-5, -7],
+    ]
     assert_passes(cli, "out")
 
 
@@ -169,7 +173,9 @@ def test_each_of_cmsis_operators(cli, suites, op, arithmetic):
     """Most cases of each. The rest need what the macros cannot say, and are refused."""
     cases = sorted(path.parent for path in suites.glob(f"tflite-ops/{op}/int8_*/tflm"))
     flags = ("--random-inputs", "--format", "cmsis", "--arithmetic", arithmetic)
-    ends = [cli("export", case / "model.tflite", *flags, "-o", f"all/{case.name}") for case in cases]
+    ends = [
+        cli("export", case / "model.tflite", *flags, "-o", f"all/{case.name}") for case in cases
+    ]
     assert all(done.returncode == 0 or "try --format tosa" in done.stderr for done in ends)
     written = sum(done.returncode == 0 for done in ends)
     assert written > len(cases) / 2
