@@ -12,6 +12,18 @@ class OpenDraft {
   ~OpenDraft();
 };
 
+/// For a draft of several files, which a signal handler cannot remove. While it lives, such a
+/// signal makes check() throw, and the program ends only once this is destroyed.
+class PostponedEnd {
+ public:
+  PostponedEnd();
+  PostponedEnd(const PostponedEnd&) = delete;
+  PostponedEnd& operator=(const PostponedEnd&) = delete;
+  ~PostponedEnd();
+
+  static void check();
+};
+
 /// For a program that writes one file at a time, never for a library: SIGINT, SIGTERM and SIGHUP
 /// remove the open draft before they end it, and a limit on file size becomes a failed write.
 void remove_draft_on_signals();

@@ -23,7 +23,8 @@ std::string list_inputs(const Model& model) {
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
 }
 
-Tensor make_up(const TensorInfo& input, const InputRequest& request, const Limits& limits, RandomTensors& random) {
+Tensor make_up(const TensorInfo& input, const InputRequest& request, const Limits& limits,
+               RandomTensors& random) {
   if (!request.random) {
     fail<InputError>("input {} ({} {}) has no file; give one with -i, or use --random-inputs",
                      quote(input.name), name_of(input.dtype), graph::to_string(input.shape));

@@ -1,5 +1,8 @@
 import json
+import resource
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -124,6 +127,27 @@ def test_other_files_and_the_model_itself_stay(cli):
     assert "it is the model" in cli("export", "case", "--layer", layer, "-o", "case").stderr
     assert cli("export", *SHAPES, "-o", "case/notes.txt/more").returncode == 3
     assert {path: path.read_bytes() for path in Path("case").iterdir()} == before
+
+
+def test_a_full_disk_leaves_the_earlier_case(cli):
+    export(cli, *write_chain(), "-o", "case")
+    before = {path: path.read_bytes() for path in Path("case").iterdir()}
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    assert cli("export", *SHAPES, "-o", "case", preexec_fn=limit_files).returncode == 3
+    assert {path: path.read_bytes() for path in Path("case").iterdir()} == before
+
+
+def test_an_interrupt_leaves_nothing(program, suites):
+    model = suites / "models/coral/deeplabv3_mnv2_dm05_pascal_quant.tflite"
+    with subprocess.Popen([program, "export", model, "--random-inputs", "-o", "case"]) as process:
+        while process.poll() is None and not any(Path().iterdir()):
+            time.sleep(0.005)
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
+    assert not any(Path().iterdir())
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ struct ConvResult {
 };
 
 /// What benchdnn's arguments stand for. Throws InputError if that is no problem at all.
-formats::benchdnn::Batch read_problems(std::span<const std::string> arguments, const Limits& limits);
+formats::benchdnn::Batch read_problems(std::span<const std::string> arguments,
+                                       const Limits& limits);
 
 /// Checks or times one problem, or both. What goes wrong is a failure or a skip, not an exception.
 ConvResult run_problem(const formats::benchdnn::Problem& problem,

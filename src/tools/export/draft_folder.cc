@@ -54,6 +54,7 @@ std::vector<std::string> DraftFolder::publish(const std::string& model) const {
     }
     if (fs::is_directory(path, error)) fail<FileError>("{}: cannot write: it is a folder", path);
   }
+  PostponedEnd::check();
   for (size_t i = 0; i < names.size(); ++i) {
     fs::create_directories(fs::path(paths[i]).parent_path(), error);
     if (!error) fs::rename(path_of(names[i]), paths[i], error);

@@ -3,6 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "base/drafts.h"
+#include "base/interrupt.h"
+
 namespace assay::tools {
 
 /// Files that reach their folder only once all of them are written. Other files there stay.
@@ -24,6 +27,8 @@ class DraftFolder {
   std::vector<std::string> publish(const std::string& model) const;
 
  private:
+  PostponedEnd postponed_end_;
+  InterruptScope interrupts_{PostponedEnd::check};
   std::string target_;
   std::string draft_;
 };
