@@ -27,6 +27,9 @@ foreach(folder graph ops formats passes runtime api)
   assay_tests(${folder} assay_api)
 endforeach()
 assay_tests(tools assay_tools)
+# These loops take most of the tests' time.
+set_source_files_properties(kernels/conv/plain_convolution.cc PROPERTIES
+  COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 add_custom_target(unit_tests DEPENDS ${test_programs})
 assay_precompile(${test_programs} HEADERS <gtest/gtest.h>)
 

@@ -19,18 +19,34 @@ RandomTensors::~RandomTensors() = default;
 // The standard distributions are not the same on every platform.
 Tensor RandomTensors::next(DType dtype, const Shape& shape) {
   Tensor tensor(dtype, shape);
-  const bool is_wide = bits_of(dtype) > 16;
-  for (int64_t i = 0, size = tensor.size(); i < size; ++i) {
-    const uint64_t bits = engine_->generator();
-    if (dtype == DType::kFloat8E8M0) {
-      graph::store_real(dtype, tensor.bytes().data(), i, 1);
-    } else if (is_float(dtype)) {
-      graph::store_real(dtype, tensor.bytes().data(), i,
-                        static_cast<double>(bits >> 11) * 0x1p-52 - 1);
+  // The type is settled outside the loop, since a tensor may have billions of elements.
+  const auto fill = [&, data = tensor.bytes().data()](const auto& store) {
+    for (int64_t i = 0, size = tensor.size(); i < size; ++i) store(data, i, engine_->generator());
+  };
+  const auto real = [](uint64_t bits) { return static_cast<double>(bits >> 11) * 0x1p-52 - 1; };
+  if (dtype == DType::kFloat32) {
+    fill([&](void* data, int64_t i, uint64_t bits) {
+      graph::store(data, i, static_cast<float>(real(bits)));
+    });
+  } else if (is_float(dtype)) {
+    fill([&](void* data, int64_t i, uint64_t bits) {
+      graph::store_real(dtype, data, i, dtype == DType::kFloat8E8M0 ? 1 : real(bits));
+    });
+  } else {
+    const bool is_wide = bits_of(dtype) > 16;
+    const int shift = 64 - (is_wide ? 4 : bits_of(dtype));
+    const int64_t lowest = is_wide ? 0 : graph::lowest_integer(dtype);
+    const auto integer = [&](uint64_t bits) {
+      return static_cast<int64_t>(bits >> shift) + lowest;
+    };
+    if (size_of(dtype) == 1) {
+      fill([&](void* data, int64_t i, uint64_t bits) {
+        graph::store(data, i, static_cast<uint8_t>(integer(bits)));
+      });
     } else {
-      const auto field = static_cast<int64_t>(bits >> (64 - (is_wide ? 4 : bits_of(dtype))));
-      graph::store_integer(dtype, tensor.bytes().data(), i,
-                           is_wide ? field : field + graph::lowest_integer(dtype));
+      fill([&](void* data, int64_t i, uint64_t bits) {
+        graph::store_integer(dtype, data, i, integer(bits));
+      });
     }
   }
   return tensor;

@@ -58,6 +58,7 @@ TEST(TensorJson, NamesWhatIsWrong) {
   };
   EXPECT_TRUE(refuses(R"({"type": "int8", "data": [[1], [2, 3]]})", "ragged"));
   EXPECT_TRUE(refuses(R"({"type": "int8", "data": [128]})", "'128' is not a value of type int8"));
+  EXPECT_TRUE(refuses(R"({"type": "int64", "data": [1e30]})", "is not a value of type int64"));
   EXPECT_TRUE(refuses(R"({"type": "int8", "data": [1,)", "malformed"));
   EXPECT_TRUE(refuses(R"({"data": [1]})", "\"type\""));
 }

@@ -81,6 +81,7 @@ def test_dumps_stay_in_their_folder_and_apart(cli, folder):
         (b"\x89PNG\r\n\x1a\n", 3, "not a TOSA graph"),
         (b'{"name": "something else"}', 3, "not a TOSA graph"),
         (binary().decode().encode("utf-16"), 3, "UTF-16"),
+        (binary(shape=[1e30]), 3, '"shape" must hold integers'),
         (binary("SORT"), 3, "'SORT'"),
         (binary(dtype="INT8"), 2, "layer 0 (SUB 'y'): ERROR_IF"),
         (binary(shape=[1] * 7), 1, "LEVEL_CHECK"),
