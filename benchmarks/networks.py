@@ -171,7 +171,9 @@ def print_against_xnnpack(networks: Iterable[Network]) -> None:
         wrong = {who: network.wrong_share(run) for who, run in runtimes.items()}
         times = time_on(network, runtimes)
         ratios.append(times["XNNPACK"] / times["Assay"])
-        cells = (f"{microseconds(times[who])} ({wrong[who]:.1%})" for who in runtimes)
+        # Sums of floats have no one right result.
+        shares = {who: f" ({wrong[who]:.1%})" * ("dynamic" not in network.name) for who in runtimes}
+        cells = (microseconds(times[who]) + shares[who] for who in runtimes)
         return [network.name, *cells, f"{ratios[-1]:.2f}x"]
 
     print_table(["Network", "Assay", "XNNPACK", "Over XNNPACK"], map(row, networks))

@@ -129,13 +129,13 @@ def mobilenet_v3(x: Tensor) -> Tensor:
     for inner, channels, stride in [*late, (576, 96, 1), (576, 96, 1)]:
         x = layers.bottleneck(x, (5, inner, channels, stride), hard_swish, excite)
     x = tf.reduce_mean(hard_swish(layers.conv(x, 576)), [1, 2])
-    return tf.nn.softmax(layers.dense(hard_swish(layers.dense(x, 1024)), 1000))
+    return layers.classifier(hard_swish(layers.dense(x, 1024)))
 
 
 def efficientnet(x: Tensor) -> Tensor:
     layers = Layers()
     x = backbone(layers, x, EFFICIENTNET, excited=True)[-1]
-    return layers.classifier(swish(layers.conv(x, 1280)))
+    return layers.classifier(tf.reduce_mean(swish(layers.conv(x, 1280)), [1, 2]))
 
 
 def bert(tokens: Tensor) -> Tensor:
@@ -180,7 +180,8 @@ def torch_shufflenet(x: Tensor) -> Tensor:
         x = shuffle([branch(x, channels, 2), branch(x, channels, 2)])
         for _ in range(blocks):
             x = shuffle([x[:, :channels], branch(x[:, channels:], channels, 1)])
-    return layers.classifier(tf.nn.relu(layers.conv(channels_last(x), 1024)))
+    x = tf.nn.relu(layers.conv(channels_last(x), 1024))
+    return layers.classifier(tf.reduce_mean(x, [1, 2]))
 
 
 def unet(x: Tensor) -> Tensor:

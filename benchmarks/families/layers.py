@@ -70,7 +70,8 @@ class Layers:
         return self.biased(x @ self.weights([x.shape[-1], channels], x.shape[-1] ** -0.5))
 
     def classifier(self, x: Tensor) -> Tensor:
-        return tf.nn.softmax(self.dense(tf.reduce_mean(x, [1, 2]), 1000))
+        """Some classes stand out, as after training. LiteRT aborts on a thousand alike."""
+        return tf.nn.softmax(self.dense(x, 1000) + self.weights([1000], 2))
 
     def squeeze_and_excite(self, x: Tensor, channels: int, gate: Activation) -> Tensor:
         squeezed = tf.nn.relu(self.conv(tf.reduce_mean(x, [1, 2], keepdims=True), channels))
