@@ -2,6 +2,7 @@
 // Floats here are multiples of 1/8, whose sums are exact in any order.
 #include <gtest/gtest.h>
 
+#include "kernels/conv/convolution.h"
 #include "runtime/both_engines.h"
 
 namespace assay {
@@ -37,10 +38,12 @@ ValueId convolve(RandomGraph& g, const std::string& op, Types types, ValueId x, 
                  graph::Attributes attributes) {
   attributes.set("acc_type", types.sum);
   attributes.set("local_bound", int64_t{1});
+  const Shape biases = {g.random.pick<int64_t>({1, kernel[0]})};
+  const ValueId bias =
+      types.sum == kInt48 ? g.constant(types.sum, biases) : weights(g, types.sum, biases);
   return g.builder.add(op,
-                       {x, weights(g, types.weight, kernel),
-                        g.constant(types.sum, {g.random.pick<int64_t>({1, kernel[0]})}),
-                        zero_point(g, types.input), zero_point(g, types.weight)},
+                       {x, weights(g, types.weight, kernel), bias, zero_point(g, types.input),
+                        zero_point(g, types.weight)},
                        types.sum, attributes);
 }
 
@@ -62,13 +65,51 @@ ValueId add_tail(RandomGraph& g, ValueId sums) {
 }
 
 // Expects nothing but steps of the convolution kernels.
-void check(FunctionRef<ValueId(RandomGraph&)> build) {
-  const KernelCounts counts =
-      expect_engines_agree(60, [&](RandomGraph& g) { return add_tail(g, build(g)); });
+void expect_only_convolutions(const KernelCounts& counts) {
   EXPECT_FALSE(counts.empty());
   for (const auto& [kernel, count] : counts) {
-    EXPECT_NE(kernel.find("direct_"), std::string::npos) << kernel;
+    const auto is_used = [&name = kernel](std::string_view variant) {
+      return name.ends_with(variant);
+    };
+    EXPECT_TRUE(std::ranges::any_of(kernels::convolution_variants(), is_used)) << kernel;
   }
+}
+
+void check(FunctionRef<ValueId(RandomGraph&)> build) {
+  expect_only_convolutions(
+      expect_engines_agree(60, [&](RandomGraph& g) { return add_tail(g, build(g)); }));
+}
+
+// Few pixels and many channels make threads share a strip.
+ValueId add_residual(RandomGraph& g) {
+  ops::Builder& b = g.builder;
+  const Types types = g.random.pick({kBytes, kFloats});
+  const bool heavy = g.random.one_in(5);
+  const int64_t size = heavy ? 4 : g.random.between(1, 20);
+  const int64_t channels = heavy ? 160 : g.random.between(1, 40);
+  const ValueId x = g.input(types.input, {g.random.between(1, 2), size, size, channels});
+  ValueId y = convolve(
+      g, "CONV2D", types, x, {channels, 1, 3, channels},
+      {{"pad", Integers{0, 0, 1, 1}}, {"stride", Integers{1, 1}}, {"dilation", Integers{1, 1}}});
+  const bool ours_first = g.random.one_in(2);
+  if (types.input == kFloat32) {
+    y = b.add("ADD", {ours_first ? y : x, ours_first ? x : y}, kFloat32);
+    return g.random.one_in(2) ? y : b.clamp(y, -3, 6);
+  }
+  y = g.clamp(b.rescale(y, kInt8, {.scales = {g.scale(-10)}}));
+  const auto widen = [&](ValueId term) {
+    const ValueId wide = b.rescale(
+        term, kInt32, {.scales = {{1 << 30, 10}}, .input_zp = g.random.between(-128, 127)});
+    return b.rescale(wide, kInt32, {.scales = {g.scale(-2)}});
+  };
+  const ValueId sum = b.add(g.random.pick({"ADD", "SUB"}),
+                            {widen(ours_first ? y : x), widen(ours_first ? x : y)}, kInt32);
+  return g.clamp(b.rescale(sum, kInt8, {.scales = {g.scale(-19)}}));
+}
+
+TEST(Products, TakeInAResidualAddition) {
+  expect_only_convolutions(
+      expect_engines_agree(80, [](RandomGraph& g) { return add_residual(g); }));
 }
 
 TEST(Products, ThreeDimensions) {

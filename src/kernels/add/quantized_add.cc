@@ -33,13 +33,13 @@ void add_by_estimate(const EstimatedAdd& problem, const int8_t* a, const int8_t*
   const hn::Repartition<int8_t, IntTag> d8;
   const int64_t lanes = hn::Lanes(d);
   const int64_t block = hn::Lanes(d8);
-  if (count < block) return add_by_definition(add, a, b, y, count);
+  const int64_t whole = count - count % block;
 
   const Ints fraction_bits = hn::Set(d, (1 << line.shift) - 1);
   const Ints shift = hn::Set(d, line.shift);
   const auto min = hn::Set(d8, add.min);
   const auto max = hn::Set(d8, add.max);
-  for_each_vector(d8, count, [&](int64_t start, int64_t) HWY_ATTR {
+  for (int64_t start = 0; start < whole; start += block) {
     Ints least_fraction = fraction_bits;
     const auto quarter = [&](int index) HWY_ATTR {
       const int64_t i = start + index * lanes;
@@ -55,10 +55,11 @@ void add_by_estimate(const EstimatedAdd& problem, const int8_t* a, const int8_t*
     } else {
       add_by_definition(add, a + start, b + start, y + start, block);
     }
-  });
+  }
+  add_by_definition(add, a + whole, b + whole, y + whole, count - whole);
 }
 
-auto add_loop() { return &add_by_estimate; }
+EstimatedAddLoop add_loop() { return &add_by_estimate; }
 
 }  // namespace
 }  // namespace assay::kernels::HWY_NAMESPACE
@@ -69,11 +70,13 @@ namespace assay::kernels {
 
 HWY_EXPORT(add_loop);
 
+EstimatedAddLoop estimated_add_loop() { return HWY_DYNAMIC_DISPATCH(add_loop)(); }
+
 std::unique_ptr<Kernel> make_quantized_add(const QuantizedAdd& add) {
   const std::optional<LinearEstimate> line = estimate_linearly(add);
   if (!line) return nullptr;
   return make_pairwise("quantized_add", add.count, add.repetitions,
-                       std::bind_front(HWY_DYNAMIC_DISPATCH(add_loop)(), EstimatedAdd{add, *line}));
+                       std::bind_front(estimated_add_loop(), EstimatedAdd{add, *line}));
 }
 
 }  // namespace assay::kernels

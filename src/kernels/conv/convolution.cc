@@ -18,6 +18,8 @@ constexpr Variant kVariants[] = {
     {"direct_quads", Form::kQuads, estimate_direct, make_direct},
     {"direct_light_quads", Form::kLightQuads, estimate_direct, make_direct},
     {"direct_light_octets", Form::kLightOctets, estimate_direct, make_direct},
+    {"dot_float", Form::kFloats, estimate_dot, make_dot},
+    {"dot_pairs", Form::kPairs, estimate_dot, make_dot},
     {"depthwise_float", Form::kLaneFloats, estimate_depthwise, make_depthwise},
     {"depthwise_pairs", Form::kLanePairs, estimate_depthwise, make_depthwise},
     {"depthwise_3x3_float", Form::kLaneFloats, estimate_depthwise_3x3, make_depthwise_3x3},
@@ -61,6 +63,7 @@ double weight_traffic(const Convolution& problem, double bytes) {
 }  // namespace conv
 
 double Convolution::largest_bias() const {
+  if (run_time_bias) return HUGE_VAL;
   double largest = 0;
   for (const double value : bias) largest = std::max(largest, std::abs(value));
   return largest;

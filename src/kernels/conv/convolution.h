@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/add/residual.h"
 #include "kernels/conv/geometry.h"
 #include "kernels/element.h"
 #include "kernels/kernel.h"
@@ -31,6 +32,12 @@ struct Convolution {
   WeightLayout layout;
   /// One for each output channel, or none. A double holds any bias exactly.
   std::vector<double> bias;
+  /// Instead, the bias may be the third input, where the weights are the second. Not for 48 bits.
+  struct RunTimeBias {
+    Element element;
+    bool per_channel;
+  };
+  std::optional<RunTimeBias> run_time_bias;
   int32_t input_zero_point = 0;
   int32_t weight_zero_point = 0;
   int sum_bits = 32;  // Or 48.
@@ -41,6 +48,8 @@ struct Convolution {
   /// A NaN passes these.
   float min = -std::numeric_limits<float>::infinity();
   float max = std::numeric_limits<float>::infinity();
+  /// If given, it joins the outputs with the kernel's last input, after all of the above.
+  Residual residual;
   /// TOSA's flag: the error of a float output may depend only on the inputs that it reads.
   bool local_bound = false;
 
@@ -50,7 +59,7 @@ struct Convolution {
 
   bool is_float() const { return input >= Element::kFloat16; }
   Element weight() const { return is_float() ? input : Element::kInt8; }
-  double largest_bias() const;
+  double largest_bias() const;  // Infinite if it is not known.
 };
 
 /// The cheapest variant that is exact on `problem`, or only the one named. Null if there is none.

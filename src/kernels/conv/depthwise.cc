@@ -6,11 +6,8 @@
 
 #include "base/sizes.h"
 #include "kernels/conv/convert.h"
-#include "kernels/conv/output_stage.h"
-#include "kernels/conv/panel_weights.h"
-#include "kernels/conv/schedule.h"
 #include "kernels/conv/sequence.h"
-#include "kernels/conv/variants.h"
+#include "kernels/conv/strip_kernel.h"
 #include "kernels/conv/window.h"
 #include "kernels/copy/strided_copy.h"
 
@@ -69,25 +66,24 @@ struct PanelPlan {
   std::vector<Segment> segments;
 };
 
-class DepthwiseKernel final : public Kernel {
+class DepthwiseKernel final : public StripKernel {
  public:
   DepthwiseKernel(const Convolution& problem, const Variant& variant)
-      : variant_(variant),
+      : StripKernel(problem, variant,
+                    make_panels(1, problem.geometry.groups, multiplier_for(variant.form).lanes),
+                    wishes_for(problem, variant)),
         element_bytes_(bytes_of(problem.input)),
         pixel_bytes_(problem.geometry.groups * element_bytes_),
         multiplier_(multiplier_for(variant.form)),
-        schedule_(problem, make_panels(1, problem.geometry.groups, multiplier_.lanes),
-                  wishes_for(problem, variant)),
         plans_{PanelPlan(problem, variant.form, schedule_.strip_rows(), 1),
                PanelPlan(problem, variant.form, schedule_.strip_rows(), 2)},
-        weights_(problem, variant.form, weight_order(problem, variant.form), schedule_.panels(),
-                 problem.input_zero_point),
-        output_(problem, schedule_.panels()),
         padding_(2 * multiplier_.lanes * element_bytes_,
                  static_cast<std::byte>(problem.input_zero_point)),
         staged_at_(scratch_.add(plans_[1].window.bytes())),
         sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
         rows_at_(scratch_.add(axis(0).extent * axis(1).extent * sizeof(int64_t))) {
+    weights_.emplace(problem, variant.form, weight_order(problem, variant.form), schedule_.panels(),
+                     problem.input_zero_point);
     for (int64_t position = 0; position < axis(2).extent; ++position) {
       for (int64_t value = 0; value < values_per_word(variant.form); ++value) {
         const int64_t x = axis(2).input_at(0, position) + value * problem.geometry.width().dilation;
@@ -96,20 +92,10 @@ class DepthwiseKernel final : public Kernel {
     }
   }
 
-  std::string name() const override { return std::string(variant_.name); }
-
-  size_t scratch_bytes() const override { return threads_bytes() + weights_.scratch_bytes(); }
-
-  void run(const Arguments& arguments) const override {
-    const std::byte* weights = weights_.prepare(arguments, arguments.scratch + threads_bytes());
-    schedule_.run(arguments, scratch_.bytes(), [&](const Task& task) { run_task(task, weights); });
-  }
-
  private:
   static constexpr int64_t kChunkPixels = 96;
 
   const StagedAxis& axis(int index) const { return plans_[0].window.axes[index]; }
-  int64_t threads_bytes() const { return schedule_.threads() * scratch_.bytes(); }
 
   // Where each staged row starts in the image.
   std::span<const int64_t> find_rows(const Task& task) const {
@@ -127,7 +113,7 @@ class DepthwiseKernel final : public Kernel {
     return {rows, next - (axis(1).extent - axis(1).positions(task.rows))};
   }
 
-  void run_task(const Task& task, const std::byte* weights) const {
+  void run_task(const Task& task, const std::byte* weights) const override {
     const std::span<const int64_t> rows = find_rows(task);
     const int64_t pixels = task.rows * axis(2).source.output;
     std::byte* staged = task.scratch + staged_at_;
@@ -137,8 +123,8 @@ class DepthwiseKernel final : public Kernel {
                    staged);
       Product product{.input = staged,
                       .segments = plan.segments,
-                      .weights = weights_.weights(weights, panel),
-                      .initial = weights_.initial(weights, panel)};
+                      .weights = weights_->weights(weights, panel),
+                      .initial = weights_->initial(weights, panel)};
       for (int64_t first = 0; first < pixels; first += kChunkPixels) {
         const Block output = output_.output_at(task.output, first, panel);
         const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
@@ -152,17 +138,12 @@ class DepthwiseKernel final : public Kernel {
     }
   }
 
-  const Variant& variant_;
   int64_t element_bytes_;
   int64_t pixel_bytes_;
   Multiplier multiplier_;
-  Schedule schedule_;
   PanelPlan plans_[2];
-  PanelWeights weights_;
-  OutputStage output_;
   std::vector<std::byte> padding_;
   std::vector<int32_t> columns_;
-  ScratchLayout scratch_;
   int64_t staged_at_;
   int64_t sums_at_;
   int64_t rows_at_;
@@ -183,8 +164,7 @@ std::unique_ptr<Kernel> make_repeating(Convolution problem, const Variant& varia
   const auto repeated = sequence->add_temporary(elements * repeats * element_bytes);
   const StridedCopy repeat{.axes = {{elements, 1, repeats}, {repeats, 0, 1}}};
   sequence->add(make_strided_copies({repeat}, element_bytes), {Sequence::kInput}, repeated);
-  sequence->add(std::make_unique<DepthwiseKernel>(problem, variant),
-                {repeated, Sequence::kSecondInput}, Sequence::kOutput);
+  sequence->add(std::make_unique<DepthwiseKernel>(problem, variant), {repeated}, Sequence::kOutput);
   return sequence;
 }
 

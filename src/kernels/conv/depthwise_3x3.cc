@@ -1,14 +1,10 @@
 // The commonest depthwise convolution, which needs no staging.
 #include <algorithm>
-#include <string>
 #include <vector>
 
 #include "base/sizes.h"
-#include "kernels/conv/output_stage.h"
-#include "kernels/conv/panel_weights.h"
-#include "kernels/conv/schedule.h"
 #include "kernels/conv/slide.h"
-#include "kernels/conv/variants.h"
+#include "kernels/conv/strip_kernel.h"
 
 namespace assay::kernels::conv {
 namespace {
@@ -23,72 +19,97 @@ WeightOrder weight_order(const Convolution& problem, Form form) {
 }
 
 Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
-  constexpr int64_t kPixels = 256;
-  return {.rows = kPixels / problem.geometry.width().output,
+  const int64_t pixels = problem.is_float() ? 1 << 14 : 256;  // Floats keep no sums.
+  return {.rows = pixels / problem.geometry.width().output,
           .row_multiple = 2,
           .cycles = *estimate_depthwise_3x3(problem, variant),
           .split_panels = false};
 }
 
-class Depthwise3x3Kernel final : public Kernel {
- public:
-  Depthwise3x3Kernel(const Convolution& problem, const Variant& variant)
-      : variant_(variant),
-        geometry_(problem.geometry),
+class SlidingKernel : public StripKernel {
+ protected:
+  SlidingKernel(const Convolution& problem, const Variant& variant, int64_t most_vectors)
+      : StripKernel(problem, variant,
+                    make_panels(1, problem.geometry.groups, multiplier_for(variant.form).lanes,
+                                most_vectors),
+                    wishes_for(problem, variant)),
         element_bytes_(bytes_of(problem.input)),
-        loops_{slide_loop(problem.input, geometry_.width().stride, 1),
-               slide_loop(problem.input, geometry_.width().stride, 2)},
-        schedule_(problem, make_panels(1, geometry_.groups, multiplier_for(variant.form).lanes),
-                  wishes_for(problem, variant)),
-        weights_(problem, variant.form, weight_order(problem, variant.form), schedule_.panels(),
-                 problem.input_zero_point),
-        output_(problem, schedule_.panels()),
         padding_(geometry_.width().input * geometry_.groups * element_bytes_,
                  static_cast<std::byte>(problem.input_zero_point)) {
-    scratch_.add(output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output));
+    weights_.emplace(problem, variant.form, weight_order(problem, variant.form), schedule_.panels(),
+                     problem.input_zero_point);
   }
 
-  std::string name() const override { return std::string(variant_.name); }
-
-  size_t scratch_bytes() const override { return threads_bytes() + weights_.scratch_bytes(); }
-
-  void run(const Arguments& arguments) const override {
-    const std::byte* weights = weights_.prepare(arguments, arguments.scratch + threads_bytes());
-    schedule_.run(arguments, scratch_.bytes(), [&](const Task& task) { run_task(task, weights); });
+  // From the first channel of `panel` on.
+  Slide slide_of(const Task& task, const std::byte* weights, const Panel& panel, Block sums) const {
+    return {.height = geometry_.height(),
+            .width = geometry_.width(),
+            .pixel_bytes = geometry_.groups * element_bytes_,
+            .padding = padding_.data(),
+            .first_row = task.first_row,
+            .rows = task.rows,
+            .image = task.image + panel.channel * element_bytes_,
+            .weights = weights_->initial(weights, panel),
+            .sums = sums.data,
+            .sums_pitch = sums.pitch};
   }
 
  private:
-  int64_t threads_bytes() const { return schedule_.threads() * scratch_.bytes(); }
+  int64_t element_bytes_;
+  std::vector<std::byte> padding_;
+};
 
-  void run_task(const Task& task, const std::byte* weights) const {
-    Slide slide{.height = geometry_.height(),
-                .width = geometry_.width(),
-                .pixel_bytes = geometry_.groups * element_bytes_,
-                .padding = padding_.data(),
-                .first_row = task.first_row,
-                .rows = task.rows};
+class ByteKernel final : public SlidingKernel {
+ public:
+  ByteKernel(const Convolution& problem, const Variant& variant)
+      : SlidingKernel(problem, variant, 2),
+        loops_{byte_slide_loop(geometry_.width().stride, 1),
+               byte_slide_loop(geometry_.width().stride, 2)} {
+    scratch_.add(output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output));
+  }
+
+ private:
+  void run_task(const Task& task, const std::byte* weights) const override {
     for (const Panel& panel : task.panels) {
       const Block output = output_.output_at(task.output, 0, panel);
       const Block sums = output_.sums_for(panel, output, task.scratch);
-      slide.image = task.image + panel.channel * element_bytes_;
-      slide.weights = weights_.weights(weights, panel);
-      slide.initial = weights_.initial(weights, panel);
-      slide.sums = sums.data;
-      slide.sums_pitch = sums.pitch;
-      loops_[panel.vectors - 1](slide);
+      loops_[panel.vectors - 1](slide_of(task, weights, panel, sums));
       output_.finish(panel, sums, task.rows * geometry_.width().output, output);
     }
   }
 
-  const Variant& variant_;
-  ConvGeometry geometry_;
-  int64_t element_bytes_;
-  SlideLoop loops_[2];
-  Schedule schedule_;
-  PanelWeights weights_;
-  OutputStage output_;
-  std::vector<std::byte> padding_;
-  ScratchLayout scratch_;
+  ByteSlideLoop loops_[2];
+};
+
+class FloatKernel final : public SlidingKernel {
+ public:
+  FloatKernel(const Convolution& problem, const Variant& variant)
+      : SlidingKernel(problem, variant, 1),
+        loop_(float_slide_loop(geometry_.width().stride, output_.clamps())),
+        min_(problem.min),
+        max_(problem.max) {
+    scratch_.add(FloatSlide::kCarryBytes);
+  }
+
+ private:
+  void run_task(const Task& task, const std::byte* weights) const override {
+    const int64_t vectors = std::ssize(task.panels);
+    const int64_t parts = divide_up(vectors, FloatSlide::kMostChannels / task.panels[0].lanes);
+    for (int64_t part = 0; part < parts; ++part) {
+      const int64_t begin = vectors * part / parts;
+      const Panel& first = task.panels[begin];
+      const Panel& last = task.panels[vectors * (part + 1) / parts - 1];
+      const Panel& second = task.panels[std::min(begin + 1, vectors - 1)];
+      loop_({slide_of(task, weights, first, output_.output_at(task.output, 0, first)),
+             last.channel + last.count - first.channel,
+             weights_->initial(weights, second) - weights_->initial(weights, first), min_, max_,
+             task.scratch});
+    }
+  }
+
+  FloatSlideLoop loop_;
+  float min_;
+  float max_;
 };
 
 bool can_slide(const ConvAxis& width) {
@@ -104,14 +125,16 @@ Cycles estimate_depthwise_3x3(const Convolution& problem, const Variant& variant
   if (geometry.inputs != 1 || geometry.outputs != 1 || geometry.groups < lanes ||
       geometry.depth() != ConvAxis{} || geometry.height().kernel != 3 ||
       !can_slide(geometry.width()) ||
-      (problem.input != Element::kInt8 && problem.input != Element::kFloat32)) {
+      (problem.input != Element::kInt8 &&
+       (problem.input != Element::kFloat32 || problem.output != Element::kFloat32))) {
     return std::nullopt;
   }
   return 8.0 * static_cast<double>(divide_up(geometry.groups, lanes) * geometry.output_pixels());
 }
 
 std::unique_ptr<Kernel> make_depthwise_3x3(const Convolution& problem, const Variant& variant) {
-  return std::make_unique<Depthwise3x3Kernel>(problem, variant);
+  if (problem.is_float()) return std::make_unique<FloatKernel>(problem, variant);
+  return std::make_unique<ByteKernel>(problem, variant);
 }
 
 }  // namespace assay::kernels::conv

@@ -139,9 +139,7 @@ void clamp_and_store(const Finish& finish, const Panel& panel, Block sums, int64
   for (int64_t pixel = 0; pixel < pixels; ++pixel) {
     for (int64_t vector = 0; vector < vectors; ++vector) {
       auto v = load_as(d, sums.data + pixel * sums.pitch + vector * lanes * kWordBytes);
-      if constexpr (!hwy::IsInteger<T>()) {
-        v = hn::IfThenElse(hn::Lt(v, min), min, hn::IfThenElse(hn::Gt(v, max), max, v));
-      }
+      if constexpr (!hwy::IsInteger<T>()) v = clamp_numbers(v, min, max);
       store_narrow(v, reinterpret_cast<T*>(output.data + pixel * output.pitch) + vector * lanes,
                    count);
     }

@@ -1,5 +1,8 @@
 #include "kernels/conv/multiply.h"
 
+#include <hwy/cache_control.h>
+
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <utility>
@@ -17,14 +20,10 @@ namespace {
 // What sixteen registers hold, beside the operands.
 constexpr int most_rows(Form form) { return form == Form::kCrossedPairs || is_light(form) ? 4 : 6; }
 
-// GCC types x86's integer vectors in two ways, and would carry a sum around a loop in both, which
-// takes twice the registers. Hiding where the value came from leaves one.
-template <class V>
-HWY_INLINE V opaque(V v) {
-#if HWY_ARCH_X86 && HWY_COMPILER_GCC_ACTUAL
-  asm("" : "+v"(v.raw));
-#endif
-  return v;
+// Most time goes to these, so they prefetch, and are unrolled for long segments.
+constexpr bool is_main_tile(Form form, int rows, int vectors) {
+  return rows == most_rows(form) && vectors == 2 && !has_word_per_lane(form) &&
+         form != Form::kQuads;
 }
 
 template <Form kForm, int kVectors>
@@ -44,9 +43,11 @@ HWY_INLINE hn::Vec<SumTag<kForm>> initial_sums(const Product& product, int64_t p
 }
 
 // The sums of a tile, row by row, are a pack of arguments: scalable vectors cannot form an array.
-template <Form kForm, int kVectors, size_t... kIndex, class... Sums>
-HWY_INLINE void multiply_tile(const Product& product, int64_t first, Sums... sums) {
+template <Form kForm, int kVectors, bool kUnrolled, size_t... kIndex, class... Sums>
+HWY_INLINE void multiply_tile(const Product& product, int64_t first, const std::byte*& ahead,
+                              Sums... sums) {
   constexpr int kRows = sizeof...(kIndex) / kVectors;
+  constexpr int64_t kStepBytes = words_per_step(kForm) * kWordBytes;
   const std::byte* rows[kRows];
   for (int row = 0; row < kRows; ++row) rows[row] = product.input + product.windows[first + row];
 
@@ -61,14 +62,25 @@ HWY_INLINE void multiply_tile(const Product& product, int64_t first, Sums... sum
   do {
     int64_t at = segment->offset;
     const int64_t end = at + segment->words * kWordBytes;
+    if constexpr (kUnrolled) {
+      for (; at + 4 * kStepBytes <= end; at += 4 * kStepBytes) {
+        hwy::Prefetch(ahead);
+        ahead += vector_bytes();
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i) step(at + i * kStepBytes);
+      }
+      if (at == end) continue;
+    }
     do {
       step(at);
-      at += words_per_step(kForm) * kWordBytes;
+      at += kStepBytes;
     } while (!has_word_per_lane(kForm) && at != end);
   } while (++segment != std::to_address(product.segments.end()));
   if constexpr (is_light(kForm)) {
     for (const int32_t at : product.repeats) step(at);
   }
+
+  if constexpr (kUnrolled) ahead = std::max(ahead, weights);
 
   std::byte* to = product.sums + first * product.sums_pitch;
   ((store_as(sums, SumTag<kForm>(), to + kIndex % kVectors * vector_bytes()),
@@ -76,14 +88,26 @@ HWY_INLINE void multiply_tile(const Product& product, int64_t first, Sums... sum
    ...);
 }
 
-template <Form kForm, int kVectors, size_t... kIndex>
+template <int kRows>
+HWY_INLINE void prefetch(const Upcoming& lines, int64_t first) {
+  if (lines.first == nullptr) return;
+  for (int row = 0; row < kRows; ++row) hwy::Prefetch(lines.first + (first + row) * lines.pitch);
+}
+
+template <Form kForm, int kVectors, bool kUnrolled, size_t... kIndex>
 HWY_INLINE void multiply_tiles(const Product& shared, int64_t first, int64_t end,
                                std::index_sequence<kIndex...> /*indices*/) {
   const Product product = shared;  // Stores through a byte pointer cannot change a copy.
   constexpr int64_t kRows = sizeof...(kIndex) / kVectors;
+  // The first tile would wait for cold weights, so the others fetch those that come next.
+  const std::byte* ahead = product.weights;
   for (; first < end; first += kRows) {
-    multiply_tile<kForm, kVectors, kIndex...>(
-        product, first,
+    if constexpr (is_main_tile(kForm, kRows, kVectors)) {
+      prefetch<kRows>(product.inputs_to_come, first);
+      prefetch<kRows>(product.outputs_to_come, first);
+    }
+    multiply_tile<kForm, kVectors, kUnrolled, kIndex...>(
+        product, first, ahead,
         initial_sums<kForm>(product, first + kIndex / kVectors, kIndex % kVectors)...);
   }
 }
@@ -135,8 +159,13 @@ HWY_NOINLINE HWY_FLATTEN void multiply_rows(const Product& product, int64_t firs
   if constexpr (kRows == 1) {
     multiply_pixel<kForm, kVectors>(product, first, std::make_index_sequence<4 * kVectors>());
   } else {
-    multiply_tiles<kForm, kVectors>(product, first, end,
-                                    std::make_index_sequence<kRows * kVectors>());
+    constexpr auto kIndices = std::make_index_sequence<kRows * kVectors>();
+    if constexpr (is_main_tile(kForm, kRows, kVectors)) {
+      if (product.segments.front().words >= 12) {
+        return multiply_tiles<kForm, kVectors, true>(product, first, end, kIndices);
+      }
+    }
+    multiply_tiles<kForm, kVectors, false>(product, first, end, kIndices);
   }
 }
 
@@ -159,6 +188,54 @@ void multiply(const Product& product) {
     const int64_t rows = rest > kRows ? rest / 2 : rest;
     kLoops[rows - 1](product, pixels - rest, pixels - rest + rows);
     rest -= rows;
+  }
+}
+
+// Moves `weights` on to the next channel's.
+template <Form kForm>
+HWY_INLINE auto dot_window(const std::byte* window, std::span<const Segment> segments,
+                           const std::byte*& weights) {
+  using Word = hn::TFromD<SumTag<kForm>>;
+  const SumTag<kForm> d;
+  const int64_t lanes = hn::Lanes(d);
+  auto a = hn::Zero(d), b = a, c = a, e = a;
+  for (const Segment& segment : segments) {
+    const std::byte* at = window + segment.offset;
+    int64_t rest = segment.words;
+    const auto take = [&](auto& sum) HWY_ATTR {
+      sum = opaque(accumulate<kForm, 1>(sum, at, weights, 0));
+      at += vector_bytes();
+      weights += vector_bytes();
+      rest -= lanes;
+    };
+    while (rest >= 4 * lanes) take(a), take(b), take(c), take(e);
+    while (rest >= lanes) take(a);
+    if (rest == 0) continue;
+    const auto x = hn::LoadN(d, reinterpret_cast<const Word*>(at), rest);
+    const auto w = hn::LoadN(d, reinterpret_cast<const Word*>(weights), rest);
+    if constexpr (is_float(kForm)) {
+      b = hn::MulAdd(x, w, b);
+    } else {
+      b = add_pairs(b, as_pairs(x), as_pairs(w));
+    }
+    weights += rest * kWordBytes;
+  }
+  return hn::SumOfLanes(d, hn::Add(hn::Add(a, b), hn::Add(c, e)));
+}
+
+template <Form kForm>
+HWY_FLATTEN void dot(const Product& product, int64_t channels) {
+  const SumTag<kForm> d;
+  std::byte* to = product.sums;
+  for (const int32_t window : product.windows) {
+    const std::byte* weights = product.weights;
+    auto sums = hn::Zero(d);
+    for (int64_t channel = 0; channel < channels; ++channel) {
+      sums = hn::IfThenElse(hn::FirstN(d, channel), sums,
+                            dot_window<kForm>(product.input + window, product.segments, weights));
+    }
+    store_as(hn::Add(sums, load_as(d, product.initial)), d, to);
+    to += product.sums_pitch;
   }
 }
 
@@ -186,6 +263,7 @@ Multiplier describe(double cycles) {
           .cycles = cycles,
           .quad_offset = kForm == Form::kQuads && hwy::IsSigned<QuadInput>() ? 0 : -128,
           .multiply = {multiply<kForm, 1>, multiply<kForm, 2>},
+          .dot = dot < is_float(kForm) ? Form::kLaneFloats : Form::kLanePairs >,
           .find_cross_terms = find_cross_terms};
 }
 

@@ -62,6 +62,12 @@ struct Segment {
   int32_t words;
 };
 
+/// A cache line for each pixel, which will be needed soon and is fetched beside the products.
+struct Upcoming {
+  const std::byte* first = nullptr;
+  int64_t pitch = 0;
+};
+
 struct Product {
   const std::byte* input;
   std::span<const int32_t> windows;   // Where each pixel's window starts in `input`.
@@ -72,7 +78,12 @@ struct Product {
   std::span<const int32_t> repeats;   // For light forms: the offsets of steps after the segments.
   std::byte* sums;
   int64_t sums_pitch;  // In bytes, from pixel to pixel.
+  Upcoming inputs_to_come;
+  Upcoming outputs_to_come;
 };
+
+/// For `channels` that each have their weights in a row, and are summed across the lanes.
+using DotLoop = void (*)(const Product&, int64_t channels);
 
 /// One form's loops for the active instruction set.
 struct Multiplier {
@@ -83,6 +94,8 @@ struct Multiplier {
   int32_t quad_offset;
   /// For panels of one vector, and of two.
   void (*multiply[2])(const Product&);
+  /// In floats if the form is of floats, and else in pairs.
+  DotLoop dot;
   /// Fills `terms` for the input, windows and segments of `product`. Reads up to a vector too far.
   void (*find_cross_terms)(const Product& product, int32_t* terms);
 };

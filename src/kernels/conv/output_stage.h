@@ -45,12 +45,16 @@ class OutputStage {
     return {strip + pixel * pixel_bytes_ + panel.channel * element_bytes_, pixel_bytes_};
   }
 
+  size_t panel_bytes(const Panel& panel) const { return panel.count * element_bytes_; }
+
   /// Where sums should go: straight to `output` if they are of its type.
   Block sums_for(const Panel& panel, Block output, std::byte* scratch) const;
 
   void finish(const Panel& panel, Block sums, int64_t pixels, Block output) const {
     if (sums.data != output.data || clamps_) loop_(finish_, panel, sums, pixels, output);
   }
+
+  bool clamps() const { return clamps_; }
 
   /// Whether `finish_pixel` exists. It spares a matrix-vector product most of each panel's
   /// overhead.

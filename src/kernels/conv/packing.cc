@@ -130,6 +130,21 @@ void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to) {
   }
 }
 
+void pack_bias(Convolution::RunTimeBias kind, const void* bias, const Panel& panel, std::byte* to) {
+  std::memset(to, 0, panel.lanes * kWordBytes);
+  for (int64_t lane = 0; lane < panel.count; ++lane, to += kWordBytes) {
+    const int64_t index = kind.per_channel ? panel.channel + lane : 0;
+    if (bytes_of(kind.element) == kWordBytes) {
+      std::memcpy(to, static_cast<const std::byte*>(bias) + index * kWordBytes, kWordBytes);
+      continue;
+    }
+    const float wide = kind.element == Element::kFloat16
+                           ? hwy::F32FromF16(static_cast<const hwy::float16_t*>(bias)[index])
+                           : hwy::F32FromBF16(static_cast<const hwy::bfloat16_t*>(bias)[index]);
+    std::memcpy(to, &wide, kWordBytes);
+  }
+}
+
 int64_t largest_sum(const Convolution& problem) {
   const ConvGeometry& geometry = problem.geometry;
   const int64_t half_range = problem.input == Element::kInt8 ? 128 : 32768;

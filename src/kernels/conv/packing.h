@@ -48,6 +48,10 @@ class Packer {
   int64_t words() const { return order_.size() / values_per_word(form_); }
   /// Those of a light form come out as int16, for `lighten`.
   void pack(const void* weights, const Panel& panel, std::byte* to) const;
+  /// The same for one channel alone.
+  void pack_channel(const void* weights, int64_t channel, void* to) const {
+    pack(weights, {.channel = channel, .count = 1, .lanes = 1}, static_cast<std::byte*>(to));
+  }
 
  private:
   template <class From, class To, int kValues>
@@ -63,6 +67,9 @@ class Packer {
 
 /// Writes a word for each lane of `panel`: its bias, or else zero.
 void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to);
+
+/// The same from a bias that comes at run time.
+void pack_bias(Convolution::RunTimeBias kind, const void* bias, const Panel& panel, std::byte* to);
 
 /// From the first constant weight in memory to the last.
 std::span<const std::byte> weight_memory(const Convolution& problem);

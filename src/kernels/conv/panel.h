@@ -19,6 +19,7 @@ struct Panel {
 
 /// Covers `groups` runs of `channels` each. The last panel of a run overlaps the one before it
 /// rather than leave lanes empty, so that it too is loaded and stored in whole vectors.
-std::vector<Panel> make_panels(int64_t groups, int64_t channels, int64_t vector_lanes);
+std::vector<Panel> make_panels(int64_t groups, int64_t channels, int64_t vector_lanes,
+                               int64_t most_vectors = 2);
 
 }  // namespace assay::kernels::conv

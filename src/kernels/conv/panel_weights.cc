@@ -11,7 +11,10 @@ namespace assay::kernels::conv {
 
 PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder order,
                            std::span<const Panel> panels, int32_t padding)
-    : form_(form), packer_(problem, form, std::move(order)), multiplier_(multiplier_for(form)) {
+    : form_(form),
+      run_time_bias_(problem.run_time_bias),
+      packer_(problem, form, std::move(order)),
+      multiplier_(multiplier_for(form)) {
   int64_t most_words = 0;
   for (const Panel& panel : panels) {
     add_entry(problem, panel);
@@ -26,7 +29,7 @@ PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder or
   if (problem.weights == nullptr) return;
   constant_ = allocate(bytes_);
   for (Entry& entry : entries_) {
-    pack(problem.weights, entry, constant_.get());
+    pack(problem.weights, nullptr, entry, constant_.get());
     entry.light.weights = std::vector<int8_t>();
   }
 }
@@ -46,7 +49,8 @@ void PanelWeights::add_entry(const Convolution& problem, const Panel& panel) {
   entries_.push_back(std::move(entry));
 }
 
-void PanelWeights::pack(const void* weights, const Entry& entry, std::byte* prepared) const {
+void PanelWeights::pack(const void* weights, const void* bias, const Entry& entry,
+                        std::byte* prepared) const {
   const Panel& panel = entry.panel;
   std::byte* initial = prepared + entry.offset;
   std::byte* packed = initial + panel.lanes * kWordBytes;
@@ -70,17 +74,19 @@ void PanelWeights::pack(const void* weights, const Entry& entry, std::byte* prep
         .sums = reinterpret_cast<std::byte*>(excess),
     });
   }
-  for (int64_t lane = 0; lane < panel.lanes; ++lane) {
-    const uint32_t word = entry.bias[lane] - excess[lane];
-    std::memcpy(initial + lane * kWordBytes, &word, kWordBytes);
-  }
+  uint32_t words[kMostPanelLanes];
+  std::copy(entry.bias.begin(), entry.bias.end(), words);
+  if (run_time_bias_) pack_bias(*run_time_bias_, bias, panel, reinterpret_cast<std::byte*>(words));
+  for (int64_t lane = 0; lane < panel.lanes; ++lane) words[lane] -= excess[lane];
+  std::memcpy(initial, words, panel.lanes * kWordBytes);
 }
 
 const std::byte* PanelWeights::prepare(const Arguments& arguments, std::byte* scratch) const {
   if (constant_) return constant_.get();
+  const void* bias = run_time_bias_ ? arguments.inputs[2] : nullptr;
   const int64_t panels = std::ssize(entries_);
   for_each_range(arguments.workers, panels, bytes_ / panels, [&](int64_t begin, int64_t end, int) {
-    for (int64_t i = begin; i < end; ++i) pack(arguments.inputs[1], entries_[i], scratch);
+    for (int64_t i = begin; i < end; ++i) pack(arguments.inputs[1], bias, entries_[i], scratch);
   });
   return scratch;
 }

@@ -47,9 +47,10 @@ class PanelWeights {
   };
 
   void add_entry(const Convolution& problem, const Panel& panel);
-  void pack(const void* weights, const Entry& entry, std::byte* prepared) const;
+  void pack(const void* weights, const void* bias, const Entry& entry, std::byte* prepared) const;
 
   Form form_;
+  std::optional<Convolution::RunTimeBias> run_time_bias_;
   Packer packer_;
   Multiplier multiplier_;
   std::vector<Entry> entries_;

@@ -6,6 +6,13 @@
 
 namespace assay::kernels::conv {
 
+WindowSize::WindowSize(const ConvGeometry& geometry, Form form) {
+  const bool taps_adjoin = geometry.groups == 1 && geometry.width().dilation == 1;
+  const int64_t run = taps_adjoin ? geometry.width().kernel : 1;
+  segments = geometry.taps() / run;
+  words = segments * divide_up(run * geometry.inputs, values_per_step(form)) * words_per_step(form);
+}
+
 Reduction::Reduction(const Convolution& problem, Form form, const Window& window)
     : geometry_(problem.geometry), order_(problem.layout) {
   const int64_t per_word = values_per_word(form);

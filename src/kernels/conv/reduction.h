@@ -22,6 +22,14 @@ struct Chunk {
   int64_t end_segment;
 };
 
+/// About what a Reduction would come to, for estimates.
+struct WindowSize {
+  WindowSize(const ConvGeometry& geometry, Form form);
+
+  int64_t segments;
+  int64_t words;
+};
+
 /// A pixel's window as runs of words. Taps that adjoin share a run, so that few channels waste
 /// little on rounding.
 class Reduction {

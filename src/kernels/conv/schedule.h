@@ -49,6 +49,8 @@ class Schedule {
 
   std::span<const Panel> panels() const { return panels_; }
   int64_t strip_rows() const { return strip_rows_; }
+  /// Whether several tasks make one strip.
+  bool splits_panels() const { return shares_ > 1; }
   /// How many threads need scratch memory.
   int64_t threads() const { return threads_; }
 

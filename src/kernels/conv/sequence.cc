@@ -12,8 +12,8 @@ Sequence::Place Sequence::add_temporary(int64_t bytes) {
   return {Place::Kind::kTemporary, std::exchange(temporary_bytes_, end)};
 }
 
-void Sequence::add(std::unique_ptr<Kernel> kernel, std::array<Place, 2> inputs, Place output) {
-  stages_.push_back({std::move(kernel), inputs, output});
+void Sequence::add(std::unique_ptr<Kernel> kernel, std::vector<Place> inputs, Place output) {
+  stages_.push_back({std::move(kernel), std::move(inputs), output});
 }
 
 size_t Sequence::scratch_bytes() const {
@@ -26,14 +26,17 @@ void Sequence::run(const Arguments& arguments) const {
   const auto writable = [&](Place place) {
     return place.kind == Place::Kind::kOutput ? arguments.outputs[0] : arguments.scratch + place.at;
   };
-  const auto readable = [&](Place place) -> const void* {
-    if (place.kind != Place::Kind::kInput) return writable(place);
-    return place.at < std::ssize(arguments.inputs) ? arguments.inputs[place.at] : nullptr;
-  };
   for (const Stage& stage : stages_) {
-    const void* const inputs[] = {readable(stage.inputs[0]), readable(stage.inputs[1])};
+    const void* inputs[4] = {};  // Input, weights, bias and residual.
+    std::copy(arguments.inputs.begin(), arguments.inputs.end(), inputs);
+    std::transform(stage.inputs.begin(), stage.inputs.end(), inputs, [&](Place place) {
+      return place.kind == Place::Kind::kInput ? arguments.inputs[0] : writable(place);
+    });
     void* const outputs[] = {writable(stage.output)};
-    stage.kernel->run({inputs, outputs, arguments.scratch + temporary_bytes_, arguments.workers});
+    stage.kernel->run({{inputs, std::max(stage.inputs.size(), arguments.inputs.size())},
+                       outputs,
+                       arguments.scratch + temporary_bytes_,
+                       arguments.workers});
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,16 +16,16 @@ class Sequence final : public Kernel {
   struct Place {
     enum class Kind { kInput, kOutput, kTemporary };
     Kind kind;
-    int64_t at;  // The input's number, or the temporary's offset.
+    int64_t at;  // A temporary's offset.
   };
 
   static constexpr Place kInput = {Place::Kind::kInput, 0};
-  static constexpr Place kSecondInput = {Place::Kind::kInput, 1};  // Null if there is none.
   static constexpr Place kOutput = {Place::Kind::kOutput, 0};
 
   void set_name(std::string name) { name_ = std::move(name); }
   Place add_temporary(int64_t bytes);
-  void add(std::unique_ptr<Kernel> kernel, std::array<Place, 2> inputs, Place output);
+  /// Where `inputs` end, the kernel gets the sequence's own further inputs.
+  void add(std::unique_ptr<Kernel> kernel, std::vector<Place> inputs, Place output);
 
   std::string name() const override { return name_; }
   size_t scratch_bytes() const override;
@@ -35,7 +34,7 @@ class Sequence final : public Kernel {
  private:
   struct Stage {
     std::unique_ptr<Kernel> kernel;
-    std::array<Place, 2> inputs;
+    std::vector<Place> inputs;
     Place output;
   };
 

@@ -57,7 +57,10 @@ Convolution on_byte(Convolution problem, Byte byte) {
 }  // namespace
 
 Cycles estimate_split_bytes(const Convolution& problem, const Variant& variant) {
-  if (problem.input != Element::kInt16 || problem.sum_bits == 32) return std::nullopt;
+  if (problem.input != Element::kInt16 || problem.sum_bits == 32 || problem.run_time_bias ||
+      problem.residual) {
+    return std::nullopt;
+  }
   return 2 * *estimate_direct(problem, variant);
 }
 
@@ -68,7 +71,7 @@ std::unique_ptr<Kernel> make_split_bytes(const Convolution& problem, const Varia
   auto sequence = std::make_unique<Sequence>();
   sequence->set_name(std::string(variant.name));
   const auto bytes = sequence->add_temporary(inputs);
-  std::array<Sequence::Place, 2> sums;
+  std::vector<Sequence::Place> sums(2);
   for (int i = 0; i < 2; ++i) {
     const Byte byte = i == 0 ? kHigh : kLow;
     const Convolution half = on_byte(problem, byte);
@@ -77,7 +80,7 @@ std::unique_ptr<Kernel> make_split_bytes(const Convolution& problem, const Varia
     sums[i] = sequence->add_temporary(geometry.output_pixels() * channels * kWordBytes);
     sequence->add(make_range_kernel("extract", byte, extract, inputs, 1), {Sequence::kInput},
                   bytes);
-    sequence->add(std::move(kernel), {bytes, Sequence::kSecondInput}, sums[i]);
+    sequence->add(std::move(kernel), {bytes}, sums[i]);
   }
   // In the order of Element.
   constexpr RangeLoop<Convolution> kLoops[] = {combine<int8_t>, combine<int16_t>, combine<int32_t>,

@@ -78,7 +78,7 @@ bool add_fill(Sequence& sequence, const Convolution& problem, Sequence::Place te
   auto kernel = make_convolution(std::move(pixel));
   if (!kernel) return false;
   sequence.set_name("transposed_" + kernel->name());
-  sequence.add(std::move(kernel), {Sequence::kInput, Sequence::kSecondInput}, temporary);
+  sequence.add(std::move(kernel), {Sequence::kInput}, temporary);
   const int64_t channels = problem.geometry.output_channels();
   const StridedCopy fill{
       .axes = {{problem.geometry.output_pixels(), 0, channels}, {channels, 1, 1}}};
@@ -118,7 +118,7 @@ std::unique_ptr<Kernel> make_transposed_convolution(const Convolution& problem) 
         auto kernel = make_convolution(phase_problem(problem, {depth, height, width}));
         if (!kernel) return nullptr;
         sequence->set_name("transposed_" + kernel->name());
-        sequence->add(std::move(kernel), {Sequence::kInput, Sequence::kSecondInput}, dense);
+        sequence->add(std::move(kernel), {Sequence::kInput}, dense);
         sequence->add(
             make_strided_copies({scatter(geometry, {depth, height, width})}, element_bytes),
             {dense}, Sequence::kOutput);

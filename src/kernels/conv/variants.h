@@ -26,6 +26,9 @@ struct Variant {
 Cycles estimate_direct(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant);
 
+Cycles estimate_dot(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_dot(const Convolution& problem, const Variant& variant);
+
 Cycles estimate_depthwise(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_depthwise(const Convolution& problem, const Variant& variant);
 

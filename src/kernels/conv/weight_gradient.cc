@@ -44,7 +44,7 @@ std::unique_ptr<Kernel> make_weight_gradient(const ConvGeometry& forward, Elemen
   const auto swapped = sequence->add_temporary(inputs * places * images * bytes_of(input));
   const auto results = sequence->add_temporary(inputs * taps * channels * bytes_of(output));
   sequence->add(make_strided_copies({swap_inputs}, bytes_of(input)), {Sequence::kInput}, swapped);
-  sequence->add(std::move(kernel), {swapped, Sequence::kSecondInput}, results);
+  sequence->add(std::move(kernel), {swapped}, results);
   sequence->add(make_strided_copies({swap_results}, bytes_of(output)), {results},
                 Sequence::kOutput);
   return sequence;

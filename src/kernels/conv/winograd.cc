@@ -7,11 +7,8 @@
 #include <vector>
 
 #include "base/sizes.h"
-#include "kernels/conv/output_stage.h"
-#include "kernels/conv/packing.h"
-#include "kernels/conv/schedule.h"
 #include "kernels/conv/stager.h"
-#include "kernels/conv/variants.h"
+#include "kernels/conv/strip_kernel.h"
 #include "kernels/conv/winograd_transforms.h"
 
 namespace assay::kernels::conv {
@@ -86,18 +83,16 @@ std::vector<WinogradTile> make_tiles(const ConvGeometry& geometry, const Window&
   return tiles;
 }
 
-class WinogradKernel final : public Kernel {
+class WinogradKernel final : public StripKernel {
  public:
   WinogradKernel(const Convolution& problem, const Variant& variant)
-      : variant_(variant),
-        geometry_(problem.geometry),
+      : StripKernel(problem, variant,
+                    make_panels(1, problem.geometry.outputs, multiplier_for(variant.form).lanes),
+                    wishes_for(problem, variant)),
         multiplier_(multiplier_for(variant.form)),
         transforms_(winograd_transforms(variant.winograd, problem.is_float())),
-        schedule_(problem, make_panels(1, geometry_.outputs, multiplier_.lanes),
-                  wishes_for(problem, variant)),
         window_(make_window(problem, variant, schedule_.strip_rows())),
         stager_(problem, variant.form, window_),
-        output_(problem, schedule_.panels()),
         tiles_(make_tiles(geometry_, window_, schedule_.strip_rows(), variant.winograd.tile)),
         last_tiles_(make_tiles(geometry_, window_,
                                (geometry_.height().output - 1) % schedule_.strip_rows() + 1,
@@ -117,14 +112,6 @@ class WinogradKernel final : public Kernel {
     pack(problem);
   }
 
-  std::string name() const override { return std::string(variant_.name); }
-
-  size_t scratch_bytes() const override { return schedule_.threads() * scratch_.bytes(); }
-
-  void run(const Arguments& arguments) const override {
-    schedule_.run(arguments, scratch_.bytes(), [&](const Task& task) { run_task(task); });
-  }
-
  private:
   int64_t positions() const { return variant_.winograd.positions(); }
 
@@ -142,9 +129,9 @@ class WinogradKernel final : public Kernel {
     }
     const Packer packer(problem, variant_.form, std::move(order));
     const AlignedBytes taps = allocate(packer.words() * kWordBytes * 2 * multiplier_.lanes);
-    weights_ = allocate(panel_bytes_ * std::ssize(schedule_.panels()));
+    transformed_ = allocate(panel_bytes_ * std::ssize(schedule_.panels()));
     for (const Panel& panel : schedule_.panels()) {
-      std::byte* to = weights_.get() + panel.index * panel_bytes_;
+      std::byte* to = transformed_.get() + panel.index * panel_bytes_;
       pack_bias(problem, panel, to);
       packer.pack(problem.weights, panel, taps.get());
       transforms_.weights(taps.get(), segment_.words * panel.lanes * kWordBytes,
@@ -152,7 +139,7 @@ class WinogradKernel final : public Kernel {
     }
   }
 
-  void run_task(const Task& task) const {
+  void run_task(const Task& task, const std::byte* /*weights*/) const override {
     const std::span<const WinogradTile> tiles =
         task.rows == schedule_.strip_rows() ? tiles_ : last_tiles_;
     const int64_t down = geometry_.height().dilation;
@@ -166,7 +153,7 @@ class WinogradKernel final : public Kernel {
 
     for (const Panel& panel : task.panels) {
       const int64_t lane_bytes = panel.lanes * kWordBytes;
-      const std::byte* bias = weights_.get() + panel.index * panel_bytes_;
+      const std::byte* bias = transformed_.get() + panel.index * panel_bytes_;
       const Transformed products{task.scratch + products_at_, position_pitch(lane_bytes),
                                  lane_bytes};
       multiply(inputs, bias + lane_bytes, panel, tiles.size(), products);
@@ -197,22 +184,17 @@ class WinogradKernel final : public Kernel {
     }
   }
 
-  const Variant& variant_;
-  ConvGeometry geometry_;
   Multiplier multiplier_;
   WinogradTransforms transforms_;
-  Schedule schedule_;
   Window window_;
   Stager stager_;
-  OutputStage output_;
   std::vector<WinogradTile> tiles_;
   std::vector<WinogradTile> last_tiles_;  // Of the last strip, which may be short.
   std::vector<int32_t> tile_offsets_;
   Segment segment_;
   int64_t tile_bytes_;
   int64_t panel_bytes_;
-  AlignedBytes weights_;
-  ScratchLayout scratch_;
+  AlignedBytes transformed_;
   int64_t staged_at_;
   int64_t inputs_at_;
   int64_t products_at_;

@@ -37,6 +37,25 @@ inline constexpr bool kHasBytePairs = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3;
 
 HWY_INLINE int64_t vector_bytes() { return hn::Lanes(IntTag()) * kWordBytes; }
 
+/// GCC types x86's integer vectors in two ways, and would carry a sum around a loop in both, which
+/// takes twice the registers. Hiding where the value came from leaves one.
+template <class V>
+HWY_INLINE V opaque(V v) {
+#if HWY_ARCH_X86 && HWY_COMPILER_GCC_ACTUAL
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
+/// A NaN passes, and a zero keeps its sign.
+HWY_INLINE Floats clamp_numbers(Floats v, Floats min, Floats max) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
+  return hn::Min(max, hn::Max(min, v));  // Where in doubt, x86 returns the second operand.
+#else
+  return hn::IfThenElse(hn::Lt(v, min), min, hn::IfThenElse(hn::Gt(v, max), max, v));
+#endif
+}
+
 template <class D>
 HWY_INLINE hn::Vec<D> load_as(D d, const std::byte* from) {
   const hn::Repartition<uint8_t, D> bytes;
@@ -82,8 +101,21 @@ HWY_INLINE Ints add_pairs(Ints sum, Pairs a, Pairs b) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
   Ints unused = sum;  // This is one instruction here, and keeps the lanes in order.
   return hn::ReorderWidenMulAccumulate(IntTag(), a, b, sum, unused);
+#elif HWY_TARGET == HWY_AVX2 && HWY_COMPILER_GCC_ACTUAL
+  // GCC would add into the product's register, and then move the sum back.
+  asm("vpaddd %1, %0, %0" : "+x"(sum.raw) : "x"(hn::WidenMulPairwiseAdd(IntTag(), a, b).raw));
+  return sum;
 #else
   return hn::Add(sum, hn::WidenMulPairwiseAdd(IntTag(), a, b));
+#endif
+}
+
+HWY_INLINE Floats add_product(Floats sum, Floats a, Floats b) {
+#if HWY_TARGET == HWY_AVX2 && HWY_COMPILER_GCC_ACTUAL
+  asm("vfmadd231ps %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "xm"(b.raw));  // As in add_pairs.
+  return sum;
+#else
+  return hn::MulAdd(a, b, sum);
 #endif
 }
 
@@ -99,7 +131,7 @@ HWY_INLINE Sum accumulate(Sum sum, const std::byte* input, const std::byte* weig
   const PairTag pairs;
   weights += column * weight_bytes;
   if constexpr (is_float(kForm)) {
-    return hn::MulAdd(words(FloatTag()), load_as(FloatTag(), weights), sum);
+    return add_product(sum, words(FloatTag()), load_as(FloatTag(), weights));
   } else if constexpr (kForm == Form::kNarrowPairs) {
     const auto narrow = load_as(hn::Rebind<int8_t, PairTag>(), weights);
     return add_pairs(sum, words(pairs), hn::PromoteTo(pairs, narrow));

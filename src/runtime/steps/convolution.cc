@@ -68,14 +68,30 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
   return problem;
 }
 
-template <class Make>
-std::optional<Step> finish_step(const Selection& selection, Step step, Convolution problem,
-                                Make make) {
-  const graph::Node& node = selection.node(step.nodes[0]);
+// A bias that comes at run time is packed with the weights, so then they do too.
+void describe_bias(const ops::Operand& bias, Convolution& problem) {
+  if (!bias.known()) {
+    problem.run_time_bias = {problem.output, bias.size() > 1};
+    problem.weights = nullptr;
+    return;
+  }
+  for (int64_t channel = 0; channel < problem.geometry.output_channels(); ++channel) {
+    problem.bias.push_back(bias.real(bias.size() == 1 ? 0 : channel));
+  }
+}
+
+Step start_step(const Selection& selection, int index, Convolution& problem) {
+  const graph::Node& node = selection.node(index);
+  Step step{{index}, {node.inputs[kInput]}, node.outputs};
   if (problem.weights == nullptr) step.inputs.push_back(node.inputs[kWeights]);
+  if (problem.run_time_bias) step.inputs.push_back(node.inputs[kBias]);
   absorb_tail(selection, problem, step);
-  step.kernel = make(std::move(problem));
-  if (!step.kernel) return std::nullopt;
+  return step;
+}
+
+std::optional<Step> finish_step(Step step, std::unique_ptr<kernels::Kernel> kernel) {
+  if (!kernel) return std::nullopt;
+  step.kernel = std::move(kernel);
   return step;
 }
 
@@ -130,8 +146,7 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
   }
   std::optional<Convolution> problem = describe_operands(selection, node);
   const std::vector<ops::Operand> inputs = ops::constant_operands(selection.graph(), node);
-  const ops::Operand& bias = inputs[kBias];
-  if (!problem || !bias.known()) return std::nullopt;
+  if (!problem) return std::nullopt;
 
   const ops::Site site(selection.graph(), node, inputs);
   const ConvGeometry geometry =
@@ -139,15 +154,12 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
   problem->geometry = geometry;
   problem->layout =
       depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);
-  for (int64_t channel = 0; channel < geometry.output_channels(); ++channel) {
-    problem->bias.push_back(bias.real(bias.size() == 1 ? 0 : channel));
-  }
-  Step step{{index}, {node.inputs[kInput]}, node.outputs};
-  if (!transposed) absorb_slice(selection, problem->geometry, step);
-  return finish_step(selection, std::move(step), std::move(*problem), [&](Convolution complete) {
-    return transposed ? make_transposed_convolution(complete)
-                      : make_convolution(std::move(complete));
-  });
+  describe_bias(inputs[kBias], *problem);
+  Step step = start_step(selection, index, *problem);
+  if (transposed) return finish_step(std::move(step), make_transposed_convolution(*problem));
+  absorb_slice(selection, problem->geometry, step);
+  absorb_residual(selection, *problem, step);
+  return finish_step(std::move(step), make_convolution(std::move(*problem)));
 }
 
 std::optional<Step> select_matmul(const Selection& selection, int index) {
@@ -170,8 +182,8 @@ std::optional<Step> select_matmul(const Selection& selection, int index) {
   problem->geometry = kernels::matmul_geometry(batch, all_rows / batch, depth, columns);
   problem->layout = node.op == "MATMUL" ? WeightLayout::outputs_last(problem->geometry)
                                         : WeightLayout::outputs_first(problem->geometry);
-  return finish_step(selection, {{index}, {node.inputs[kInput]}, node.outputs}, std::move(*problem),
-                     kernels::make_matmul);
+  Step step = start_step(selection, index, *problem);
+  return finish_step(std::move(step), make_matmul(std::move(*problem)));
 }
 
 }  // namespace assay::runtime

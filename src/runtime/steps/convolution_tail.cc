@@ -8,6 +8,7 @@
 
 #include "ops/families/rescale.h"
 #include "runtime/steps/elements.h"
+#include "runtime/steps/quantized_arithmetic.h"
 
 namespace assay::runtime {
 namespace {
@@ -70,16 +71,29 @@ void absorb_rescale(const Selection& selection, Convolution& problem, Step& step
   extend(selection, path, step);
 }
 
-void absorb_clamp(const Selection& selection, Convolution& problem, Step& step) {
-  const std::vector<int> path = path_to(selection, step, "CLAMP");
-  if (path.empty()) return;
+// A CLAMP that a NaN passes, unless the values are integers.
+struct Bounds {
+  std::vector<int> path;  // Empty if there is none.
+  double min = -HUGE_VAL;
+  double max = HUGE_VAL;
+};
+
+Bounds find_clamp(const Selection& selection, const Step& step) {
+  std::vector<int> path = path_to(selection, step, "CLAMP");
+  if (path.empty()) return {};
   const graph::Attributes& attributes = selection.node(path.back()).attributes;
-  const double min = attributes.real("min_val");
-  const double max = attributes.real("max_val");
+  if (is_float(selection.type(step.outputs[0]).dtype) && attributes.text("nan_mode") == "IGNORE")
+    return {};
+  return {std::move(path), attributes.real("min_val"), attributes.real("max_val")};
+}
+
+void absorb_clamp(const Selection& selection, Convolution& problem, Step& step) {
+  const auto [path, min, max] = find_clamp(selection, step);
+  if (path.empty()) return;
   if (problem.requantization) {
     problem.requantization->min = static_cast<int32_t>(min);
     problem.requantization->max = static_cast<int32_t>(max);
-  } else if (problem.is_float() && attributes.text("nan_mode") != "IGNORE") {
+  } else if (problem.is_float()) {
     problem.min = static_cast<float>(min);
     problem.max = static_cast<float>(max);
   } else {
@@ -88,7 +102,54 @@ void absorb_clamp(const Selection& selection, Convolution& problem, Step& step) 
   extend(selection, path, step);
 }
 
+void absorb_float_add(const Selection& selection, Convolution& problem, Step& step) {
+  const std::vector<int> path = path_to(selection, step, "ADD");
+  if (path.empty()) return;
+  const std::vector<graph::ValueId>& terms = selection.node(path.back()).inputs;
+  const graph::ValueId ours =
+      path.size() == 1 ? step.outputs[0] : selection.node(path.end()[-2]).outputs[0];
+  if (terms[0] == terms[1] || selection.type(terms[0]) != selection.type(terms[1])) return;
+  step.inputs.push_back(terms[terms[0] == ours ? 1 : 0]);
+  extend(selection, path, step);
+  const Bounds bounds = find_clamp(selection, step);
+  if (!bounds.path.empty()) extend(selection, bounds.path, step);
+  problem.residual =
+      kernels::float_residual(static_cast<float>(bounds.min), static_cast<float>(bounds.max));
+}
+
+void absorb_quantized_add(const Selection& selection, Convolution& problem, Step& step) {
+  std::vector<int> reshapes = path_to(selection, step, "RESCALE");
+  if (reshapes.empty()) return;
+  int node = reshapes.back();
+  reshapes.pop_back();
+  const graph::ValueId ours = selection.node(node).inputs[0];
+  while (selection.is_free(node) && selection.node(node).op == "RESCALE") {
+    node = selection.dataflow().sole_reader(selection.node(node).outputs[0]);
+  }
+  std::optional<QuantizedAddMatch> match =
+      selection.is_free(node) ? match_quantized_add(selection, node) : std::nullopt;
+  if (!match || match->add.repetitions[0].times * match->add.repetitions[1].times != 1) return;
+  std::vector<graph::ValueId>& terms = match->step.inputs;
+  if (terms[1] == ours) {
+    std::swap(terms[0], terms[1]);
+    std::swap(match->add.terms[0], match->add.terms[1]);
+  }
+  if (terms[0] != ours) return;
+  problem.residual = kernels::quantized_residual(match->add);
+  if (!problem.residual) return;
+  step.inputs.push_back(terms[1]);
+  step.nodes.insert(step.nodes.end(), reshapes.begin(), reshapes.end());
+  step.nodes.insert(step.nodes.end(), match->step.nodes.begin(), match->step.nodes.end());
+  step.outputs = match->step.outputs;
+}
+
 }  // namespace
+
+void absorb_residual(const Selection& selection, Convolution& problem, Step& step) {
+  if (problem.output != problem.input) return;
+  if (problem.output == kernels::Element::kInt8) absorb_quantized_add(selection, problem, step);
+  if (problem.output == kernels::Element::kFloat32) absorb_float_add(selection, problem, step);
+}
 
 void absorb_tail(const Selection& selection, Convolution& problem, Step& step) {
   if (!problem.is_float()) absorb_rescale(selection, problem, step);

@@ -1,8 +1,9 @@
 // Sums and products of int8 tensors, with the RESCALEs around them.
+#include "runtime/steps/quantized_arithmetic.h"
+
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/add/quantized_add.h"
 #include "kernels/add/quantized_multiply.h"
 #include "ops/families/rescale.h"
 #include "runtime/steps/selectors.h"
@@ -112,7 +113,7 @@ std::optional<int8_t> centre_of(const QuantizedAdd::Terms& terms) {
 
 }  // namespace
 
-std::optional<Step> select_quantized_add(const Selection& selection, int node) {
+std::optional<QuantizedAddMatch> match_quantized_add(const Selection& selection, int node) {
   const std::string& op = selection.node(node).op;
   if (op != "ADD" && op != "SUB") return std::nullopt;
   Step step;
@@ -121,9 +122,15 @@ std::optional<Step> select_quantized_add(const Selection& selection, int node) {
   if (op == "SUB") {
     for (int32_t& term : add->terms[1]) term = static_cast<int32_t>(-int64_t{term});
   }
-  step.kernel = kernels::make_quantized_add(*add);
-  if (!step.kernel) return std::nullopt;
-  return step;
+  return QuantizedAddMatch{*add, std::move(step)};
+}
+
+std::optional<Step> select_quantized_add(const Selection& selection, int node) {
+  std::optional<QuantizedAddMatch> match = match_quantized_add(selection, node);
+  if (!match) return std::nullopt;
+  match->step.kernel = kernels::make_quantized_add(match->add);
+  if (!match->step.kernel) return std::nullopt;
+  return std::move(match->step);
 }
 
 std::optional<Step> select_quantized_multiply(const Selection& selection, int node) {

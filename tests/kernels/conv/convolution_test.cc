@@ -178,6 +178,11 @@ TEST(Convolution, TakesHalfPrecisionFloats) {
 TEST(Convolution, DividesLargeLayers) {
   ConvGeometry depthwise = square(45, 3, 1, 1);
   depthwise.groups = 43;
+  ConvGeometry deep = square(6, 3, 1, 1);
+  deep.groups = 512;
+  ConvGeometry deep_strided = deep;
+  deep_strided.groups = 515;
+  deep_strided.axes[1] = deep_strided.axes[2] = {7, 4, 3, 2, 1, 1};
   ConvGeometry strided = square(61, 3, 9, 21);
   strided.axes[1] = strided.axes[2] = {61, 31, 3, 2, 1, 1};
   ConvGeometry dilated = square(29, 3, 33, 19);
@@ -185,7 +190,8 @@ TEST(Convolution, DividesLargeLayers) {
   Random random(1);
   for (const ConvGeometry& geometry :
        {square(37, 1, 50, 27), square(5, 1, 200, 197), square(1, 1, 300, 1999),
-        square(5, 3, 64, 75), depthwise, strided, dilated}) {
+        square(5, 3, 64, 75), square(13, 3, 70, 3), depthwise, deep, deep_strided, strided,
+        dilated}) {
     for (const Element input : {Element::kInt8, Element::kFloat32}) {
       for (const int threads : {1, 3}) {
         ConvolutionCase test = random_case(random, geometry, input);

@@ -1,0 +1,29 @@
+#include "kernels/add/residual.h"
+
+#include "kernels/add/linear_estimate.h"
+
+namespace assay::kernels {
+
+Residual quantized_residual(const QuantizedAdd& add) {
+  const std::optional<LinearEstimate> line = estimate_linearly(add);
+  if (!line) return nullptr;
+  return [problem = EstimatedAdd{add, *line}, loop = estimated_add_loop()](
+             void* data, const void* other, int64_t count) {
+    auto* sums = static_cast<int8_t*>(data);
+    loop(problem, sums, static_cast<const int8_t*>(other), sums, count);
+  };
+}
+
+Residual float_residual(float min, float max) {
+  return [min, max](void* data, const void* other, int64_t count) {
+    const float low = min, high = max;  // Stores cannot change these.
+    auto* sums = static_cast<float*>(data);
+    for (int64_t i = 0; i < count; ++i) {
+      const float sum = sums[i] + static_cast<const float*>(other)[i];
+      const float raised = sum < low ? low : sum;
+      sums[i] = raised > high ? high : raised;
+    }
+  };
+}
+
+}  // namespace assay::kernels
