@@ -206,10 +206,9 @@ HWY_INLINE auto dot_window(const std::byte* window, std::span<const Segment> seg
       sum = opaque(accumulate<kForm, 1>(sum, at, weights, 0));
       at += vector_bytes();
       weights += vector_bytes();
-      rest -= lanes;
     };
-    while (rest >= 4 * lanes) take(a), take(b), take(c), take(e);
-    while (rest >= lanes) take(a);
+    for (; rest >= 4 * lanes; rest -= 4 * lanes) take(a), take(b), take(c), take(e);
+    for (; rest >= lanes; rest -= lanes) take(a);
     if (rest == 0) continue;
     const auto x = hn::LoadN(d, reinterpret_cast<const Word*>(at), rest);
     const auto w = hn::LoadN(d, reinterpret_cast<const Word*>(weights), rest);
