@@ -1,6 +1,7 @@
 #include "kernels/conv/geometry.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/sizes.h"
@@ -68,6 +69,13 @@ void simplify(ConvGeometry& geometry, WeightLayout& layout, int sole_axis) {
   if (is_pointwise(axes.front())) {
     axes.front().input = axes.front().output *= geometry.batch;
     geometry.batch = 1;
+  } else if (ConvAxis& front = axes.front(); sole_axis == 1 && geometry.batch > 1 &&
+                                             geometry.output_pixels() == geometry.batch &&
+                                             !front.reads_padding()) {
+    // Images of one output each become the rows of one image, which share the weights' loads.
+    front.stride = front.input;
+    front.output = std::exchange(geometry.batch, 1);
+    front.input *= front.output;
   }
   const size_t first = axes.size() == 1 ? sole_axis : 3 - axes.size();
   geometry.axes = {};

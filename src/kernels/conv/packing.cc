@@ -83,9 +83,19 @@ void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) 
     }
     return kRun;
   };
+  const bool lanes_adjoin =
+      std::adjacent_find(channels, channels + count, [](const From* a, const From* b) {
+        return b != a + 1;
+      }) == channels + count;
   const auto pack_word = [&](std::span<const int64_t> places) {
     for (int value = 0; value < kValues; ++value) {
       const int64_t place = places[value];
+      if (lanes_adjoin && place != WeightOrder::kNone) {
+        const From* from = channels[0] + place;
+        for (int64_t lane = 0; lane < count; ++lane)
+          to[lane * kValues + value] = convert(from[lane]);
+        continue;
+      }
 #pragma GCC unroll 4
       for (int64_t lane = 0; lane < count; ++lane) {
         to[lane * kValues + value] =

@@ -169,6 +169,21 @@ TEST(Convolution, TakesLonePixels) {
   }
 }
 
+TEST(Convolution, TakesBatchesWithOneOutputInEachImage) {
+  for (int seed = 0; seed < 80; ++seed) {
+    Random random(seed);
+    ConvGeometry geometry = random_geometry(random);
+    geometry.batch = random.between(2, 30);
+    for (ConvAxis& axis : geometry.axes) {
+      axis.output = 1;
+      if (!random.one_in(4)) axis.padding = std::min<int64_t>(axis.padding, 0);
+    }
+    EXPECT_FALSE(check_variants(random_case(random, geometry,
+                                            random.pick({Element::kInt8, Element::kFloat32})))
+                     .empty());
+  }
+}
+
 TEST(Convolution, TakesHalfPrecisionFloats) {
   check_random_cases(Element::kFloat16, 60);
   check_random_cases(Element::kBfloat16, 60);
