@@ -1,0 +1,177 @@
+"""The released commands, flags, JSON keys and Python names. Add to the lists; never take from them.
+
+tests/api/public_names_test.cc does the same for C++ and C.
+"""
+
+import inspect
+import json
+import re
+
+import numpy as np
+import pytest
+from graphs import IMAGE, NETWORK
+
+import assay
+from assay import tosa_reference_model
+
+LIMITS = "--max-file-bytes --max-tensor-bytes --max-nesting --max-loop-iterations"
+READING = f"--json --arithmetic --level {LIMITS}"
+RUNNING = f"{READING} --engine --threads"
+INPUTS = "-i --input --random-inputs --seed"
+FLAGS = {
+    "run": f"{RUNNING} {INPUTS} -o --output --dump-all",
+    "test": f"{RUNNING} --filter --rtol --atol --operator --verbose --junit",
+    "conv": f"{LIMITS} --json --verbose --junit --engine --threads",
+    "inspect": READING,
+    "bench": f"{RUNNING} {INPUTS} --seconds",
+    "convert": READING,
+    "diff": f"{RUNNING} {INPUTS} --steps --against --against-arithmetic --against-engine --rtol "
+    "--atol --html",
+    "export": f"{RUNNING} {INPUTS} --steps -o --output --layer --format",
+    "eval": f"{RUNNING} --labels --quantize -o --output",
+    "--test_desc=desc.json": "--test_desc --flatbuffer_dir --output_dir --tosa_file --ifm_name "
+    "--ifm_file --ofm_name --ofm_file --variable_name --variable_file -p --precise_mode --eval "
+    "--initialize_variable_tensor_from_numpy --validate_only --output_tensors --fp_format --engine "
+    "--dump_intermediates --tosa_level -l --loglevel -d --debugmask -o --logfile --operator_fbs "
+    "--terminate_early -v --version",
+}
+
+ARRAY = "name dtype shape file"
+PORT = "name index dtype shape quantization"
+LAYER = "index name op"
+FINDING = (
+    "layer op tensor tensor_index file status index ours theirs count size max_error own_count "
+    "own_max_error undumped matches note"
+)
+CASES = {"": "passed failed skipped cases", "cases": "name status message note seconds"}
+PROBLEM = "mb1ic1ih2oc1kh1"
+# By command line, the keys of each object. A list stands for its first entry.
+KEYS = {
+    "run MODEL -i IMAGE -o out --dump-all": {"outputs": ARRAY, "intermediates": ARRAY},
+    "inspect MODEL": {
+        "": "format version operators variables tosa_version profiles extensions warnings status "
+        "message",
+        "inputs": PORT,
+        "outputs": PORT,
+        "layers": LAYER,
+    },
+    "bench MODEL --seconds 0": {
+        "": "target threads runs load_ms min_ms median_ms arena_bytes scratch_bytes",
+        "layers": f"{LAYER} kernel ms",
+        "layers.layers": LAYER,
+    },
+    "convert MODEL out.tosa": {"": "file tosa_version fixed_inputs"},
+    "test case": CASES,
+    f"conv {PROBLEM}": CASES,
+    f"conv --mode=P --max-ms-per-prb=10 {PROBLEM}": {
+        "": "problem name options status min_ms median_ms runs gflops kernel"
+    },
+    "diff MODEL --random-inputs --against dumps": {
+        "": "matches unmatched",
+        "first": FINDING,
+        "layers": FINDING,
+    },
+    "export MODEL -i IMAGE --format cmsis -o out": {
+        "": "files",
+        "cases": "folder",
+        "cases.layer": LAYER,
+        "skipped": "reason",
+        "skipped.layer": LAYER,
+    },
+    "eval MODEL images.npy": {"": "samples accuracy top5 threads seconds", "outputs": ARRAY},
+}
+
+# After a star they are given by keyword.
+SIGNATURES = {
+    "load": "path_or_bytes engine='fast' threads=1 arithmetic='tflm' * level='8k' limits=None",
+    "evaluate": "model samples labels=None executor=None preprocess=None * progress=None",
+    "register_custom_operator": "name function domain=''",
+}
+ATTRIBUTES = {
+    "Session": "run reset",
+    "Model": "run reset session inputs outputs tensors",
+    "TensorInfo": "name index shape dtype quantization quantize dequantize",
+    "Quantization": "scale zero_point axis",
+    "Limits": "file_bytes tensor_bytes nesting loop_iterations",
+}
+ERRORS = "GraphError UnpredictableError UnsupportedError FileError InputError LimitError"
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_flags(cli, command):
+    done = cli(command, "--help")
+    assert done.returncode == 0
+    declarations = " ".join(re.findall(r"^ +((?:-\w, +)?-[-\w]+)", done.stdout, re.MULTILINE))
+    assert set(FLAGS[command].split()) <= set(declarations.replace(",", "").split())
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "--engine=fast",
+        "--engine=reference",
+        "--arithmetic=tflm",
+        "--arithmetic=litert",
+        "--arithmetic=single-rounding",
+        "--level=8k",
+        "--level=none",
+    ],
+)
+def test_choices(cli, choice):
+    assert cli("run", NETWORK, "-i", IMAGE, choice).returncode == 0
+
+
+@pytest.fixture(scope="module")
+def folder(cli, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("public")
+    cli("run", NETWORK, "-i", IMAGE, "--dump-all", "-o", folder / "dumps")
+    cli("export", NETWORK, "-i", IMAGE, "-o", folder / "case")
+    np.save(folder / "images.npy", [np.load(IMAGE)])
+    return folder
+
+
+def keys_at(report, path):
+    for key in filter(None, path.split(".")):
+        report = report[key][0] if isinstance(report[key], list) else report[key]
+    return set(report)
+
+
+@pytest.mark.parametrize("line", KEYS)
+def test_json_keys(cli, folder, line):
+    words = [{"MODEL": NETWORK, "IMAGE": IMAGE}.get(word, word) for word in line.split()]
+    report = json.loads(cli(*words, "--json", cwd=folder).stdout)
+    for path, keys in KEYS[line].items():
+        assert set(keys.split()) <= keys_at(report, path), path
+
+
+def test_json_keys_of_quantization(cli, suites):
+    done = cli("inspect", suites / "models/mlperf-tiny/kws_ref_model.tflite", "--json")
+    keys = keys_at(json.loads(done.stdout), "inputs.quantization")
+    assert {"scales", "zero_points", "axis"} <= keys
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_functions(name):
+    positional, keywords = [], set()
+    for each in inspect.signature(getattr(assay, name)).parameters.values():
+        text = each.name + ("" if each.default is each.empty else f"={each.default!r}")
+        keywords.add(text)
+        if each.kind is each.POSITIONAL_OR_KEYWORD:
+            positional.append(text)
+    before, _, after = (part.split() for part in SIGNATURES[name].partition("*"))
+    assert positional[: len(before)] == before
+    assert set(after) <= keywords
+
+
+def test_classes_and_the_rest():
+    others = {"Error", "Evaluation", "target"}
+    assert {*SIGNATURES, *ATTRIBUTES, *ERRORS.split(), *others} <= set(assay.__all__)
+    assert all(hasattr(assay, name) for name in [*assay.__all__, "__version__"])
+    for name, attributes in ATTRIBUTES.items():
+        assert set(attributes.split()) <= set(dir(getattr(assay, name))), name
+    assert all(issubclass(getattr(assay, name), assay.Error) for name in ERRORS.split())
+
+    model, image = assay.load(NETWORK), np.load(IMAGE)
+    assert len(model.run({"image": image}, outputs=["scores"])) == 1
+    assert {"outputs", "accuracy", "top5"} <= set(dir(assay.evaluate(model, [image])))
+    assert {"run", "GraphStatus", "ThreadingPolicy"} <= set(dir(tosa_reference_model))
