@@ -1,12 +1,12 @@
 #include "formats/csv.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <vector>
 
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "formats/sniff.h"
 #include "graph/elements.h"
@@ -15,35 +15,27 @@
 namespace assay::formats {
 namespace {
 
-template <class Number>
-bool parse(std::string_view text, Number& value) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
-}
-
 // NumPy's savetxt and spreadsheets write whole numbers as 3.0 or 3e+00.
-bool parse_whole(std::string_view text, int64_t& value) {
-  if (parse(text, value)) return true;
-  double real = 0;
-  if (!parse(text, real) || real != std::trunc(real) || std::abs(real) >= 0x1p53) return false;
-  value = static_cast<int64_t>(real);
-  return true;
+std::optional<int64_t> whole_number_in(std::string_view text) {
+  if (const std::optional<int64_t> value = number_in<int64_t>(text)) return value;
+  const std::optional<double> real = number_in<double>(text);
+  if (!real || *real != std::trunc(*real) || std::abs(*real) >= 0x1p53) return std::nullopt;
+  return static_cast<int64_t>(*real);
 }
 
 bool store(std::string_view text, Tensor& tensor, int64_t index) {
   const DType dtype = tensor.dtype();
   if (is_float(dtype)) {
-    double value = 0;
-    if (!parse(text, value)) return false;
-    graph::store_real(dtype, tensor.bytes().data(), index, value);
-    return std::isfinite(value) ==
+    const std::optional<double> value = number_in<double>(text);
+    if (!value) return false;
+    graph::store_real(dtype, tensor.bytes().data(), index, *value);
+    return std::isfinite(*value) ==
            std::isfinite(graph::load_real(dtype, tensor.bytes().data(), index));
   }
-  int64_t value = 0;
-  if (!parse_whole(text, value)) return false;
-  graph::store_integer(dtype, tensor.bytes().data(), index, value);
-  return value >= graph::lowest_integer(dtype) && value <= graph::highest_integer(dtype);
+  const std::optional<int64_t> value = whole_number_in(text);
+  if (!value) return false;
+  graph::store_integer(dtype, tensor.bytes().data(), index, *value);
+  return *value >= graph::lowest_integer(dtype) && *value <= graph::highest_integer(dtype);
 }
 
 Shape shape_for(Shape declared, int64_t count) {

@@ -39,10 +39,8 @@ Tensor take_step(const std::string& path, const Tensor& all, int64_t step,
                  const TensorInfo& input) {
   const int64_t count = all.shape().empty() ? 0 : all.shape()[0];
   if (step >= count) fail<InputError>("{}: its first axis has only {} steps", path, count);
-  const TensorView view{all.dtype(), std::span(all.shape()).subspan(1),
-                        all.bytes().data() + all.bytes().size() / count * step};
   return in_context(fmt::format("{}: step {} of input {}", path, step + 1, quote(input.name)),
-                    [&] { return graph::fit(view, input); });
+                    [&] { return graph::fit(step_of(all, step), input); });
 }
 
 }  // namespace
@@ -114,6 +112,11 @@ std::vector<std::vector<Tensor>> gather_steps(const Model& model, const InputReq
     }
   }
   return runs;
+}
+
+TensorView step_of(const Tensor& steps, int64_t step) {
+  return {steps.dtype(), std::span(steps.shape()).subspan(1),
+          steps.bytes().data() + steps.bytes().size() / steps.shape()[0] * step};
 }
 
 }  // namespace assay::tools

@@ -31,6 +31,9 @@ std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& reques
 std::vector<std::vector<Tensor>> gather_steps(const Model& model, const InputRequest& request,
                                               int64_t steps);
 
+/// One entry along the first axis, which must have it.
+TensorView step_of(const Tensor& steps, int64_t step);
+
 inline std::vector<TensorView> views_of(const std::vector<Tensor>& tensors) {
   return {tensors.begin(), tensors.end()};
 }

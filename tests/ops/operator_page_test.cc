@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/file.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "formats/tosa/schema.h"
 #include "ops/operator.h"
@@ -16,17 +17,12 @@ namespace {
 constexpr const char* kPage = "docs/operators.md";
 constexpr std::string_view kMarker = "<!-- Made from the operator table. -->\n";
 
-bool mentions(std::string_view needs, std::string_view need) {
-  const std::vector<std::string_view> words = split(needs, " ");
-  return std::find(words.begin(), words.end(), need) != words.end();
-}
-
 std::string_view first_version(const Operator& op) {
-  if (mentions(op.needs, kExtra)) return "extra";
-  const auto is_draft = [](const TypeRule& rule) { return mentions(rule.needs, "1.1"); };
+  if (lists(op.needs, kExtra)) return "extra";
+  const auto is_draft = [](const TypeRule& rule) { return lists(rule.needs, "1.1"); };
   const bool only_draft =
       !op.types.empty() && std::all_of(op.types.begin(), op.types.end(), is_draft);
-  if (only_draft || mentions(op.needs, "1.1")) return "1.1";
+  if (only_draft || lists(op.needs, "1.1")) return "1.1";
   const formats::tosa::Enumerators legacy = formats::tosa::operator_names({.major = 0});
   const auto found = std::find(legacy.begin(), legacy.end(), op.name);
   if (found == legacy.end()) return "1.0";

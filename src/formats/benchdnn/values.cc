@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 
 namespace assay::formats::benchdnn {
@@ -15,13 +15,11 @@ namespace {
 
 template <class Number>
 Number parse_number(std::string_view text, std::string_view kind) {
-  Number value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() ||
-      !(std::abs(static_cast<double>(value)) <= std::numeric_limits<float>::max())) {
+  const std::optional<Number> value = number_in<Number>(text);
+  if (!value || !(std::abs(static_cast<double>(*value)) <= std::numeric_limits<float>::max())) {
     fail<InputError>("{} is not {} of 32 bits", quote(text), kind);
   }
-  return value;
+  return *value;
 }
 
 }  // namespace
@@ -44,8 +42,7 @@ DType parse_type(std::string_view text) {
 }
 
 bool is_one_of(std::string_view word, std::string_view choices) {
-  const std::vector<std::string_view> known = split(choices, " ");
-  return std::find(known.begin(), known.end(), lower_case(word)) != known.end();
+  return lists(choices, lower_case(word));
 }
 
 int parse_choice(std::string_view word, std::string_view choices) {

@@ -13,13 +13,12 @@
 namespace assay::formats::cmsis {
 namespace {
 
-const Operand& expect_activations(const Operand& operand) {
+void expect_activations(const Operand& operand) {
   const DType dtype = operand.values.dtype();
   if (dtype != DType::kInt8 && dtype != DType::kInt16) {
     fail<UnsupportedError>("CMSIS-NN's vectors are int8 or int16, and it has {}", name_of(dtype));
   }
   if (operand.values.size() == 0) fail<UnsupportedError>("one of its tensors is empty");
-  return operand;
 }
 
 Shape with_rank_4(Shape shape) {
@@ -226,7 +225,10 @@ class Writer {
     return *sample_.inputs[index];
   }
 
-  const Operand& activations(size_t index) const { return expect_activations(input(index)); }
+  const Operand& activations(size_t index) const {
+    expect_activations(input(index));
+    return input(index);
+  }
 
   int64_t option(std::string_view name, int64_t absent = 0) const {
     return sample_.op.options.find(name) != nullptr ? sample_.op.options.integer(name) : absent;
@@ -365,7 +367,8 @@ void expect_layout_for(std::string_view op) { layout_for(op); }
 
 void write_vectors(const Sample& sample, HeaderWriter& headers) {
   const Layout layout = layout_for(sample.op.name);
-  headers.macro("DST_SIZE", expect_activations(sample.output).values.size());
+  expect_activations(sample.output);
+  headers.macro("DST_SIZE", sample.output.values.size());
   if (sample.rounds_once) headers.macro("SINGLE_ROUNDING", 1);
   (Writer(sample, headers).*layout)();
 }

@@ -1,19 +1,13 @@
 #include "formats/tflite/builtins.h"
 
-#include <algorithm>
 #include <unordered_map>
 
-#include "base/text.h"
+#include "base/parse.h"
 #include "formats/tflite/schema.h"
 #include "formats/tflite/scope.h"
 
 namespace assay::formats::tflite {
 namespace {
-
-bool lists(std::string_view types, DType dtype) {
-  const std::vector<std::string_view> names = split(types, " ");
-  return std::find(names.begin(), names.end(), name_of(dtype)) != names.end();
-}
 
 void choose_oracle(Layer& layer, const Builtin& builtin) {
   if (builtin.tflm_lacks == kAllTypes) return layer.refused_by(Oracle::kTflm, "this operator");
@@ -21,11 +15,11 @@ void choose_oracle(Layer& layer, const Builtin& builtin) {
     if (ends->empty() || ends->front() == kAbsent) continue;
     const Tensor& tensor = layer.scope().tensor(ends->front());
     if (tensor.is_resource) continue;
-    if (lists(builtin.tflm_lacks, tensor.dtype) ||
+    if (lists(builtin.tflm_lacks, name_of(tensor.dtype)) ||
         (tensor.dtype == DType::kUint8 && !builtin.tflm_takes_uint8)) {
       layer.refused_by(Oracle::kTflm, name_of(tensor.dtype));
     }
-    if (lists(builtin.litert_lacks, tensor.dtype))
+    if (lists(builtin.litert_lacks, name_of(tensor.dtype)))
       layer.refused_by(Oracle::kLitert, name_of(tensor.dtype));
   }
 }

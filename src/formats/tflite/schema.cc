@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parse.h"
 #include "base/text.h"
 
 namespace assay::formats::tflite {
@@ -152,8 +153,7 @@ OptionTable option_table(std::string_view builtin) {
       {"GELU", {116, {{"approximate"}}}},
   };
   for (const Row& row : rows) {
-    const std::vector<std::string_view> names = split(row.builtins, " ");
-    if (std::find(names.begin(), names.end(), builtin) != names.end()) return row.table;
+    if (lists(row.builtins, builtin)) return row.table;
   }
   return {};
 }

@@ -1,12 +1,12 @@
 #include "tools/diff/dumps.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <unordered_map>
 
 #include "api/ports.h"
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "formats/dump.h"
 #include "tools/file_names.h"
@@ -45,11 +45,8 @@ class Directory {
     if (const auto found = by_name_.find(lower_case(stem)); found != by_name_.end()) {
       return &tensors_[found->second];
     }
-    int index = 0;
-    const auto [end, error] = std::from_chars(stem.data(), stem.data() + stem.size(), index);
-    const auto found = by_index_.find(index);
-    if (error != std::errc() || *end != '\0' || found == by_index_.end()) return nullptr;
-    return &tensors_[found->second];
+    const auto found = by_index_.find(number_in<int>(stem).value_or(graph::kNone));
+    return found == by_index_.end() ? nullptr : &tensors_[found->second];
   }
 
   std::span<const TensorInfo> layer_outputs() const { return {tensors_.data(), outputs_}; }

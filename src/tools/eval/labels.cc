@@ -1,12 +1,12 @@
 #include "tools/eval/labels.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "formats/npy.h"
 #include "formats/sniff.h"
@@ -18,15 +18,6 @@ namespace {
 
 bool is_class_number(double value) {
   return value >= 0 && value < 0x1p53 && value == std::trunc(value);
-}
-
-// As a float, since numpy.savetxt writes 3 as 3.000000000000000000e+00.
-std::optional<double> number_in(std::string_view cell) {
-  if (cell.starts_with('+')) cell.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-  if (error != std::errc() || end != cell.data() + cell.size()) return std::nullopt;
-  return value;
 }
 
 // A line ends in LF, CR LF or CR.
@@ -41,7 +32,8 @@ std::vector<int64_t> labels_in_text(std::string_view text) {
   for (const std::string_view line : split(text, "\r\n")) {
     const std::vector<std::string_view> cells = split(line, ",;\" \t");
     if (cells.empty() || cells[0].starts_with('#')) continue;
-    const std::optional<double> number = number_in(cells[0]);
+    // As a float, since numpy.savetxt writes 3 as 3.000000000000000000e+00.
+    const std::optional<double> number = number_in<double>(cells[0]);
     if (std::exchange(may_be_header, false) && !number) continue;
     if (cells.size() != 1 || !number || !is_class_number(*number)) {
       fail<FileError>("line {} must be one class number, from 0 up, but is {}",

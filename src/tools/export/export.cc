@@ -1,8 +1,7 @@
 #include "tools/export/export.h"
 
-#include <charconv>
-
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "tools/export/cases.h"
 
@@ -12,12 +11,10 @@ namespace {
 // Its position in Graph::layers.
 int find_layer(const Trace& trace, const std::string& name) {
   const std::vector<graph::Layer>& layers = trace.graph().layers;
-  int index = graph::kNone;
-  const bool is_index = *std::from_chars(name.data(), name.data() + name.size(), index).ptr == '\0';
+  const std::optional<int> index = number_in<int>(name);
   std::vector<int> found;
   for (const int layer : trace.cutter().layers()) {
-    if (is_index ? layers[layer].index == index : layers[layer].name == name)
-      found.push_back(layer);
+    if (index ? layers[layer].index == *index : layers[layer].name == name) found.push_back(layer);
   }
   if (found.size() == 1) return found[0];
   if (found.size() > 1) fail<InputError>("several layers are named {}; give an index", quote(name));

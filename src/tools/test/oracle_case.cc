@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/tensor_file.h"
 #include "graph/tensor_type.h"
+#include "tools/inputs.h"
 #include "tools/test/case_kind.h"
 
 namespace assay::tools {
@@ -29,8 +30,7 @@ std::vector<TensorView> at_step(const std::vector<Tensor>& arrays, int64_t step,
     if (array.shape()[0] != steps) {
       fail<FileError>("all arrays must have {} steps, but one has {}", steps, array.shape()[0]);
     }
-    views.push_back({array.dtype(), std::span(array.shape()).subspan(1),
-                     array.bytes().data() + array.bytes().size() / steps * step});
+    views.push_back(step_of(array, step));
   }
   return views;
 }
