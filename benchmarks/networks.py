@@ -256,9 +256,9 @@ def main() -> None:
     tables: dict[str, Callable[[], None]] = {
         "quantized": lambda: quantized_table(arguments.chart),
         "threads-and-floats": threads_and_floats_table,
-        "tosa": tosa_table,
         "families": families_tables,
         "families-tosa": families_tosa_table,
+        "tosa": tosa_table,
         "memory": memory_tables,
         "batch": batch_table,
         "cache": cache_table,

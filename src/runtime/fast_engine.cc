@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/fail.h"
+#include "base/interrupt.h"
 #include "ops/operator.h"
 #include "runtime/engine.h"
 #include "runtime/schedule.h"
@@ -16,12 +17,16 @@ using ops::Operand;
 
 static_assert(HWY_ALIGNMENT % kernels::kAlignment == 0);
 
+constexpr size_t kLeastBytesOfLongStep = 4096;
+
 // A step with the addresses of its operands, in the form that its kernel or its loop takes.
 struct BoundStep {
   const kernels::Kernel* kernel = nullptr;
   std::vector<const void*> kernel_inputs;
   std::vector<void*> kernel_outputs;
 
+  bool is_brief = false;  // So that looking for an interrupt would cost a good part of it.
+  std::optional<int> variable;  // That the node reads or writes.
   const graph::Node* node = nullptr;
   void (*loop)(const ops::Call&) = nullptr;
   std::vector<Operand> loop_inputs;
@@ -78,8 +83,7 @@ class FastRunner : public Runner {
       if (!subgraph.inputs[i].borrow(inputs[i])) subgraph.inputs[i].own.assign(inputs[i]);
     }
     for (size_t i = 0; i < outputs.size(); ++i) subgraph.outputs[i].borrow(outputs[i]);
-    for_each_step(index, subgraph.steps.size(),
-                  [&](size_t step) { run_step(subgraph.steps[step]); });
+    run_steps(index);
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (!subgraph.outputs[i].borrow(outputs[i])) outputs[i].assign(subgraph.outputs[i].own);
     }
@@ -135,20 +139,40 @@ class FastRunner : public Runner {
   BoundStep bind(const graph::Subgraph& subgraph, const Step& step) const {
     if (!step.kernel) {
       const graph::Node& node = subgraph.nodes[step.nodes[0]];
-      return {.node = &node,
+      const bool is_access = node.op == "VARIABLE_READ" || node.op == "VARIABLE_WRITE";
+      return {.is_brief = is_access,
+              .variable = is_access ? std::optional<int>(node.attributes.integer("variable")) : std::nullopt,
+              .node = &node,
               .loop = ops::operator_named(node.op).run,
               .loop_inputs = operands(step.inputs),
               .loop_outputs = operands(step.outputs)};
     }
-    BoundStep bound{.kernel = step.kernel.get()};
+    const bool is_brief = graph_.values[step.outputs[0]].type.bytes() < kLeastBytesOfLongStep;
+    BoundStep bound{.kernel = step.kernel.get(), .is_brief = is_brief};
     for (const ValueId id : step.inputs) bound.kernel_inputs.push_back(address(id));
     for (const ValueId id : step.outputs) bound.kernel_outputs.push_back(address(id));
     return bound;
   }
 
+  void run_steps(int subgraph) {
+    const std::vector<BoundStep>& steps = subgraphs_[subgraph].steps;
+    if (!seconds().empty()) {
+      return for_each_step(subgraph, steps.size(), [&](size_t step) { run_step(steps[step]); });
+    }
+    poll_interrupt();
+    for (const BoundStep& step : steps) {
+      if (!step.is_brief) poll_interrupt();
+      run_step(step);
+    }
+  }
+
   void run_step(const BoundStep& step) {
     if (step.kernel != nullptr) {
       return step.kernel->run({step.kernel_inputs, step.kernel_outputs, arena_.get(), workers()});
+    }
+    if (step.variable) {
+      if (step.loop_outputs.empty()) return write_variable(*step.variable, step.loop_inputs[0]);
+      if (read_variable(*step.variable, step.loop_outputs[0])) return;  // Else the loop says why not.
     }
     try {
       step.loop({graph_, *step.node, step.loop_inputs, step.loop_outputs, this, arena_.get()});

@@ -26,25 +26,25 @@ template <class From, class To>
 void rescale_rows(const RealRescale& rescale, const Arguments& arguments, int64_t begin,
                   int64_t end) {
   const RealTag d;
-  const hn::Rebind<int32_t, RealTag> d32;
-  const hn::Rebind<To, RealTag> narrow;
+  const hn::Half<IntTag> half;
+  const int64_t half_lanes = hn::Lanes(d);
   const auto lowest = hn::Set(d, static_cast<double>(rescale.min) - rescale.zero_point);
   const auto highest = hn::Set(d, static_cast<double>(rescale.max) - rescale.zero_point);
-  const auto zero_point = hn::Set(d32, rescale.zero_point);
+  const auto zero_point = hn::Set(IntTag(), rescale.zero_point);
   const double* scales = rescale.scales.data();
   const bool per_channel = rescale.scales.size() > 1;
   for (int64_t row = begin; row < end; ++row) {
     const From* x = static_cast<const From*>(arguments.inputs[0]) + row * rescale.channels;
     To* y = static_cast<To*>(arguments.outputs[0]) + row * rescale.channels;
-    for_each_vector(d, rescale.channels, [&](int64_t i, int64_t lanes) HWY_ATTR {
+    const auto scaled = [&](int64_t i, int64_t lanes) HWY_ATTR {
       const auto scale = per_channel ? load(d, scales + i, lanes) : hn::Set(d, *scales);
       const auto real = hn::Clamp(hn::Mul(load_real(x + i, lanes), scale), lowest, highest);
-      const auto result = hn::Add(hn::DemoteInRangeTo(d32, nudge_away(real)), zero_point);
-      if constexpr (sizeof(To) == 4) {
-        store(result, narrow, y + i, lanes);
-      } else {
-        store(hn::DemoteTo(narrow, result), narrow, y + i, lanes);
-      }
+      return hn::DemoteInRangeTo(half, nudge_away(real));
+    };
+    for_each_vector(IntTag(), rescale.channels, [&](int64_t i, int64_t lanes) HWY_ATTR {
+      const int64_t lower = HWY_MIN(lanes, half_lanes);
+      const Ints both = hn::Combine(IntTag(), scaled(i + lower, lanes - lower), scaled(i, lower));
+      store_narrow(hn::Add(both, zero_point), y + i, lanes);
     });
   }
 }

@@ -134,6 +134,21 @@ class Layout {
   const Shape& output_;
 };
 
+// A CONCAT reads past the SLICEs that make its inputs.
+void absorb_slices(const Selection& selection, Copies& copies, Step& step) {
+  for (StridedCopy& copy : copies) {
+    const int index = selection.fusable_producer(step.inputs[copy.input], "SLICE");
+    if (index == graph::kNone) continue;
+    const StridedCopy slice = Layout(selection, selection.node(index)).copies().front();
+    copy.source_offset = slice.source_offset;
+    for (size_t axis = 0; axis < copy.axes.size(); ++axis) {
+      copy.axes[axis].source_stride = slice.axes[axis].source_stride;
+    }
+    step.nodes.push_back(index);
+    step.inputs[copy.input] = selection.node(index).inputs[0];
+  }
+}
+
 }  // namespace
 
 std::optional<Step> select_strided_copy(const Selection& selection, int index) {
@@ -141,12 +156,12 @@ std::optional<Step> select_strided_copy(const Selection& selection, int index) {
   if (node.outputs.size() != 1) return std::nullopt;
   const graph::TensorType& output = selection.type(node.outputs[0]);
   if (output.block_scaled || output.size() == 0) return std::nullopt;
-  const Copies copies = Layout(selection, node).copies();
+  Copies copies = Layout(selection, node).copies();
   if (copies.empty()) return std::nullopt;
-  return Step{{index},
-              node.inputs,
-              node.outputs,
-              kernels::make_strided_copies(copies, static_cast<int64_t>(size_of(output.dtype)))};
+  Step step{{index}, node.inputs, node.outputs};
+  if (node.op == "CONCAT") absorb_slices(selection, copies, step);
+  step.kernel = kernels::make_strided_copies(copies, static_cast<int64_t>(size_of(output.dtype)));
+  return step;
 }
 
 std::optional<Step> select_gather(const Selection& selection, int index) {
