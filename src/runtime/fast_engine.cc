@@ -25,7 +25,7 @@ struct BoundStep {
   std::vector<const void*> kernel_inputs;
   std::vector<void*> kernel_outputs;
 
-  bool is_brief = false;  // So that looking for an interrupt would cost a good part of it.
+  bool is_brief = false;        // So that looking for an interrupt would cost a good part of it.
   std::optional<int> variable;  // That the node reads or writes.
   const graph::Node* node = nullptr;
   void (*loop)(const ops::Call&) = nullptr;
@@ -141,7 +141,8 @@ class FastRunner : public Runner {
       const graph::Node& node = subgraph.nodes[step.nodes[0]];
       const bool is_access = node.op == "VARIABLE_READ" || node.op == "VARIABLE_WRITE";
       return {.is_brief = is_access,
-              .variable = is_access ? std::optional<int>(node.attributes.integer("variable")) : std::nullopt,
+              .variable = is_access ? std::optional<int>(node.attributes.integer("variable"))
+                                    : std::nullopt,
               .node = &node,
               .loop = ops::operator_named(node.op).run,
               .loop_inputs = operands(step.inputs),
@@ -172,7 +173,8 @@ class FastRunner : public Runner {
     }
     if (step.variable) {
       if (step.loop_outputs.empty()) return write_variable(*step.variable, step.loop_inputs[0]);
-      if (read_variable(*step.variable, step.loop_outputs[0])) return;  // Else the loop says why not.
+      if (read_variable(*step.variable, step.loop_outputs[0]))
+        return;  // Else the loop says why not.
     }
     try {
       step.loop({graph_, *step.node, step.loop_inputs, step.loop_outputs, this, arena_.get()});

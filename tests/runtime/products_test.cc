@@ -160,5 +160,32 @@ TEST(Products, ReadThroughACropUnlessItBordersOnPadding) {
   }
 }
 
+TEST(Products, LayersWithTheSameWeightsKeepTheirOwnParameters) {
+  expect_engines_agree(60, [](RandomGraph& g) {
+    ops::Builder& b = g.builder;
+    const ValueId shared = g.constant(kInt8, {1, 24, 24});
+    ValueId x = g.input(kInt8, {1, 3, 24});
+    for (int step = 0; step < 8; ++step) {
+      const ValueId zero = b.integer(kInt8, g.random.one_in(5) ? 9 : 0);
+      x = b.add(g.random.one_in(5) ? "MATMUL_T" : "MATMUL", {x, shared, zero, zero}, kInt32);
+      x = b.rescale(x, kInt8, {.scales = {{1 << 30, g.random.one_in(5) ? 38 : 39}}});
+    }
+    return x;
+  });
+}
+
+TEST(Products, WideSumsThatAreOnlyNarrowedNeedNoStepForIt) {
+  const KernelCounts counts = expect_engines_agree(40, [](RandomGraph& g) {
+    const int64_t channels = g.random.between(1, 600);
+    const ValueId sums = convolve(
+        g, "CONV2D", kWide, g.input(kInt16, {1, 3, 2, channels}, 255), {9, 1, 1, channels},
+        {{"pad", Integers(4, 0)}, {"stride", Integers(2, 1)}, {"dilation", Integers(2, 1)}});
+    const ValueId narrow =
+        g.builder.rescale(sums, kInt32, {.scales = {{1 << 14, 14}}, .scale32 = false});
+    return g.rescale(g.sometimes_output(narrow), kInt16, -6);
+  });
+  EXPECT_FALSE(counts.contains("wide_rescale"));
+}
+
 }  // namespace
 }  // namespace assay

@@ -85,10 +85,12 @@ TEST(Steps, ConcatenatedSlices) {
   expect_kernel("strided_copy", 100, [](RandomGraph& g) {
     const Shape shape = g.shape(3);
     const auto part = [&] {
-      const ValueId whole = g.input(kInt16, {shape[0] + 2, shape[1] + 1, shape[2] + g.random.between(0, 3)});
+      const ValueId whole =
+          g.input(kInt16, {shape[0] + 2, shape[1] + 1, shape[2] + g.random.between(0, 3)});
       return g.sometimes_output(g.builder.slice(whole, {g.random.between(0, 2), 1, 0}, shape));
     };
-    return g.builder.add("CONCAT", {part(), g.input(kInt16, shape), part()}, kInt16, {{"axis", g.random.between(0, 2)}});
+    return g.builder.add("CONCAT", {part(), g.input(kInt16, shape), part()}, kInt16,
+                         {{"axis", g.random.between(0, 2)}});
   });
 }
 
@@ -99,11 +101,13 @@ TEST(Steps, WeightedSums) {
     const int64_t rank = g.random.between(1, 2), memory = g.random.between(1, 20);
     const Shape shape = {batch, units * rank, memory};
     ValueId x = b.cast(g.input(g.random.pick({kInt8, kInt16}), shape), kInt32);
-    if (g.random.one_in(3)) x = b.add("SUB", {x, b.integer(kInt32, g.random.between(-150, 150), 3)}, kInt32);
-    const Shape weights = {g.random.pick<int64_t>({1, batch}), shape[1], g.random.one_in(9) ? 1 : memory};
+    if (g.random.one_in(4))
+      x = b.add("SUB", {x, b.integer(kInt32, g.random.between(-150, 150), 3)}, kInt32);
+    const Shape weights = {g.random.pick<int64_t>({1, batch}), shape[1],
+                           g.random.one_in(9) ? 1 : memory};
     x = b.add("MUL", {x, g.constant(kInt32, weights, 1000), b.integer(kInt8, 0)}, kInt32);
-    return b.add("REDUCE_SUM", {b.reshape(g.sometimes_output(x), {batch, units, rank * memory})}, kInt32,
-                 {{"axis", g.random.pick<int64_t>({1, 2, 2, 2, 2})}});
+    return b.add("REDUCE_SUM", {b.reshape(g.sometimes_output(x), {batch, units, rank * memory})},
+                 kInt32, {{"axis", int64_t{g.random.one_in(20) ? 1 : 2}}});
   });
 }
 

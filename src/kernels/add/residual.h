@@ -9,7 +9,12 @@
 namespace assay::kernels {
 
 /// Replaces `count` elements at `data` by their sums with those at `other`.
-using Residual = std::function<void(void* data, const void* other, int64_t count)>;
+struct Residual : std::function<void(void* data, const void* other, int64_t count)> {
+  using function::function;
+
+  /// Functions cannot be compared, so only two absent ones count as equal.
+  bool operator==(const Residual& other) const { return !*this && !other; }
+};
 
 /// `data` is the first operand. Empty where make_quantized_add gives null.
 Residual quantized_residual(const QuantizedAdd& add);

@@ -36,6 +36,7 @@ struct Convolution {
   struct RunTimeBias {
     Element element;
     bool per_channel;
+    bool operator==(const RunTimeBias&) const = default;
   };
   std::optional<RunTimeBias> run_time_bias;
   int32_t input_zero_point = 0;
@@ -56,6 +57,8 @@ struct Convolution {
   int threads = 1;
   /// Those of the network's other layers, which push this one's out of the caches.
   int64_t other_weight_bytes = 0;
+
+  bool operator==(const Convolution&) const = default;
 
   bool is_float() const { return input >= Element::kFloat16; }
   Element weight() const { return is_float() ? input : Element::kInt8; }

@@ -34,6 +34,8 @@ struct ConvGeometry {
   int64_t inputs = 1;   // Channels of one group.
   int64_t outputs = 1;  // Likewise.
 
+  bool operator==(const ConvGeometry&) const = default;
+
   const ConvAxis& depth() const { return axes[0]; }
   const ConvAxis& height() const { return axes[1]; }
   const ConvAxis& width() const { return axes[2]; }
@@ -54,6 +56,8 @@ struct WeightLayout {
   int64_t output = 0;
   std::array<int64_t, 3> taps{};
   int64_t input = 0;
+
+  bool operator==(const WeightLayout&) const = default;
 
   int64_t offset_of(const std::array<int64_t, 3>& tap) const {
     return tap[0] * taps[0] + tap[1] * taps[1] + tap[2] * taps[2];

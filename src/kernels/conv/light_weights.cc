@@ -1,5 +1,7 @@
 #include "kernels/conv/light_weights.h"
 
+#include <hwy/base.h>
+
 #include <algorithm>
 
 #include "kernels/conv/panel.h"
@@ -31,23 +33,33 @@ bool is_light(const int16_t* step, int64_t count, int64_t words) {
   return words == 1 ? is_light<1>(step, count) : is_light<2>(step, count);
 }
 
+// The positive weights of a sum take from one budget in turn, and the negative ones from another.
+// Without branches, and in one plain loop over the sums, the compiler makes vectors of it.
+template <int kWords>
+void split_step(int16_t* HWY_RESTRICT step, int64_t count, int8_t* HWY_RESTRICT part) {
+  for (int64_t pair = 0; pair < count; pair += 2) {
+    int16_t positive = kBudget;
+    int16_t negative = -kBudget;
+    for (int i = 0; i < 2 * kWords; ++i) {
+      const int64_t at = i / 2 * count + pair + i % 2;
+      const int16_t weight = step[at];
+      const int16_t above = std::clamp<int16_t>(weight, 0, std::min<int16_t>(positive, INT8_MAX));
+      const int16_t below = std::clamp<int16_t>(weight, negative, 0);
+      positive -= above;
+      negative -= below;
+      part[at] = static_cast<int8_t>(above + below);
+      step[at] = static_cast<int16_t>(weight - above - below);
+    }
+  }
+}
+
 // Moves as much of the step's weights to `part` as is safe, and returns whether any is left.
 bool take_part(int16_t* step, int64_t count, int64_t words, int8_t* part) {
   if (is_light(step, count, words)) {
     std::copy_n(step, count * words, part);
     return false;
   }
-  for (int64_t pair = 0; pair < count; pair += 2) {
-    int positive = kBudget;
-    int negative = -kBudget;
-    for (int i = 0; i < 2 * words; ++i) {
-      const int64_t at = i / 2 * count + pair + i % 2;
-      part[at] =
-          static_cast<int8_t>(std::clamp<int>(step[at], negative, std::min(positive, INT8_MAX)));
-      step[at] = static_cast<int16_t>(step[at] - part[at]);
-      (part[at] > 0 ? positive : negative) -= part[at];
-    }
-  }
+  (words == 1 ? split_step<1> : split_step<2>)(step, count, part);
   return true;
 }
 

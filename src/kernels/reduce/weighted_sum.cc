@@ -15,7 +15,9 @@ namespace {
 // Rows are short, and a longer vector would take longer to add up.
 using WordTag = hn::Full128<int16_t>;
 
-HWY_INLINE auto load_words(const int16_t* from, size_t lanes) { return load(WordTag(), from, lanes); }
+HWY_INLINE auto load_words(const int16_t* from, size_t lanes) {
+  return load(WordTag(), from, lanes);
+}
 
 HWY_INLINE auto load_words(const int8_t* from, size_t lanes) {
   return hn::PromoteTo(WordTag(), load(hn::Rebind<int8_t, WordTag>(), from, lanes));
@@ -38,7 +40,8 @@ void sum_rows(const WeightedSum& sum, const Arguments& arguments, int64_t begin,
       for (int64_t k = 0; k < length; k += lanes) {
         const int64_t count = HWY_MIN(lanes, length - k);
         const auto centred = hn::Sub(load_words(x + k, count), zero_point);
-        total = hn::Add(total, hn::WidenMulPairwiseAdd(d32, centred, load_words(weights + k, count)));
+        total =
+            hn::Add(total, hn::WidenMulPairwiseAdd(d32, centred, load_words(weights + k, count)));
       }
       *y++ = hn::ReduceSum(d32, total);
     }

@@ -8,6 +8,7 @@
 #include "kernels/conv/transposed.h"
 #include "ops/families/convolution.h"
 #include "ops/validate.h"
+#include "runtime/steps/convolution_cache.h"
 #include "runtime/steps/convolution_geometry.h"
 #include "runtime/steps/convolution_tail.h"
 #include "runtime/steps/elements.h"
@@ -89,9 +90,11 @@ Step start_step(const Selection& selection, int index, Convolution& problem) {
   return step;
 }
 
-std::optional<Step> finish_step(Step step, std::unique_ptr<kernels::Kernel> kernel) {
-  if (!kernel) return std::nullopt;
-  step.kernel = std::move(kernel);
+std::optional<Step> finish_step(const Selection& selection, Step step, Convolution problem,
+                                ConvolutionCache::Make make) {
+  const std::string& op = selection.node(step.nodes[0]).op;
+  step.kernel = selection.convolutions().get(op, std::move(problem), make);
+  if (!step.kernel) return std::nullopt;
   return step;
 }
 
@@ -156,10 +159,14 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
       depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);
   describe_bias(inputs[kBias], *problem);
   Step step = start_step(selection, index, *problem);
-  if (transposed) return finish_step(std::move(step), make_transposed_convolution(*problem));
-  absorb_slice(selection, problem->geometry, step);
-  absorb_residual(selection, *problem, step);
-  return finish_step(std::move(step), make_convolution(std::move(*problem)));
+  if (!transposed) {
+    absorb_slice(selection, problem->geometry, step);
+    absorb_residual(selection, *problem, step);
+  }
+  return finish_step(selection, std::move(step), std::move(*problem), [&](Convolution complete) {
+    return transposed ? make_transposed_convolution(complete)
+                      : make_convolution(std::move(complete));
+  });
 }
 
 std::optional<Step> select_matmul(const Selection& selection, int index) {
@@ -183,7 +190,8 @@ std::optional<Step> select_matmul(const Selection& selection, int index) {
   problem->layout = node.op == "MATMUL" ? WeightLayout::outputs_last(problem->geometry)
                                         : WeightLayout::outputs_first(problem->geometry);
   Step step = start_step(selection, index, *problem);
-  return finish_step(std::move(step), make_matmul(std::move(*problem)));
+  return finish_step(selection, std::move(step), std::move(*problem),
+                     [](Convolution complete) { return make_matmul(std::move(complete)); });
 }
 
 }  // namespace assay::runtime

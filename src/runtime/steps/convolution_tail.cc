@@ -49,6 +49,22 @@ bool scales_exactly(const Convolution& problem, const std::vector<Scale>& scales
   return !wraps || std::min(largest_sum, std::exp2(problem.sum_bits - 1)) * factor < 0x1p31 - 256;
 }
 
+// A RESCALE from int48 to int32 that does not scale keeps the low bits, as a 32-bit sum does.
+void absorb_narrowing(const Selection& selection, Convolution& problem, Step& step) {
+  const std::vector<int> path = path_to(selection, step, "RESCALE");
+  if (problem.sum_bits != 48 || path.empty() || problem.largest_bias() > INT32_MAX) return;
+  const graph::Node& node = selection.node(path.back());
+  const std::optional<ops::RescaleSpec> spec = ops::constant_rescale(selection.graph(), node);
+  const auto is_one = [](Scale scale) { return scale.multiplier == int64_t{1} << scale.shift; };
+  if (!spec || selection.type(node.outputs[0]).dtype != DType::kInt32 ||
+      !std::ranges::all_of(spec->scales, is_one)) {
+    return;
+  }
+  problem.sum_bits = 32;
+  problem.output = kernels::Element::kInt32;
+  extend(selection, path, step);
+}
+
 void absorb_rescale(const Selection& selection, Convolution& problem, Step& step) {
   const std::vector<int> path = path_to(selection, step, "RESCALE");
   if (path.empty()) return;
@@ -152,6 +168,7 @@ void absorb_residual(const Selection& selection, Convolution& problem, Step& ste
 }
 
 void absorb_tail(const Selection& selection, Convolution& problem, Step& step) {
+  absorb_narrowing(selection, problem, step);
   if (!problem.is_float()) absorb_rescale(selection, problem, step);
   absorb_clamp(selection, problem, step);
 }

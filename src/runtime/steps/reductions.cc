@@ -44,7 +44,8 @@ std::optional<Step> sum_of_narrow_input(const Selection& selection, int index,
 
 // The int16 values of a constant that is broadcast along no axis of `shape` but the first.
 std::optional<std::vector<int16_t>> row_weights(const ops::Operand& weights, const Shape& shape) {
-  if (!weights.known() || !std::equal(shape.begin() + 1, shape.end(), weights.shape().begin() + 1)) {
+  if (!weights.known() ||
+      !std::equal(shape.begin() + 1, shape.end(), weights.shape().begin() + 1)) {
     return std::nullopt;
   }
   const std::span wide = weights.as<const int32_t>();
@@ -54,7 +55,8 @@ std::optional<std::vector<int16_t>> row_weights(const ops::Operand& weights, con
 }
 
 // A sum of rows that takes in a CAST, perhaps a SUB of a zero point, and a MUL by a constant.
-std::optional<Step> weighted_sum(const Selection& selection, int index, kernels::ReducedShape shape) {
+std::optional<Step> weighted_sum(const Selection& selection, int index,
+                                 kernels::ReducedShape shape) {
   Step step{{index}, {selection.node(index).inputs[0]}, selection.node(index).outputs};
   const auto absorb = [&](std::string_view op) -> const graph::Node* {
     const int producer = selection.fusable_producer(step.inputs[0], op);
@@ -67,7 +69,8 @@ std::optional<Step> weighted_sum(const Selection& selection, int index, kernels:
   const graph::Node* multiply = absorb("MUL");
   if (multiply == nullptr || shape.inner != 1 || shape.outer == 0) return std::nullopt;
   const graph::Node* centring = absorb("SUB");
-  if (absorb("CAST") == nullptr || selection.node(step.nodes.back()).attributes.flag("input_unsigned")) {
+  if (absorb("CAST") == nullptr ||
+      selection.node(step.nodes.back()).attributes.flag("input_unsigned")) {
     return std::nullopt;
   }
   const graph::TensorType& input = selection.type(step.inputs[0]);
@@ -81,10 +84,12 @@ std::optional<Step> weighted_sum(const Selection& selection, int index, kernels:
   }
   std::optional<std::vector<int16_t>> weights = row_weights(factor, input.shape);
   if (!weights) return std::nullopt;
-  kernels::WeightedSum sum{*element_of(input), input.size() / factor.size(), shape.length, std::move(*weights)};
+  kernels::WeightedSum sum{*element_of(input), input.size() / factor.size(), shape.length,
+                           std::move(*weights)};
   if (centring != nullptr) {
     const ops::Operand zero_point = selection.operand(centring->inputs[1]);
-    if (input.dtype != DType::kInt8 || !zero_point.known() || zero_point.size() != 1) return std::nullopt;
+    if (input.dtype != DType::kInt8 || !zero_point.known() || zero_point.size() != 1)
+      return std::nullopt;
     sum.zero_point = static_cast<int8_t>(zero_point.integer(0));
     if (sum.zero_point != zero_point.integer(0)) return std::nullopt;
   }
@@ -138,7 +143,8 @@ std::optional<Step> select_reduction(const Selection& selection, int index) {
   }
   if (std::optional<Step> step = sum ? sum_of_narrow_input(selection, index, shape) : std::nullopt)
     return step;
-  if (std::optional<Step> step = sum ? weighted_sum(selection, index, shape) : std::nullopt) return step;
+  if (std::optional<Step> step = sum ? weighted_sum(selection, index, shape) : std::nullopt)
+    return step;
   const Reduction::Kind kind = sum                       ? Reduction::Kind::kSum
                                : node.op == "REDUCE_MAX" ? Reduction::Kind::kMaximum
                                                          : Reduction::Kind::kMinimum;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/steps/convolution_cache.h"
 #include "runtime/steps/selectors.h"
 
 namespace assay::runtime {
@@ -27,7 +28,8 @@ std::optional<Step> Selection::step_on_first_input(int node,
 
 std::vector<Step> select_steps(const graph::Graph& graph, const graph::Subgraph& subgraph,
                                int threads) {
-  Selection selection(graph, subgraph, threads);
+  ConvolutionCache convolutions(graph, subgraph);
+  Selection selection(graph, subgraph, threads, convolutions);
   std::vector<Step> steps(subgraph.nodes.size());
   const auto offer_all = [&](Selector selector) {
     for (int node = selection.node_count() - 1; node >= 0; --node) {

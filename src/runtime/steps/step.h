@@ -26,15 +26,19 @@ struct Step {
   std::optional<size_t> view_offset;
 };
 
+class ConvolutionCache;
+
 /// A subgraph, some of whose nodes already belong to steps.
 class Selection {
  public:
-  Selection(const graph::Graph& graph, const graph::Subgraph& subgraph, int threads)
+  Selection(const graph::Graph& graph, const graph::Subgraph& subgraph, int threads,
+            ConvolutionCache& convolutions)
       : graph_(graph),
         subgraph_(subgraph),
         dataflow_(subgraph),
         taken_(subgraph.nodes.size()),
-        threads_(threads) {
+        threads_(threads),
+        convolutions_(convolutions) {
     for (const graph::Value& value : graph.values) {
       if (value.is_constant()) constant_bytes_ += static_cast<int64_t>(value.type.bytes());
     }
@@ -43,6 +47,7 @@ class Selection {
   const graph::Graph& graph() const { return graph_; }
   const graph::Dataflow& dataflow() const { return dataflow_; }
   int threads() const { return threads_; }
+  ConvolutionCache& convolutions() const { return convolutions_; }
   /// Of the whole graph.
   int64_t constant_bytes() const { return constant_bytes_; }
 
@@ -70,6 +75,7 @@ class Selection {
   graph::Dataflow dataflow_;
   std::vector<bool> taken_;
   int threads_;
+  ConvolutionCache& convolutions_;
   int64_t constant_bytes_ = 0;
 };
 
