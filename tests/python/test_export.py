@@ -141,7 +141,7 @@ def test_a_full_disk_leaves_the_earlier_case(cli):
 
 
 def test_an_interrupt_leaves_nothing(program, suites):
-    model = suites / "models/coral/deeplabv3_mnv2_dm05_pascal_quant.tflite"
+    model = suites / "models/coral/tf2_mobilenet_v2_1.0_224_ptq.tflite"
     with subprocess.Popen([program, "export", model, "--random-inputs", "-o", "case"]) as process:
         while process.poll() is None and not any(Path().iterdir()):
             time.sleep(0.005)

@@ -88,6 +88,7 @@ std::vector<std::string> headline_of(const DiffResult& result) {
 
 std::vector<std::string> remarks_on(const DiffResult& result) {
   std::vector<std::string> remarks;
+  remarks.reserve(result.unmatched.size());
   for (const std::string& path : result.unmatched) remarks.push_back("No tensor matches " + path);
   for (const std::string& name : result.matches) {
     remarks.push_back(
