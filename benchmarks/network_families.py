@@ -51,7 +51,7 @@ def generated_network(name: str) -> Network:
 
     path = path_of(name)
     port = assay.load(path).inputs[0]
-    x = random_input(port.dtype, port.shape)
+    x = random_input(port.dtype, port.shape or ())
     expected = litert_runtime(path, resolver="BUILTIN_REF")(x)[0]
     return Network(name, path, "litert", x[None], expected[None])
 

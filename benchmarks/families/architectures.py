@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import tensorflow as tf
-from layers import Layers, Tensor, hard_sigmoid, hard_swish, swish, upsample
+from blocks import Layers, Tensor, hard_sigmoid, hard_swish, swish, upsample
 
 # A stage has a window, an expansion, channels, a number of blocks and the first one's stride.
 Stages = Sequence[tuple[int, int, int, int, int]]
