@@ -22,7 +22,8 @@ WORKERS = (1, 2)
 def dask_executor(workers: int) -> Iterator[Executor]:
     from distributed import Client
 
-    with Client(n_workers=workers, threads_per_worker=1, dashboard_address=None) as client:
+    any_port = "127.0.0.1:0"
+    with Client(n_workers=workers, threads_per_worker=1, dashboard_address=any_port) as client:
         yield client.get_executor()
 
 
