@@ -126,6 +126,9 @@ class Slider {
 };
 
 template <int kStride, int kVectors>
+#if HWY_TARGET_IS_SVE && HWY_COMPILER_GCC_ACTUAL
+[[gnu::optimize("no-tree-slp-vectorize")]]  // That pass of GCC 12 crashes here.
+#endif
 HWY_FLATTEN void slide_strip(const Slide& shared) {
   const Slide slide = shared;
   const ConvAxis& width = slide.width;
