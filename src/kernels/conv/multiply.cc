@@ -195,7 +195,9 @@ void multiply(const Product& product) {
 template <Form kForm>
 HWY_INLINE auto dot_window(const std::byte* window, std::span<const Segment> segments,
                            const std::byte*& weights) {
-  using Word = hn::TFromD<SumTag<kForm>>;
+  // A pair of integers is aligned only as one of them is.
+  using Part = hwy::If<is_float(kForm), float, int16_t>;
+  const hn::ScalableTag<Part> parts;
   const SumTag<kForm> d;
   const int64_t lanes = hn::Lanes(d);
   auto a = hn::Zero(d), b = a, c = a, e = a;
@@ -210,12 +212,13 @@ HWY_INLINE auto dot_window(const std::byte* window, std::span<const Segment> seg
     for (; rest >= 4 * lanes; rest -= 4 * lanes) take(a), take(b), take(c), take(e);
     for (; rest >= lanes; rest -= lanes) take(a);
     if (rest == 0) continue;
-    const auto x = hn::LoadN(d, reinterpret_cast<const Word*>(at), rest);
-    const auto w = hn::LoadN(d, reinterpret_cast<const Word*>(weights), rest);
+    const size_t count = rest * kWordBytes / sizeof(Part);
+    const auto x = hn::LoadN(parts, reinterpret_cast<const Part*>(at), count);
+    const auto w = hn::LoadN(parts, reinterpret_cast<const Part*>(weights), count);
     if constexpr (is_float(kForm)) {
       b = hn::MulAdd(x, w, b);
     } else {
-      b = add_pairs(b, as_pairs(x), as_pairs(w));
+      b = add_pairs(b, x, w);
     }
     weights += rest * kWordBytes;
   }

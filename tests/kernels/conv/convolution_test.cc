@@ -156,6 +156,22 @@ TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
   Counts counts = check_random_cases(Element::kInt8, 500);
   counts.merge(check_random_cases(Element::kInt16, 100));
   counts.merge(check_random_cases(Element::kFloat32, 500));
+  // Few random cases suit the strided Winograd variants.
+  Random random(1);
+  for (int64_t size = 3; size < 23; ++size) {
+    ConvAxis axis = same_padding(size, 3, 1);
+    axis.stride = 2;
+    axis.output = divide_up(axis.output, 2);
+    ConvGeometry geometry{.batch = 1};
+    geometry.axes[1] = geometry.axes[2] = axis;
+    geometry.inputs = 9;
+    geometry.outputs = 5;
+    for (const Element input : {Element::kInt8, Element::kFloat32}) {
+      for (const auto& [variant, count] : check_variants(random_case(random, geometry, input))) {
+        counts[variant] += count;
+      }
+    }
+  }
   for (const std::string_view variant : kernels::convolution_variants()) {
     EXPECT_GE(counts[variant], 5) << variant;
   }
