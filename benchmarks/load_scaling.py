@@ -18,7 +18,7 @@ MOST_GROWTH = 15  # For ten times the size. Caches serve the smaller model bette
 def write_tosa(path: Path, count: int, reach: int) -> None:
     """Each operator takes the result before it, and every other one also that `reach` back."""
     operators = [
-        {"op": "MAXIMUM", "inputs": [f"t{i}", f"t{max(i - reach, 0)}"], "outputs": [f"t{i + 1}"]}
+        {"op": "BITWISE_OR", "inputs": [f"t{i}", f"t{max(i - reach, 0)}"], "outputs": [f"t{i + 1}"]}
         if i % 2 or reach > 1
         else {"op": "BITWISE_NOT", "inputs": [f"t{i}"], "outputs": [f"t{i + 1}"]}
         for i in range(count)

@@ -1,4 +1,4 @@
-// libFuzzer's entry points. ASSAY_FUZZ_READER names the reader; fuzz.py runs them all.
+// libFuzzer's entry points. ASSAY_FUZZ_READER names the reader; the script `run` goes through all.
 #include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
@@ -20,7 +20,6 @@ const Reader& chosen_reader() {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -43,6 +42,5 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
   std::ranges::copy(file, data);
   return file.size();
 }
-// NOLINTEND(readability-identifier-naming)
 
 }  // namespace assay::fuzz

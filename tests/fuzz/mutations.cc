@@ -48,7 +48,7 @@ std::pair<size_t, size_t> run_at(const std::string& file, size_t from, bool (*be
 }
 
 // Trades `word` for one that an earlier file had.
-std::string exchange(std::string word, Random& random) {
+std::string exchange(const std::string& word, Random& random) {
   static std::vector<std::string> seen(256, "null");
   const int64_t slot = random.between(0, std::ssize(seen) - 1);
   return std::ranges::count(seen, word) > 0 ? seen[slot] : std::exchange(seen[slot], word);
