@@ -164,8 +164,9 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
     words *= 1 - std::clamp(static_cast<double>(height.padding) / (height.kernel * height.output),
                             0.0, 0.5);
   }
-  // A repeat is slower than a step in a row.
-  if (is_light(form)) words *= 1 + 1.3 * estimate_repeats(problem, 2 * multiplier.lanes, form);
+  // A repeat is slower than a step in a row, and has weights of its own.
+  const double repeats = is_light(form) ? estimate_repeats(problem, 2 * multiplier.lanes, form) : 0;
+  words *= 1 + 1.3 * repeats;
   const auto vectors =
       static_cast<double>(geometry.groups * divide_up(geometry.outputs, multiplier.lanes));
 
@@ -175,7 +176,7 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   // Widening narrow weights is felt only where few pixels share them.
   const double widening = form == Form::kNarrowPairs ? vectors * words * 0.4 : 0;
   return per_pixel * geometry.output_pixels() + widening +
-         weight_traffic(problem, static_cast<double>(weight_bytes(geometry, form)));
+         weight_traffic(problem, (1 + repeats) * static_cast<double>(weight_bytes(geometry, form)));
 }
 
 std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant) {
