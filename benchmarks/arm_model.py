@@ -3,7 +3,10 @@
 python benchmarks/arm_model.py
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from harness import TOSA_TOOLS, best_times, enter_environment, print_machine, print_table, suite
@@ -23,6 +26,19 @@ def suite_graph(network: str) -> Graph:
     return network, (folder / "model.tosa").read_bytes(), inputs
 
 
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Arm's model prints warnings on every run, which would bury the table."""
+    sys.stdout.flush()
+    with open(os.devnull, "w") as nowhere, open(os.dup(1), "w") as kept:
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            yield
+        finally:
+            os.dup2(kept.fileno(), 1)
+
+
+@silenced()
 def compare(graph: bytes, inputs: Sequence[Any]) -> tuple[dict[str, float], bool]:
     """The times, and whether both give the same bits. Arm's model cannot run without loading."""
     import numpy as np
