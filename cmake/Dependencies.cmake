@@ -5,10 +5,15 @@ include(FetchContent)
 find_package(Threads REQUIRED)
 find_program(ASSAY_CONDA NAMES micromamba mamba conda)
 
+# The licences of the libraries that this build fetched, for an install or a wheel to carry.
+set(ASSAY_LICENSES ${PROJECT_BINARY_DIR}/licenses)
+file(MAKE_DIRECTORY ${ASSAY_LICENSES})
+
 # assay_dependency(<package> MINIMUM <version> CONDA <name=version> GITHUB <owner/name> TAG <tag>
-#                  [WITH_RUNTIME] [OPTIONS <switches to turn off in a build from source>...])
+#                  [WITH_RUNTIME] [NOT_SHIPPED]
+#                  [OPTIONS <switches to turn off in a build from source>...])
 function(assay_dependency package)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_RUNTIME" "MINIMUM;CONDA;GITHUB;TAG" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_RUNTIME;NOT_SHIPPED" "MINIMUM;CONDA;GITHUB;TAG" "OPTIONS")
   set(prefix ${PROJECT_BINARY_DIR}/dependencies/${package})
   find_package(${package} ${arg_MINIMUM} CONFIG QUIET GLOBAL HINTS ${prefix})
 
@@ -31,6 +36,19 @@ function(assay_dependency package)
     FetchContent_Declare(${package} SYSTEM
       URL https://github.com/${arg_GITHUB}/archive/refs/tags/${arg_TAG}.tar.gz)
     FetchContent_MakeAvailable(${package})
+    string(TOLOWER ${package} name)
+    file(GLOB licenses ${${name}_SOURCE_DIR}/LICENSE*)
+  endif()
+
+  # conda leaves a package's licences in its cache.
+  file(GLOB records ${prefix}/conda-meta/*.json)
+  foreach(record IN LISTS records)
+    file(READ ${record} record)
+    string(JSON cached ERROR_VARIABLE absent GET "${record}" extracted_package_dir)
+    file(GLOB licenses ${cached}/info/licenses/*)
+  endforeach()
+  if(NOT arg_NOT_SHIPPED)
+    file(COPY ${licenses} DESTINATION ${ASSAY_LICENSES}/${package})
   endif()
 endfunction()
 
@@ -46,7 +64,7 @@ assay_dependency(CLI11 MINIMUM 2.7.2 CONDA cli11=2.7.2 GITHUB CLIUtils/CLI11 TAG
 if(ASSAY_BUILD_TESTS)
   # Later builds from conda-forge need a newer C++ library than GCC 12 has.
   assay_dependency(GTest MINIMUM 1.12 CONDA gtest=1.14.0 GITHUB google/googletest TAG v1.14.0
-    OPTIONS BUILD_GMOCK INSTALL_GTEST)
+    NOT_SHIPPED OPTIONS BUILD_GMOCK INSTALL_GTEST)
 endif()
 
 # These two name their targets without a namespace when built from source.

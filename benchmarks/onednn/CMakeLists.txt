@@ -2,7 +2,7 @@ find_package(OpenMP REQUIRED)
 # conda-forge's build needs a newer C++ library than some systems have, so that comes along, and the
 # program finds it when it starts.
 assay_dependency(dnnl MINIMUM 3.13 CONDA onednn=3.13.4=omp* GITHUB uxlfoundation/oneDNN TAG v3.13.4
-  WITH_RUNTIME OPTIONS ONEDNN_BUILD_EXAMPLES ONEDNN_BUILD_GRAPH ONEDNN_BUILD_TESTS)
+  WITH_RUNTIME NOT_SHIPPED OPTIONS ONEDNN_BUILD_EXAMPLES ONEDNN_BUILD_GRAPH ONEDNN_BUILD_TESTS)
 
 add_executable(assay_onednn_benchmark main.cc peer.cc race.cc table.cc)
 assay_configure(assay_onednn_benchmark)

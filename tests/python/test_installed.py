@@ -43,6 +43,14 @@ def test_it_carries_what_it_links(moved):
                 assert Path(line.split(" => ")[1].rpartition(" (")[0]).is_relative_to(moved)
 
 
+def test_it_carries_the_licence_of_each_library_that_it_carries(moved):
+    module = Path(assay.__file__).parent
+    for libraries, licenses in (moved, moved / "share/doc/assay"), (module, module):
+        for name in ("hwy", "fmt"):
+            if any(libraries.rglob(f"lib{name}.*")):
+                assert any((licenses / "licenses" / name).glob("LICENSE*"))
+
+
 def test_a_plain_c_project_builds_and_runs(moved, tmp_path):
     build("c", moved, tmp_path)
     frames = np.stack([np.load(IMAGE), np.zeros((1, 32, 32, 1), np.int8)])
