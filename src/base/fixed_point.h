@@ -12,6 +12,10 @@ struct Scale {
   int32_t shift = 30;
 
   bool operator==(const Scale&) const = default;
+
+  constexpr bool is_one() const { return multiplier == int64_t{1} << shift; }
+  /// Whether Rounding::kDouble differs from kSingle.
+  constexpr bool can_round_twice() const { return shift > 31; }
 };
 
 enum class Rounding { kSingle, kDouble };
@@ -19,7 +23,9 @@ enum class Rounding { kSingle, kDouble };
 /// apply_scale_32 and apply_scale_16 without their REQUIREs. The product must fit 63 bits.
 constexpr int64_t apply_scale(int64_t value, Scale scale, Rounding rounding = Rounding::kSingle) {
   int64_t round = int64_t{1} << (scale.shift - 1);
-  if (rounding == Rounding::kDouble && scale.shift > 31) round += value >= 0 ? 1 << 30 : -(1 << 30);
+  if (rounding == Rounding::kDouble && scale.can_round_twice()) {
+    round += value >= 0 ? 1 << 30 : -(1 << 30);
+  }
   return (value * scale.multiplier + round) >> scale.shift;
 }
 

@@ -7,6 +7,7 @@
 
 #include "assay/options.h"
 #include "tools/inputs.h"
+#include "tools/trace.h"
 
 namespace assay::cli {
 
@@ -36,7 +37,8 @@ void add_running_options(CLI::App& command, Options& options);
 void add_parallel_option(CLI::App& command, const std::string& things, int& threads);
 /// -i, --random-inputs and --seed.
 void add_input_options(CLI::App& command, tools::InputRequest& inputs);
-void add_steps_option(CLI::App& command, int64_t& steps);
+/// Those, the model and --steps.
+void add_trace_options(CLI::App& command, tools::TraceRequest& request);
 void add_model_argument(CLI::App& command, std::string& path);
 void add_json_flag(CLI::App& command, bool& json);
 

@@ -13,9 +13,7 @@ Action diff_command(CLI::App& command) {
   };
   const auto arguments = std::make_shared<Arguments>();
   tools::DiffRequest& request = arguments->request;
-  add_model_argument(command, request.trace.model);
-  add_input_options(command, request.trace.inputs);
-  add_steps_option(command, request.trace.steps);
+  add_trace_options(command, request.trace);
   command
       .add_option("--against", request.folder,
                   "A device's dumps: .npy, .bin or .csv, named as by `run --dump-all` or by index")

@@ -11,9 +11,7 @@ Action export_command(CLI::App& command) {
   };
   const auto arguments = std::make_shared<Arguments>();
   tools::ExportRequest& request = arguments->request;
-  add_model_argument(command, request.trace.model);
-  add_input_options(command, request.trace.inputs);
-  add_steps_option(command, request.trace.steps);
+  add_trace_options(command, request.trace);
   command.add_option("-o,--output", request.folder, "The folder to write")
       ->type_name("DIR")
       ->required();

@@ -68,9 +68,11 @@ void add_input_options(CLI::App& command, tools::InputRequest& inputs) {
   command.add_option("--seed", inputs.seed, "For random inputs (default: 0)")->type_name("N");
 }
 
-void add_steps_option(CLI::App& command, int64_t& steps) {
+void add_trace_options(CLI::App& command, tools::TraceRequest& request) {
+  add_model_argument(command, request.model);
+  add_input_options(command, request.inputs);
   command
-      .add_option("--steps", steps,
+      .add_option("--steps", request.steps,
                   "For a model with state: each input's first axis counts runs, and run N counts")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));

@@ -12,7 +12,7 @@ ScaleTable::ScaleTable(std::span<const Scale> scales, Rounding rounding, bool ne
   }
   for (size_t i = 0; i < scales.size(); ++i) {
     Scale scale = scales[i];
-    const int64_t nudge = rounding == Rounding::kDouble && scale.shift > 31 ? 1 << 30 : 0;
+    const int64_t nudge = rounding == Rounding::kDouble && scale.can_round_twice() ? 1 << 30 : 0;
     while (scale.shift < 32 && scale.multiplier < 1 << 30) {
       scale = {scale.multiplier * 2, scale.shift + 1};
     }

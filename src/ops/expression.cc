@@ -267,4 +267,8 @@ Expr concatenate(const std::vector<Expr>& parts, int64_t axis) {
   return parts[0].apply("CONCAT", {parts.begin() + 1, parts.end()}, parts[0].dtype(), attributes);
 }
 
+graph::Attributes pointwise_window() {
+  return {{"pad", Shape{0, 0, 0, 0}}, {"stride", Shape{1, 1}}, {"dilation", Shape{1, 1}}};
+}
+
 }  // namespace assay::ops

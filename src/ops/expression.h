@@ -104,4 +104,10 @@ Expr greater(const Expr& a, const Expr& b);
 Expr select(const Expr& condition, const Expr& a, const Expr& b);
 Expr concatenate(const std::vector<Expr>& parts, int64_t axis);
 
+/// A matrix product is a CONV2D with these attributes, on both matrices as pixels.
+graph::Attributes pointwise_window();
+inline Expr as_pixels(const Expr& matrix) {
+  return matrix.reshape({matrix.dim(0), 1, 1, matrix.dim(1)});
+}
+
 }  // namespace assay::ops

@@ -23,6 +23,7 @@ std::vector<Operator> control_flow_operators();
 std::vector<Operator> custom_operators();
 std::vector<Operator> exact_math_operators();
 std::vector<Operator> normalization_operators();
+std::vector<Operator> lstm_operators();
 std::vector<Operator> dynamic_quantization_operators();
 std::vector<Operator> sampling_operators();
 std::vector<Operator> detection_operators();

@@ -54,6 +54,7 @@ std::span<const Family> operator_table() {
       {"Custom", custom_operators()},
       {"Exact arithmetic", elementwise(exact_math_operators())},
       {"Integer normalization", normalization_operators()},
+      {"Recurrence", lstm_operators()},
       {"Dynamic quantization", dynamic_quantization_operators()},
       {"Sampling", sampling_operators()},
       {"Detection", detection_operators()},

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "ops/expression.h"
 #include "ops/families/rescale.h"
 #include "passes/rules.h"
 
@@ -74,14 +75,12 @@ bool takes_part(const Rewriter& rewriter, const Node& slice, int64_t index, int6
 
 // The constants one after the other along their first axis.
 ValueId stack(Rewriter& rewriter, const std::vector<Group>& groups, ConvolutionInput input) {
-  graph::TensorType type = rewriter.type(groups[0].convolution->inputs[input]);
-  type.shape[0] *= std::ssize(groups);
-  std::vector<std::byte> bytes;
+  std::vector<ops::Expr> parts;
+  parts.reserve(groups.size());
   for (const Group& group : groups) {
-    const auto part = rewriter.graph().values[group.convolution->inputs[input]].data.span();
-    bytes.insert(bytes.end(), part.begin(), part.end());
+    parts.emplace_back(rewriter.builder(), group.convolution->inputs[input]);
   }
-  return rewriter.builder().constant(type.dtype, type.shape, Bytes::owning(std::move(bytes)));
+  return concatenate(parts, 0).id();
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "base/fixed_math.h"
 #include "base/sizes.h"
 #include "ops/expression.h"
+#include "ops/unrolled_lstm.h"
 #include "passes/passes.h"
 #include "passes/rewriter.h"
 
@@ -105,9 +106,25 @@ ValueId expand_grouped_convolution(Rewriter& rewriter, const Node& node) {
       .id();
 }
 
+ValueId expand_lstm(Rewriter& rewriter, const Node& node) {
+  if (node.op != "QUANTIZED_LSTM") return kNone;
+  using In = ops::LstmInput;
+  const auto input = [&](size_t index) { return operand(rewriter, node, index); };
+  const ops::LstmSpec spec = ops::LstmSpec::of(node.attributes);
+  const ops::IntegerLstmCell cell(
+      spec, {input(In::kInputWeights), input(In::kRecurrentWeights), input(In::kBias),
+             input(In::kLogistic), input(In::kGateTanh), input(In::kCellTanh)});
+  const auto [output, state] =
+      cell.unroll(input(In::kSequence), spec.time_axis, {input(In::kHidden), input(In::kCell)});
+  rewriter.builder().add({"IDENTITY", {state.hidden.id()}, {node.outputs[1]}});
+  rewriter.builder().add({"IDENTITY", {state.cell.id()}, {node.outputs[2]}});
+  return output.id();
+}
+
 }  // namespace
 
 void expand_extra_operators(graph::Graph& graph) {
+  Rewriter::apply(graph, {expand_lstm});  // First, since it makes WIDE_TABLEs.
   Rewriter::apply(graph, {expand_wide_table, expand_softmax, expand_grouped_convolution});
 }
 

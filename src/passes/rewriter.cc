@@ -39,7 +39,7 @@ void Rewriter::offer(Node node, std::initializer_list<Rule> rules) {
   std::vector<Node>& nodes = subgraph_.nodes;
   const size_t first_new = nodes.size();
   ValueId replacement = kNone;
-  if (node.outputs.size() == 1 && !ops::has_effects(node)) {
+  if (!node.outputs.empty() && !ops::has_effects(node)) {
     for (const Rule rule : rules) {
       if (replacement == kNone) replacement = rule(*this, node);
     }

@@ -19,10 +19,11 @@ class Rewriter {
  public:
   using ValueId = graph::ValueId;
 
-  /// Returns a value equal to the node's one output, or kNone and adds no node.
+  /// Returns a value equal to the node's first output, and adds nodes that write any others. Or
+  /// returns kNone, and adds no node.
   using Rule = ValueId (*)(Rewriter&, const graph::Node&);
 
-  /// Applies the first of `rules` that takes it to each node with one output and no effects.
+  /// Applies the first of `rules` that takes it to each node with outputs and no effects.
   static void apply(graph::Graph& graph, std::initializer_list<Rule> rules);
 
   const graph::Graph& graph() const { return graph_; }

@@ -37,6 +37,7 @@ class Runner : public ops::Context {
 
  protected:
   kernels::Workers& workers() const { return resources_.workers; }
+  Variables& variables() const { return resources_.variables; }
   std::span<double> seconds() const { return seconds_; }
 
   /// Calls `run_step` for each of a subgraph's `count` steps, timing them if that was asked for.

@@ -1,5 +1,6 @@
 #include <hwy/aligned_allocator.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/fail.h"
@@ -24,6 +25,7 @@ struct BoundStep {
   const kernels::Kernel* kernel = nullptr;
   std::vector<const void*> kernel_inputs;
   std::vector<void*> kernel_outputs;
+  std::span<const int> updated_variables;  // The last of those outputs.
 
   bool is_brief = false;        // So that looking for an interrupt would cost a good part of it.
   std::optional<int> variable;  // That the node reads or writes.
@@ -149,26 +151,31 @@ class FastRunner : public Runner {
               .loop_outputs = operands(step.outputs)};
     }
     const bool is_brief = graph_.values[step.outputs[0]].type.bytes() < kLeastBytesOfLongStep;
-    BoundStep bound{.kernel = step.kernel.get(), .is_brief = is_brief};
+    BoundStep bound{
+        .kernel = step.kernel.get(), .updated_variables = step.variables, .is_brief = is_brief};
     for (const ValueId id : step.inputs) bound.kernel_inputs.push_back(address(id));
     for (const ValueId id : step.outputs) bound.kernel_outputs.push_back(address(id));
+    bound.kernel_outputs.resize(step.outputs.size() + step.variables.size());
     return bound;
   }
 
   void run_steps(int subgraph) {
-    const std::vector<BoundStep>& steps = subgraphs_[subgraph].steps;
+    std::vector<BoundStep>& steps = subgraphs_[subgraph].steps;
     if (!seconds().empty()) {
       return for_each_step(subgraph, steps.size(), [&](size_t step) { run_step(steps[step]); });
     }
     poll_interrupt();
-    for (const BoundStep& step : steps) {
+    for (BoundStep& step : steps) {
       if (!step.is_brief) poll_interrupt();
       run_step(step);
     }
   }
 
-  void run_step(const BoundStep& step) {
+  void run_step(BoundStep& step) {
     if (step.kernel != nullptr) {
+      std::ranges::transform(step.updated_variables,
+                             step.kernel_outputs.end() - std::ssize(step.updated_variables),
+                             [&](int variable) { return variables().memory(variable); });
       return step.kernel->run({step.kernel_inputs, step.kernel_outputs, arena_.get(), workers()});
     }
     if (step.variable) {

@@ -21,6 +21,9 @@ class Variables {
   bool read(int variable, const ops::Operand& destination) const;
   void write(int variable, const ops::Operand& source);
 
+  /// Of a variable that has a value. It lasts until the next `declare`.
+  std::byte* memory(int variable) { return states_[variable].memory.data(); }
+
  private:
   struct State {
     graph::Variable declaration;

@@ -40,6 +40,8 @@ def own_layers(rng):
     pool = window | {"filterHeight": 2, "filterWidth": 2}
     yield Layer("AVERAGE_POOL_2D", [image], [image], ("Pool2D", pool))
     yield Layer("ADD", [image, image], [image])
+    for kind in ("int8", "int16"):
+        yield lstm(rng, kind, "")
     for kind in ("int8", "float32", "hybrid"):
         yield lstm(rng, kind, "peephole projection norm")
 
@@ -55,7 +57,7 @@ def write_own(corpus, program):
     for number, layer in enumerate(own_layers(np.random.default_rng(1))):
         models.append(corpus / "tflite" / f"{number}.tflite")
         models[-1].write_bytes(layer.file())
-    for model in models[:4]:  # TOSA has no LSTM.
+    for model in models[:4]:  # An unrolled LSTM is too large for a first input.
         for target in (f"tosa/{model.stem}.tosa", f"tosa-json/{model.stem}_converted.json"):
             command = [program, "convert", model, corpus / target]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

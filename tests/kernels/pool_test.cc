@@ -17,13 +17,13 @@ using testing::for_each_target;
 using testing::kernel_output;
 using testing::Random;
 
-PoolAxis random_axis(Random& random) {
-  PoolAxis axis{.output = random.between(1, 9),
-                .window = random.between(1, 5),
+ConvAxis random_axis(Random& random) {
+  ConvAxis axis{.output = random.between(1, 9),
+                .kernel = random.between(1, 5),
                 .stride = random.between(1, 3)};
-  axis.padding = random.between(0, axis.window - 1);
-  const int64_t covered = (axis.output - 1) * axis.stride + axis.window - axis.padding;
-  axis.input = std::max<int64_t>(1, covered - random.between(0, axis.window - 1));
+  axis.padding = random.between(0, axis.kernel - 1);
+  const int64_t covered = (axis.output - 1) * axis.stride + axis.kernel - axis.padding;
+  axis.input = std::max<int64_t>(1, covered - random.between(0, axis.kernel - 1));
   return axis;
 }
 
@@ -46,16 +46,16 @@ T pool_window(const Pool& pool, const std::vector<T>& window) {
 
 template <class T>
 std::vector<T> plain_pool(const Pool& pool, const std::vector<T>& input) {
-  const PoolAxis& h = pool.height;
-  const PoolAxis& w = pool.width;
+  const ConvAxis& h = pool.height;
+  const ConvAxis& w = pool.width;
   std::vector<T> output;
   for (int64_t i = 0; i < pool.batch * h.output * w.output * pool.channels; ++i) {
     const int64_t pixel = i / pool.channels;
     const int64_t n = pixel / w.output / h.output;
     std::vector<T> window;
-    for (int64_t tap = 0; tap < h.window * w.window; ++tap) {
-      const int64_t y = pixel / w.output % h.output * h.stride - h.padding + tap / w.window;
-      const int64_t x = pixel % w.output * w.stride - w.padding + tap % w.window;
+    for (int64_t tap = 0; tap < h.kernel * w.kernel; ++tap) {
+      const int64_t y = pixel / w.output % h.output * h.stride - h.padding + tap / w.kernel;
+      const int64_t x = pixel % w.output * w.stride - w.padding + tap % w.kernel;
       if (y < 0 || y >= h.input || x < 0 || x >= w.input) continue;
       window.push_back(
           input[((n * h.input + y) * w.input + x) * pool.channels + i % pool.channels]);
@@ -93,7 +93,7 @@ TEST(Pool, FloatEqualsPlainLoops) { expect_plain_results<float>(); }
 TEST(Pool, MaximumPropagatesOrIgnoresNan) {
   Pool pool{.kind = Pool::Kind::kMaximum,
             .element = Element::kFloat32,
-            .width = {.input = 4, .window = 4}};
+            .width = {.input = 4, .kernel = 4}};
   const std::vector<float> input = {NAN, 2, NAN, 1};
   for_each_target([&] {
     pool.ignore_nan = false;

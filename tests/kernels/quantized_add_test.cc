@@ -30,11 +30,11 @@ QuantizedAdd random_add(Random& random) {
   };
   const std::array<double, 2> scales = {real(), real()};
   const double common = 2 * std::max(scales[0], scales[1]);
-  QuantizedAdd add{.scale = scale_of(std::ldexp(common / real(), -20)),
-                   .rounding = random.pick({Rounding::kSingle, Rounding::kDouble}),
-                   .zero_point = static_cast<int32_t>(random.between(-128, 127)),
-                   .min = random.pick<int8_t>({-128, -20}),
-                   .max = random.pick<int8_t>({127, 90})};
+  QuantizedAdd add{{.scale = scale_of(std::ldexp(common / real(), -20)),
+                    .rounding = random.pick({Rounding::kSingle, Rounding::kDouble}),
+                    .zero_point = static_cast<int32_t>(random.between(-128, 127)),
+                    .min = random.pick<int8_t>({-128, -20}),
+                    .max = random.pick<int8_t>({127, 90})}};
   for (int input = 0; input < 2; ++input) {
     const int64_t zero_point = random.between(-128, 127);
     const int sign = random.pick({1, 1, -1});

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/fixed_point.h"
 #include "base/text.h"
 #include "formats/flat_table.h"
+#include "formats/packing.h"
 #include "formats/tflite/schema.h"
 #include "graph/tensor_type.h"
 
@@ -22,23 +22,14 @@ Bytes inner_or_outer_bytes(const Bytes& file, const FlatTable& table, int inner,
   return file.slice(offset, table.scalar<uint64_t>(offset_slot + 1));
 }
 
-Bytes unpack_int4(const Bytes& packed, int64_t count) {
-  std::vector<int8_t> values(count);
-  for (int64_t i = 0; i < count; ++i) {
-    values[i] = static_cast<int8_t>(wrap(packed.as<uint8_t>()[i / 2] >> (i % 2 * 4), 4));
-  }
-  return Bytes::owning(std::move(values));
-}
-
 Bytes elements_of(const Tensor& tensor, const Bytes& buffer) {
-  const bool packed = tensor.dtype == DType::kInt4;
-  const size_t unpacked_size = graph::byte_count(tensor.dtype, tensor.shape);
-  const size_t size = packed ? (unpacked_size + 1) / 2 : unpacked_size;
+  const int64_t count = graph::element_count(tensor.shape);
+  const size_t size = packed_size(tensor.dtype, count);
   if (buffer.size() < size) {
     fail<FileError>("{} {} takes {} bytes, but its buffer has {}", name_of(tensor.dtype),
                     graph::to_string(tensor.shape), size, buffer.size());
   }
-  return packed ? unpack_int4(buffer, static_cast<int64_t>(unpacked_size)) : buffer.slice(0, size);
+  return unpack(tensor.dtype, count, buffer);
 }
 
 Quantization parse_quantization(const FlatTable& table) {

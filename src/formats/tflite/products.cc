@@ -5,16 +5,6 @@
 namespace assay::formats::tflite {
 namespace {
 
-Expr bias_as(DType dtype, const Expr& bias) {
-  if (dtype != DType::kInt48 || is_float(bias.dtype())) return bias.reshape({bias.size()});
-  const Bytes data = bias.data();
-  if (!data) fail<UnsupportedError>("a 64-bit bias must be a constant");
-  std::vector<int64_t> values(bias.size());
-  for (int64_t i = 0; i < bias.size(); ++i)
-    values[i] = wrap(graph::load_integer(bias.dtype(), data.data(), i), 48);
-  return ops::constant(bias.builder(), dtype, std::move(values));
-}
-
 Expr convolve(const Convolution& convolution, const Expr& input, int64_t input_zero_point,
               const Expr& weights, int64_t weight_zero_point, const std::optional<Expr>& bias) {
   ops::Builder& builder = input.builder();
@@ -40,6 +30,16 @@ Expr to_int32(const Expr& sums) {
 DType sum_type(DType input) {
   if (is_float(input)) return input;
   return input == DType::kInt16 ? DType::kInt48 : DType::kInt32;
+}
+
+Expr bias_as(DType dtype, const Expr& bias) {
+  if (dtype != DType::kInt48 || is_float(bias.dtype())) return bias.reshape({bias.size()});
+  const Bytes data = bias.data();
+  if (!data) fail<UnsupportedError>("a 64-bit bias must be a constant");
+  std::vector<int64_t> values(bias.size());
+  for (int64_t i = 0; i < bias.size(); ++i)
+    values[i] = wrap(graph::load_integer(bias.dtype(), data.data(), i), 48);
+  return ops::constant(bias.builder(), dtype, std::move(values));
 }
 
 Expr crop(const Expr& images, const std::optional<std::array<int64_t, 2>>& size) {

@@ -13,23 +13,20 @@ namespace assay::formats::tflite {
 /// inputs] with weights [outputs, 1, 1, inputs].
 struct Convolution {
   std::string op = "CONV2D";
-  graph::Attributes attributes = {
-      {"pad", Shape{0, 0, 0, 0}}, {"stride", Shape{1, 1}}, {"dilation", Shape{1, 1}}};
+  graph::Attributes attributes = ops::pointwise_window();
   /// The rows and columns of the input that it is given, and those of its result that are kept.
   std::optional<std::array<int64_t, 2>> input_size;
   std::optional<std::array<int64_t, 2>> output_size;
 };
-
-/// A matrix in the shape in which a default Convolution takes it.
-inline Expr as_pixels(const Expr& matrix) {
-  return matrix.reshape({matrix.dim(0), 1, 1, matrix.dim(1)});
-}
 
 /// The top left corner of images.
 Expr crop(const Expr& images, const std::optional<std::array<int64_t, 2>>& size);
 
 /// int32 for int8, int48 for int16, or float32.
 DType sum_type(DType input);
+
+/// A bias of any shape as a list of the sums' type.
+Expr bias_as(DType dtype, const Expr& bias);
 
 /// The unscaled sums.
 Expr accumulate(const Convolution& convolution, const Input& input, const Expr& weights,

@@ -27,15 +27,8 @@ Expr rescale_around(const Expr& value, int64_t zero_point, const Multipliers& mu
   ops::RescaleSpec spec{
       .scales = {}, .input_zp = zero_point, .output_zp = target.zero_point, .scale32 = !is_wide};
   for (const Multiplier& multiplier : multipliers) {
-    expect(multiplier.fraction >= 0 && multiplier.exponent >= -31,
-           "a multiplier must not be negative, nor its shift below -31, but they are {} and {}",
-           multiplier.fraction, multiplier.exponent);
-    // TOSA has no shift below 2, where TFLite overflows already, and takes any int32 only from 32
-    // up. Dead channels have the multiplier 0 and huge biases.
-    const int shift =
-        multiplier.fraction == 0 ? 32 : std::max((is_wide ? 15 : 31) - multiplier.exponent, 2);
-    spec.scales.push_back({is_wide ? short_fraction(multiplier) : multiplier.fraction, shift});
-    if (!is_wide && shift > 31) spec.rounding = rounding;
+    spec.scales.push_back(to_scale(multiplier, value.dtype()));
+    if (!is_wide && spec.scales.back().can_round_twice()) spec.rounding = rounding;
   }
   return value.rescale(target.dtype, spec);
 }
@@ -66,6 +59,18 @@ Multipliers multipliers_of(const Layer& layer, const std::vector<double>& ratios
 int32_t short_fraction(Multiplier multiplier) {
   return static_cast<int32_t>(
       std::min<int64_t>(rounding_shift(multiplier.fraction, 16), INT16_MAX));
+}
+
+Scale to_scale(Multiplier multiplier, DType input) {
+  expect(multiplier.fraction >= 0 && multiplier.exponent >= -31,
+         "a multiplier must not be negative, nor its shift below -31, but they are {} and {}",
+         multiplier.fraction, multiplier.exponent);
+  const bool is_wide = input == DType::kInt48;
+  // TOSA has no shift below 2, where TFLite overflows already, and takes any int32 only from 32 up.
+  // Dead channels have the multiplier 0 and huge biases.
+  const int shift =
+      multiplier.fraction == 0 ? 32 : std::max((is_wide ? 15 : 31) - multiplier.exponent, 2);
+  return {is_wide ? short_fraction(multiplier) : multiplier.fraction, shift};
 }
 
 int64_t times(int64_t value, Multiplier multiplier, Rounding rounding) {
@@ -106,8 +111,7 @@ Expr centered(const Input& input, int left_shift) {
 }
 
 Expr shift_right_away(const Expr& value, int shift, Target target) {
-  // The first of the two roundings changes nothing, and the second has ties away from zero.
-  return rescale(value, {{INT32_MAX, -std::min(shift, 31)}}, Rounding::kDouble, target);
+  return rescale(value, {right_shift(shift)}, Rounding::kDouble, target);
 }
 
 ChannelQuantization channel_quantization(const Encoding& encoding, const Expr& value) {

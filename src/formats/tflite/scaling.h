@@ -1,6 +1,7 @@
 // From real ratios of scales to the RESCALEs and CLAMPs that compute with them as TFLite does.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,9 @@ Multipliers multipliers_of(const Layer& layer, const std::vector<double>& ratios
 
 /// The fraction rounded to 15 bits.
 int32_t short_fraction(Multiplier multiplier);
+
+/// As a RESCALE of `input` takes it.
+Scale to_scale(Multiplier multiplier, DType input = DType::kInt32);
 
 /// The scalar form of rescale(), for tables.
 int64_t times(int64_t value, Multiplier multiplier, Rounding rounding);
@@ -54,6 +58,10 @@ inline Expr saturate(const Expr& value, Target target) {
 
 /// (input - zero point) * 2^left_shift, as int32.
 Expr centered(const Input& input, int left_shift = 0);
+
+/// Divides by 2^shift. With Rounding::kDouble ties go away from zero: the first of the two
+/// roundings changes nothing.
+inline Multiplier right_shift(int shift) { return {INT32_MAX, -std::min(shift, 31)}; }
 
 /// An int32 over 2^shift, with ties away from zero.
 Expr shift_right_away(const Expr& value, int shift, Target target = DType::kInt32);

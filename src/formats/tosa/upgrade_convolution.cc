@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "formats/tosa/legacy_node.h"
+#include "ops/expression.h"
 
 namespace assay::formats::tosa {
 namespace {
@@ -99,18 +100,12 @@ void upgrade_fully_connected(LegacyNode& legacy) {
     const Shape shape = legacy.input_shape(i);
     LegacyNode::error_if(shape.size() != 2, "the input and weight must have rank 2, but one is {}",
                          to_string(shape));
-    // RESHAPE does not take int4, which is only ever a constant.
-    const graph::Value value = builder.graph().values[legacy.node.inputs[i]];
-    const Shape image = {shape[0], 1, 1, shape[1]};
-    legacy.node.inputs[i] = value.is_constant()
-                                ? builder.constant(value.type.dtype, image, value.data)
-                                : builder.reshape(legacy.node.inputs[i], image);
+    legacy.node.inputs[i] = as_pixels(ops::Expr(builder, legacy.node.inputs[i])).id();
   }
-  const ValueId product = builder.add("CONV2D", legacy.node.inputs, legacy.output_type(),
-                                      {{"pad", Shape(4, 0)},
-                                       {"stride", Shape(2, 1)},
-                                       {"dilation", Shape(2, 1)},
-                                       {"acc_type", legacy.output_type()}});
+  graph::Attributes attributes = ops::pointwise_window();
+  attributes.set("acc_type", legacy.output_type());
+  const ValueId product =
+      builder.add("CONV2D", legacy.node.inputs, legacy.output_type(), std::move(attributes));
   const Shape shape = builder.shape(product);
   legacy.emit_as("RESHAPE", {product, builder.shape_operand({shape[0], shape[3]})});
 }

@@ -41,7 +41,7 @@ std::optional<LinearEstimate> estimate_linearly(const QuantizedAdd& add) {
 
   const Band a = enclose(add.terms[0], scale * one);
   const Band b = enclose(add.terms[1], scale * one);
-  const bool twice = add.rounding == Rounding::kDouble && add.scale.shift > 31;
+  const bool twice = add.rounding == Rounding::kDouble && add.scale.can_round_twice();
   // The 1 covers the error of the arithmetic in this file many times over.
   const double margin = 1 + (twice ? std::ldexp(one, 30 - add.scale.shift) : 0);
   const double constant = (add.zero_point + 0.5) * one;

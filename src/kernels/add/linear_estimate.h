@@ -20,17 +20,6 @@ struct LinearEstimate {
   int shift;
 };
 
-struct EstimatedAdd {
-  QuantizedAdd add;
-  LinearEstimate line;
-};
-
-/// `y` may be `a` or `b`.
-using EstimatedAddLoop = void (*)(const EstimatedAdd&, const int8_t* a, const int8_t* b, int8_t* y,
-                                  int64_t count);
-
-EstimatedAddLoop estimated_add_loop();
-
 /// Empty if more than about one result in a thousand would be in doubt.
 std::optional<LinearEstimate> estimate_linearly(const QuantizedAdd& add);
 

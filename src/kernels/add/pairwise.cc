@@ -59,12 +59,13 @@ class Pieces {
   alignas(kAlignment) int8_t buffer_[kBufferBytes];
 };
 
-struct Pairwise {
-  Repetitions repetitions;
+struct LoopOnPieces {
+  std::array<Repetition, 2> repetitions;
   PairLoop loop;
 };
 
-void run_pieces(const Pairwise& problem, const Arguments& arguments, int64_t begin, int64_t end) {
+void run_pieces(const LoopOnPieces& problem, const Arguments& arguments, int64_t begin,
+                int64_t end) {
   Pieces left(arguments.inputs[0], problem.repetitions[0]);
   Pieces right(arguments.inputs[1], problem.repetitions[1]);
   while (begin < end) {
@@ -78,12 +79,13 @@ void run_pieces(const Pairwise& problem, const Arguments& arguments, int64_t beg
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_pairwise(const char* name, int64_t count, Repetitions repetitions,
-                                      PairLoop loop) {
-  for (const auto [times, length] : repetitions) {
+std::unique_ptr<Kernel> make_pairwise(const char* name, const Pairwise& pairs, PairLoop loop) {
+  if (!loop) return nullptr;
+  for (const auto [times, length] : pairs.repetitions) {
     if (times > 1 && times * length < kShortestBlock) return nullptr;
   }
-  return make_range_kernel(name, Pairwise{repetitions, std::move(loop)}, &run_pieces, count, 2);
+  return make_range_kernel(name, LoopOnPieces{pairs.repetitions, std::move(loop)}, &run_pieces,
+                           pairs.count, 2);
 }
 
 }  // namespace assay::kernels

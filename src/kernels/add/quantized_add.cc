@@ -24,10 +24,8 @@ HWY_NOINLINE void add_by_definition(const QuantizedAdd& add, const int8_t* a, co
   }
 }
 
-void add_by_estimate(const EstimatedAdd& problem, const int8_t* a, const int8_t* b, int8_t* y,
-                     int64_t count) {
-  const QuantizedAdd& add = problem.add;
-  const LinearEstimate line = problem.line;
+void add_by_estimate(const QuantizedAdd& add, LinearEstimate line, const int8_t* a, const int8_t* b,
+                     int8_t* y, int64_t count) {
   const IntTag d;
   const hn::Repartition<int16_t, IntTag> d16;
   const hn::Repartition<int8_t, IntTag> d8;
@@ -59,7 +57,7 @@ void add_by_estimate(const EstimatedAdd& problem, const int8_t* a, const int8_t*
   add_by_definition(add, a + whole, b + whole, y + whole, count - whole);
 }
 
-EstimatedAddLoop add_loop() { return &add_by_estimate; }
+auto add_loop() { return &add_by_estimate; }
 
 }  // namespace
 }  // namespace assay::kernels::HWY_NAMESPACE
@@ -70,13 +68,14 @@ namespace assay::kernels {
 
 HWY_EXPORT(add_loop);
 
-EstimatedAddLoop estimated_add_loop() { return HWY_DYNAMIC_DISPATCH(add_loop)(); }
-
-std::unique_ptr<Kernel> make_quantized_add(const QuantizedAdd& add) {
+PairLoop quantized_add_loop(const QuantizedAdd& add) {
   const std::optional<LinearEstimate> line = estimate_linearly(add);
   if (!line) return nullptr;
-  return make_pairwise("quantized_add", add.count, add.repetitions,
-                       std::bind_front(estimated_add_loop(), EstimatedAdd{add, *line}));
+  return std::bind_front(HWY_DYNAMIC_DISPATCH(add_loop)(), add, *line);
+}
+
+std::unique_ptr<Kernel> make_quantized_add(const QuantizedAdd& add) {
+  return make_pairwise("quantized_add", add, quantized_add_loop(add));
 }
 
 }  // namespace assay::kernels

@@ -57,8 +57,7 @@ HWY_EXPORT(multiply_loop);
 
 std::unique_ptr<Kernel> make_quantized_multiply(const QuantizedMultiply& multiply) {
   const auto loop = HWY_DYNAMIC_DISPATCH(multiply_loop)(multiply.rounding);
-  return make_pairwise("quantized_multiply", multiply.count, multiply.repetitions,
-                       std::bind_front(loop, multiply));
+  return make_pairwise("quantized_multiply", multiply, std::bind_front(loop, multiply));
 }
 
 }  // namespace assay::kernels

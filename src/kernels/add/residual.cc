@@ -1,16 +1,15 @@
 #include "kernels/add/residual.h"
 
-#include "kernels/add/linear_estimate.h"
+#include <utility>
 
 namespace assay::kernels {
 
 Residual quantized_residual(const QuantizedAdd& add) {
-  const std::optional<LinearEstimate> line = estimate_linearly(add);
-  if (!line) return nullptr;
-  return [problem = EstimatedAdd{add, *line}, loop = estimated_add_loop()](
-             void* data, const void* other, int64_t count) {
+  PairLoop loop = quantized_add_loop(add);
+  if (!loop) return nullptr;
+  return [loop = std::move(loop)](void* data, const void* other, int64_t count) {
     auto* sums = static_cast<int8_t*>(data);
-    loop(problem, sums, static_cast<const int8_t*>(other), sums, count);
+    loop(sums, static_cast<const int8_t*>(other), sums, count);
   };
 }
 

@@ -16,7 +16,7 @@ struct Residual : std::function<void(void* data, const void* other, int64_t coun
   bool operator==(const Residual& other) const { return !*this && !other; }
 };
 
-/// `data` is the first operand. Empty where make_quantized_add gives null.
+/// `data` is the first operand. Empty where quantized_add_loop is.
 Residual quantized_residual(const QuantizedAdd& add);
 
 /// Of float32. The sums are clamped, and a NaN passes.

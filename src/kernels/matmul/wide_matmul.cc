@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/sizes.h"
-#include "kernels/ranges.h"
+#include "kernels/range_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/matmul/wide_matmul.cc"
@@ -65,11 +65,11 @@ void multiply_tile(const WideMatmul& matmul, const double* left, const double* p
 }
 
 // The rows are counted through the whole batch.
-void multiply_rows(const WideMatmul& matmul, const Arguments& arguments, int64_t begin, int64_t end,
-                   double* scratch) {
+void multiply_rows(const WideMatmul& matmul, const Arguments& arguments, int64_t begin,
+                   int64_t end) {
   const int64_t width = tile_columns();
-  double* left = scratch;
-  double* right = scratch + kTileRows * matmul.depth;
+  auto* left = reinterpret_cast<double*>(arguments.scratch);
+  double* right = left + kTileRows * matmul.depth;
   std::fill(left, right, 0.0);
   for (int64_t row = begin, rows = 0; row < end; row += rows) {
     if (row == begin || row % matmul.rows == 0) {
@@ -87,11 +87,11 @@ void multiply_rows(const WideMatmul& matmul, const Arguments& arguments, int64_t
   }
 }
 
-int64_t scratch_numbers(const WideMatmul& matmul) {
-  return matmul.depth * (kTileRows + round_up(matmul.columns, tile_columns()));
+int64_t scratch_bytes(const WideMatmul& matmul) {
+  return matmul.depth * (kTileRows + round_up(matmul.columns, tile_columns())) * sizeof(double);
 }
 
-auto multiply_loop() { return &multiply_rows; }
+RangeLoop<WideMatmul> multiply_loop() { return &multiply_rows; }
 
 }  // namespace
 }  // namespace assay::kernels::HWY_NAMESPACE
@@ -99,44 +99,15 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace assay::kernels {
-namespace {
 
 HWY_EXPORT(multiply_loop);
-HWY_EXPORT(scratch_numbers);
-
-class WideMatmulKernel final : public Kernel {
- public:
-  WideMatmulKernel(const WideMatmul& matmul, int threads)
-      : matmul_(matmul),
-        thread_numbers_(HWY_DYNAMIC_DISPATCH(scratch_numbers)(matmul)),
-        threads_(threads),
-        loop_(HWY_DYNAMIC_DISPATCH(multiply_loop)()) {}
-
-  std::string name() const override { return "wide_matmul"; }
-
-  size_t scratch_bytes() const override { return threads_ * thread_numbers_ * sizeof(double); }
-
-  void run(const Arguments& arguments) const override {
-    const auto multiply = [&](int64_t begin, int64_t end, int thread) {
-      loop_(matmul_, arguments, begin, end,
-            reinterpret_cast<double*>(arguments.scratch) + thread * thread_numbers_);
-    };
-    for_each_range(arguments.workers, matmul_.batch * matmul_.rows,
-                   divide_up(matmul_.depth * matmul_.columns, 4), multiply);
-  }
-
- private:
-  WideMatmul matmul_;
-  int64_t thread_numbers_;
-  int threads_;
-  decltype(HWY_STATIC_DISPATCH(multiply_loop)()) loop_;
-};
-
-}  // namespace
+HWY_EXPORT(scratch_bytes);
 
 std::unique_ptr<Kernel> make_wide_matmul(const WideMatmul& matmul, int threads) {
   if (matmul.depth >= 1 << 17) return nullptr;
-  return std::make_unique<WideMatmulKernel>(matmul, threads);
+  return make_range_kernel("wide_matmul", matmul, HWY_DYNAMIC_DISPATCH(multiply_loop)(),
+                           matmul.batch * matmul.rows, divide_up(matmul.depth * matmul.columns, 4),
+                           {HWY_DYNAMIC_DISPATCH(scratch_bytes)(matmul), threads});
 }
 
 }  // namespace assay::kernels

@@ -20,10 +20,10 @@ struct Span {
   int64_t count;
 };
 
-Span span_of(const PoolAxis& axis, int64_t output) {
+Span span_of(const ConvAxis& axis, int64_t output) {
   const int64_t start = output * axis.stride - axis.padding;
   const int64_t first = std::max<int64_t>(start, 0);
-  return {first, std::min(start + axis.window, axis.input) - first};
+  return {first, std::min(start + axis.kernel, axis.input) - first};
 }
 
 template <class T>
@@ -112,8 +112,8 @@ namespace assay::kernels {
 HWY_EXPORT(pool_loop);
 
 std::unique_ptr<Kernel> make_pool(const Pool& pool) {
-  const int64_t window = std::min(pool.height.window, pool.height.input) *
-                         std::min(pool.width.window, pool.width.input);
+  const int64_t window = std::min(pool.height.kernel, pool.height.input) *
+                         std::min(pool.width.kernel, pool.width.input);
   return make_range_kernel(pool.kind == Pool::Kind::kMaximum ? "max_pool" : "average_pool", pool,
                            HWY_DYNAMIC_DISPATCH(pool_loop)(pool.element),
                            pool.batch * pool.height.output,

@@ -4,19 +4,11 @@
 #include <cstdint>
 #include <memory>
 
+#include "kernels/conv/geometry.h"
 #include "kernels/element.h"
 #include "kernels/kernel.h"
 
 namespace assay::kernels {
-
-/// Output `o` covers the inputs from o * stride - padding, `window` of them. At least one exists.
-struct PoolAxis {
-  int64_t input = 1;
-  int64_t output = 1;
-  int64_t window = 1;
-  int64_t stride = 1;
-  int64_t padding = 0;
-};
 
 struct Pool {
   enum class Kind { kAverage, kMaximum };
@@ -24,8 +16,9 @@ struct Pool {
   Kind kind = Kind::kAverage;
   Element element = Element::kInt8;
   int64_t batch = 1;
-  PoolAxis height;
-  PoolAxis width;
+  /// Without dilation. Each window holds at least one input.
+  ConvAxis height;
+  ConvAxis width;
   int64_t channels = 1;
   int32_t input_zero_point = 0;   // Of an integer average.
   int32_t output_zero_point = 0;  // Likewise.

@@ -56,7 +56,7 @@ void mix_and_scale_rows(RowPair rows, ResizeScaling scaling, int8_t* output) {
   };
   const auto multiplier = static_cast<uint32_t>(scale.multiplier);
   const int shift = scale.shift - std::countr_zero(multiplier);
-  const bool rounds_once = scaling.rounding == Rounding::kSingle || scale.shift <= 31;
+  const bool rounds_once = scaling.rounding == Rounding::kSingle || !scale.can_round_twice();
   if (std::has_single_bit(multiplier) && rounds_once && shift > 0 && shift <= 22) {
     const Ints half_and_zero_point = hn::Set(d, (2 * scaling.zero_point + 1) * (1 << (shift - 1)));
     mix_rows(rows, output, [&](Ints sum) HWY_ATTR {
@@ -73,12 +73,13 @@ void mix_and_scale_rows(RowPair rows, ResizeScaling scaling, int8_t* output) {
 
 // Keeps the last two rows that were stretched, since the next output row mostly mixes the same.
 void resize_integer_rows(const IntegerResize& resize, const Arguments& arguments, int64_t begin,
-                         int64_t end, int32_t* scratch) {
+                         int64_t end) {
   struct Stretched {
     int32_t* values;
     int64_t row;
   };
   const int64_t length = resize.row_length();
+  auto* scratch = reinterpret_cast<int32_t*>(arguments.scratch);
   Stretched top{scratch, -1};
   Stretched bottom{scratch + length, -1};
   const auto provide = [&](Stretched& stretched, int64_t row) HWY_ATTR {
@@ -144,7 +145,7 @@ void resize_float_rows(const FloatResize& resize, const Arguments& arguments, in
   }
 }
 
-auto integer_resize_loop() { return &resize_integer_rows; }
+RangeLoop<IntegerResize> integer_resize_loop() { return &resize_integer_rows; }
 RangeLoop<FloatResize> float_resize_loop(Element element) {
   return element == Element::kInt8 ? &resize_float_rows<int8_t> : &resize_float_rows<float>;
 }
@@ -155,42 +156,15 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace assay::kernels {
-namespace {
 
 HWY_EXPORT(integer_resize_loop);
 HWY_EXPORT(float_resize_loop);
 
-class IntegerResizeKernel final : public Kernel {
- public:
-  IntegerResizeKernel(IntegerResize resize, int threads)
-      : resize_(std::move(resize)),
-        thread_bytes_(round_up(2 * resize_.row_length() * int64_t{sizeof(int32_t)}, kAlignment)),
-        threads_(threads),
-        loop_(HWY_DYNAMIC_DISPATCH(integer_resize_loop)()) {}
-
-  std::string name() const override { return "resize_bilinear"; }
-
-  size_t scratch_bytes() const override { return thread_bytes_ * threads_; }
-
-  void run(const Arguments& arguments) const override {
-    const auto resize_rows = [&](int64_t begin, int64_t end, int thread) {
-      std::byte* scratch = arguments.scratch + thread * thread_bytes_;
-      loop_(resize_, arguments, begin, end, reinterpret_cast<int32_t*>(scratch));
-    };
-    for_each_range(arguments.workers, resize_.output_rows(), 2 * resize_.row_length(), resize_rows);
-  }
-
- private:
-  IntegerResize resize_;
-  int64_t thread_bytes_;
-  int threads_;
-  decltype(HWY_STATIC_DISPATCH(integer_resize_loop)()) loop_;
-};
-
-}  // namespace
-
-std::unique_ptr<Kernel> make_integer_bilinear_resize(IntegerResize resize, int threads) {
-  return std::make_unique<IntegerResizeKernel>(std::move(resize), threads);
+std::unique_ptr<Kernel> make_integer_bilinear_resize(const IntegerResize& resize, int threads) {
+  const int64_t two_rows = 2 * resize.row_length();
+  return make_range_kernel("resize_bilinear", resize, HWY_DYNAMIC_DISPATCH(integer_resize_loop)(),
+                           resize.output_rows(), two_rows,
+                           {two_rows * int64_t{sizeof(int32_t)}, threads});
 }
 
 std::unique_ptr<Kernel> make_float_bilinear_resize(const FloatResize& resize, Element element) {

@@ -57,7 +57,7 @@ struct IntegerResize : Resize<LinearTap<int32_t>> {
   std::optional<ResizeScaling> scaling;
 };
 
-std::unique_ptr<Kernel> make_integer_bilinear_resize(IntegerResize resize, int threads);
+std::unique_ptr<Kernel> make_integer_bilinear_resize(const IntegerResize& resize, int threads);
 
 /// From int16 to int64 sums, or with `scaling`, whose multiplier is 1, to int16. The weights are at
 /// most 2^14.

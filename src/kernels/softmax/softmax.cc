@@ -4,7 +4,7 @@
 
 #include "base/fixed_math.h"
 #include "base/sizes.h"
-#include "kernels/ranges.h"
+#include "kernels/range_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/softmax/softmax.cc"
@@ -82,9 +82,10 @@ void prepare_group(const QuantizedSoftmax& softmax, const int8_t* x, int64_t row
 
 template <class T>
 void normalize_rows(const QuantizedSoftmax& softmax, const Arguments& arguments, int64_t begin,
-                    int64_t end, int32_t* scratch) {
+                    int64_t end) {
   const IntTag d;
   const int64_t length = softmax.length;
+  auto* scratch = reinterpret_cast<int32_t*>(arguments.scratch);
   const Group group{scratch, scratch + words_for(length), scratch + 2 * words_for(length)};
   for (int64_t row = begin; row < end; row += group_rows(length)) {
     const int64_t rows = std::min(group_rows(length), end - row);
@@ -100,7 +101,9 @@ void normalize_rows(const QuantizedSoftmax& softmax, const Arguments& arguments,
   }
 }
 
-auto softmax_loop(Element output) {
+int64_t scratch_bytes(int64_t length) { return 3 * words_for(length) * sizeof(int32_t); }
+
+RangeLoop<QuantizedSoftmax> softmax_loop(Element output) {
   return output == Element::kInt8 ? &normalize_rows<int8_t> : &normalize_rows<int16_t>;
 }
 
@@ -110,42 +113,14 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace assay::kernels {
-namespace {
 
 HWY_EXPORT(softmax_loop);
-HWY_EXPORT(words_for);
-
-class SoftmaxKernel final : public Kernel {
- public:
-  SoftmaxKernel(const QuantizedSoftmax& softmax, int threads)
-      : softmax_(softmax),
-        thread_words_(3 * HWY_DYNAMIC_DISPATCH(words_for)(softmax.length)),
-        threads_(threads),
-        loop_(HWY_DYNAMIC_DISPATCH(softmax_loop)(softmax.output)) {}
-
-  std::string name() const override { return "softmax"; }
-
-  size_t scratch_bytes() const override { return threads_ * thread_words_ * sizeof(int32_t); }
-
-  void run(const Arguments& arguments) const override {
-    const auto normalize = [&](int64_t begin, int64_t end, int thread) {
-      loop_(softmax_, arguments, begin, end,
-            reinterpret_cast<int32_t*>(arguments.scratch) + thread * thread_words_);
-    };
-    for_each_range(arguments.workers, softmax_.rows, 8 * softmax_.length, normalize);
-  }
-
- private:
-  QuantizedSoftmax softmax_;
-  int64_t thread_words_;
-  int threads_;
-  decltype(HWY_STATIC_DISPATCH(softmax_loop)(Element::kInt8)) loop_;
-};
-
-}  // namespace
+HWY_EXPORT(scratch_bytes);
 
 std::unique_ptr<Kernel> make_quantized_softmax(const QuantizedSoftmax& softmax, int threads) {
-  return std::make_unique<SoftmaxKernel>(softmax, threads);
+  return make_range_kernel("softmax", softmax, HWY_DYNAMIC_DISPATCH(softmax_loop)(softmax.output),
+                           softmax.rows, 8 * softmax.length,
+                           {HWY_DYNAMIC_DISPATCH(scratch_bytes)(softmax.length), threads});
 }
 
 }  // namespace assay::kernels

@@ -9,6 +9,7 @@
 #include "ops/families.h"
 #include "ops/families/broadcast.h"
 #include "ops/families/elementwise.h"
+#include "ops/families/numbers.h"
 
 namespace assay::ops {
 namespace {
@@ -65,10 +66,8 @@ void run_real_rescale(const Call& call) {
 }
 
 void run_quantized_divide(const Call& call) {
-  const auto multiplier = static_cast<int32_t>(call.attributes().integer("multiplier"));
-  const auto shift = static_cast<int>(call.attributes().integer("shift"));
-  const Rounding rounding =
-      call.attributes().flag("double_round") ? Rounding::kDouble : Rounding::kSingle;
+  const Scale scale = stated_scale(call.attributes());
+  const Rounding rounding = stated_rounding(call.attributes());
   const double ratio = call.attributes().real("ratio");
   zip<int64_t>(call, [&](int64_t a, int64_t b) {
     const double real = ratio * static_cast<double>(a) / static_cast<double>(b);
@@ -76,10 +75,10 @@ void run_quantized_divide(const Call& call) {
     if (b < 0) a = -a;
     const Reciprocal inverse = fixed_reciprocal(std::abs(b));
     const int headroom = std::countl_zero(static_cast<uint32_t>(a < 0 ? ~a : a)) - 1;
-    const int total_shift = shift + inverse.exponent + headroom;
+    const int total_shift = scale.shift + inverse.exponent + headroom;
     if (total_shift < 31 || total_shift > 62) return round_and_saturate(real);
     const int64_t quotient = FixedMath(32).multiply(a << headroom, inverse.fraction);
-    return apply_scale(quotient, {multiplier, total_shift}, rounding);
+    return apply_scale(quotient, {scale.multiplier, total_shift}, rounding);
   });
 }
 
@@ -111,8 +110,7 @@ std::vector<Operator> exact_math_operators() {
        run_real_rescale,
        kExtra},
       // input1 / input2 * multiplier / 2^shift by way of TFLite's fixed-point reciprocal. Where
-      // that
-      // would shift out of bounds, it is input1 / input2 * ratio in float64.
+      // that would shift out of bounds, it is input1 / input2 * ratio in float64.
       {"QUANTIZED_DIVIDE", kBinary, {{"int32"}}, check_binary, run_quantized_divide, kExtra},
   };
 }

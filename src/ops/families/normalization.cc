@@ -5,6 +5,7 @@
 
 #include "base/fixed_math.h"
 #include "ops/families.h"
+#include "ops/families/numbers.h"
 
 namespace assay::ops {
 namespace {
@@ -51,15 +52,6 @@ void check_rows(Check& check) {
   check.infer(check.input(0).shape());
 }
 
-Rounding rounding_of(const Site& site) {
-  return site.attributes().flag("double_round") ? Rounding::kDouble : Rounding::kSingle;
-}
-
-Scale scale_of(const Site& site) {
-  return {static_cast<int32_t>(site.attributes().integer("multiplier")),
-          static_cast<int32_t>(site.attributes().integer("shift"))};
-}
-
 void check_softmax(Check& check) {
   for (size_t table = 1; table < check.inputs().size(); ++table) check.expect_shape(table, {256});
   check_rows(check);
@@ -93,8 +85,8 @@ void log_softmax(const Call& call, const Row& row) {
   const int64_t log_sum =
       sum <= INT32_MAX ? fixed_log(static_cast<int32_t>(sum))
                        : std::llround(std::ldexp(std::log(std::ldexp(sum, -kSumFractionBits)), 26));
-  const int64_t underflow =
-      saturating_scale(log_sum + INT32_MIN, scale_of(call), rounding_of(call));
+  const int64_t underflow = saturating_scale(log_sum + INT32_MIN, stated_scale(call.attributes()),
+                                             stated_rounding(call.attributes()));
   for (int64_t i = 0; i < row.size(); ++i) {
     const int64_t result = rounding_shift(call.input(2).integer(maximum - row[i]) - log_sum, 22);
     row.set(i, row[i] - maximum > underflow ? result + 127 : -128);
@@ -103,7 +95,7 @@ void log_softmax(const Call& call, const Row& row) {
 
 void l2_normalize(const Call& call, const Row& row) {
   const int64_t zero_point = call.attributes().integer("input_zp");
-  const Rounding rounding = rounding_of(call);
+  const Rounding rounding = stated_rounding(call.attributes());
   int64_t squares = 0;
   for (int64_t i = 0; i < row.size(); ++i) squares += (row[i] - zero_point) * (row[i] - zero_point);
   Scale scale = fixed_inverse_sqrt(static_cast<int32_t>(std::min<int64_t>(squares, INT32_MAX)));
@@ -121,8 +113,8 @@ void check_layer_norm(Check& check) {
 }
 
 void layer_normalize(const Call& call, const Row& row) {
-  const Rounding rounding = rounding_of(call);
-  const Scale scale = scale_of(call);
+  const Rounding rounding = stated_rounding(call.attributes());
+  const Scale scale = stated_scale(call.attributes());
   int64_t sum = 0;
   int64_t squares = 0;
   for (int64_t i = 0; i < row.size(); ++i) {
@@ -154,8 +146,7 @@ std::vector<Operator> normalization_operators() {
        run_rows<softmax>,
        kExtra},
       // logits[d] is that logit in Q5.26; multiplier and shift take it back to steps. The output
-      // has
-      // scale 1/16 and zero point 127.
+      // has scale 1/16 and zero point 127.
       {"QUANTIZED_LOG_SOFTMAX",
        "input: int8, const exponentials: int32, const logits: int32 -> output: int8",
        {},

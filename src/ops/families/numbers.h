@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "base/fixed_point.h"
 #include "ops/call.h"
 #include "ops/check.h"
 
@@ -23,6 +24,17 @@ void with_number_type(const Operand& operand, const Loop& loop) {
 /// The zero point in an input of shape [1], or 0 while it is not known. Only int8 may have one.
 int64_t zero_point(const Site& site, size_t input);
 void check_zero_point(const Check& check, size_t input);
+
+/// The attributes with which an extra operator scales as TFLite does.
+inline Scale stated_scale(const graph::Attributes& attributes) {
+  return {static_cast<int32_t>(attributes.integer("multiplier")),
+          static_cast<int32_t>(attributes.integer("shift"))};
+}
+
+inline Rounding stated_rounding(const graph::Attributes& attributes,
+                                std::string_view flag = "double_round") {
+  return attributes.flag(flag) ? Rounding::kDouble : Rounding::kSingle;
+}
 
 /// apply_max_s and apply_min_s under a node's nan_mode.
 class Extremum {

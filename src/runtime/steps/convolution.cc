@@ -9,9 +9,9 @@
 #include "ops/families/convolution.h"
 #include "ops/validate.h"
 #include "runtime/steps/convolution_cache.h"
-#include "runtime/steps/convolution_geometry.h"
 #include "runtime/steps/convolution_tail.h"
 #include "runtime/steps/elements.h"
+#include "runtime/steps/geometry.h"
 #include "runtime/steps/selectors.h"
 
 namespace assay::runtime {
@@ -175,18 +175,9 @@ std::optional<Step> select_matmul(const Selection& selection, int index) {
   std::optional<Convolution> problem = describe_operands(selection, node);
   if (!problem) return std::nullopt;
 
-  const graph::TensorType& left = selection.type(node.inputs[kInput]);
-  const graph::TensorType& output = selection.type(node.outputs[0]);
-  const int64_t depth = left.shape.back();
-  const int64_t columns = output.shape.back();
-  const int64_t all_rows = output.size() / columns;
-  const int64_t batch = selection.type(node.inputs[kWeights]).size() / (depth * columns);
-  // The only broadcast that kernels have is of one right-hand matrix to all.
-  if (left.size() != all_rows * depth ||
-      (batch != 1 && batch * output.shape.end()[-2] != all_rows)) {
-    return std::nullopt;
-  }
-  problem->geometry = kernels::matmul_geometry(batch, all_rows / batch, depth, columns);
+  const std::optional<ConvGeometry> geometry = product_geometry(selection.graph(), node);
+  if (!geometry) return std::nullopt;
+  problem->geometry = *geometry;
   problem->layout = node.op == "MATMUL" ? WeightLayout::outputs_last(problem->geometry)
                                         : WeightLayout::outputs_first(problem->geometry);
   Step step = start_step(selection, index, *problem);

@@ -55,9 +55,8 @@ void absorb_narrowing(const Selection& selection, Convolution& problem, Step& st
   if (problem.sum_bits != 48 || path.empty() || problem.largest_bias() > INT32_MAX) return;
   const graph::Node& node = selection.node(path.back());
   const std::optional<ops::RescaleSpec> spec = ops::constant_rescale(selection.graph(), node);
-  const auto is_one = [](Scale scale) { return scale.multiplier == int64_t{1} << scale.shift; };
   if (!spec || selection.type(node.outputs[0]).dtype != DType::kInt32 ||
-      !std::ranges::all_of(spec->scales, is_one)) {
+      !std::ranges::all_of(spec->scales, &Scale::is_one)) {
     return;
   }
   problem.sum_bits = 32;

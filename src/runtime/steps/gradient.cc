@@ -6,8 +6,8 @@
 #include "kernels/conv/transposed.h"
 #include "kernels/conv/weight_gradient.h"
 #include "ops/validate.h"
-#include "runtime/steps/convolution_geometry.h"
 #include "runtime/steps/elements.h"
+#include "runtime/steps/geometry.h"
 #include "runtime/steps/selectors.h"
 
 namespace assay::runtime {

@@ -81,10 +81,10 @@ std::optional<QuantizedAdd> absorb_scaling(const Selection& selection, int node,
   const graph::TensorType& output = selection.type(step.outputs[0]);
   if (output.dtype != DType::kInt8 || output.size() == 0) return std::nullopt;
 
-  QuantizedAdd add{.count = output.size(),
-                   .scale = spec->scales[0],
-                   .rounding = spec->rounding,
-                   .zero_point = static_cast<int32_t>(spec->output_zp)};
+  QuantizedAdd add{{.count = output.size(),
+                    .scale = spec->scales[0],
+                    .rounding = spec->rounding,
+                    .zero_point = static_cast<int32_t>(spec->output_zp)}};
   for (size_t i = 0; i < add.terms.size(); ++i) {
     const auto terms = absorb_operand(selection, middle.inputs[i], step);
     const auto repetition = repetition_of(selection.type(middle.inputs[i]).shape, output.shape);
@@ -143,14 +143,7 @@ std::optional<Step> select_quantized_multiply(const Selection& selection, int no
   if (!parts || parts->scale.shift < 17) return std::nullopt;
   const std::optional<int8_t> a = centre_of(parts->terms[0]), b = centre_of(parts->terms[1]);
   if (!a || !b) return std::nullopt;
-  step.kernel = kernels::make_quantized_multiply({parts->count,
-                                                  parts->repetitions,
-                                                  {*a, *b},
-                                                  parts->scale,
-                                                  parts->rounding,
-                                                  parts->zero_point,
-                                                  parts->min,
-                                                  parts->max});
+  step.kernel = kernels::make_quantized_multiply({*parts, {*a, *b}});
   if (!step.kernel) return std::nullopt;
   return step;
 }

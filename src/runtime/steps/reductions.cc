@@ -9,6 +9,7 @@
 #include "ops/families/rescale.h"
 #include "ops/validate.h"
 #include "runtime/steps/elements.h"
+#include "runtime/steps/geometry.h"
 #include "runtime/steps/selectors.h"
 
 namespace assay::runtime {
@@ -31,8 +32,7 @@ std::optional<Step> sum_of_narrow_input(const Selection& selection, int index,
   if (widening == graph::kNone) return std::nullopt;
   const auto spec = ops::constant_rescale(selection.graph(), selection.node(widening));
   const graph::ValueId input = selection.node(widening).inputs[0];
-  if (!spec || spec->scales.size() != 1 ||
-      spec->scales[0].multiplier != int64_t{1} << spec->scales[0].shift ||
+  if (!spec || spec->scales.size() != 1 || !spec->scales[0].is_one() ||
       bits_of(selection.type(input).dtype) > 16) {
     return std::nullopt;
   }
@@ -114,8 +114,8 @@ std::optional<Step> select_pool(const Selection& selection, int index) {
       .kind = average ? kernels::Pool::Kind::kAverage : kernels::Pool::Kind::kMaximum,
       .element = *element,
       .batch = output[0],
-      .height = {rows.input, output[1], rows.kernel, rows.stride, rows.pad_before},
-      .width = {columns.input, output[2], columns.kernel, columns.stride, columns.pad_before},
+      .height = kernel_axis(rows),
+      .width = kernel_axis(columns),
       .channels = output[3],
       .ignore_nan = !average && ignores_nan(node)};
   if (average) {

@@ -19,6 +19,7 @@ std::optional<Step> select_real_rescale(const Selection&, int);
 std::optional<Step> select_dynamic_quantize(const Selection&, int);
 std::optional<Step> select_quantized_multiply(const Selection&, int);
 std::optional<Step> select_wide_matmul(const Selection&, int);
+std::optional<Step> select_lstm(const Selection&, int);
 std::optional<Step> select_view(const Selection&, int);
 std::optional<Step> select_softmax(const Selection&, int);
 std::optional<Step> select_bilinear_sample(const Selection&, int);
@@ -36,6 +37,7 @@ inline constexpr Selector kSelectors[] = {
     select_byte_table,     select_wide_rescale,
     select_real_rescale,   select_dynamic_quantize,
     select_softmax,        select_bilinear_sample,
+    select_lstm,
     select_elementwise,  // Late, so that its regions take no part of another step.
     select_reference_loop,
 };

@@ -24,6 +24,8 @@ struct Step {
   std::shared_ptr<const kernels::Kernel> kernel;
   /// Set if nothing has to run, because the output lies so many bytes into the first input.
   std::optional<size_t> view_offset;
+  /// Those that the kernel updates in place, as its last outputs. They have initial values.
+  std::vector<int> variables;
 };
 
 class ConvolutionCache;

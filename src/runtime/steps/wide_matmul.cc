@@ -1,5 +1,6 @@
 #include "kernels/matmul/wide_matmul.h"
 
+#include "runtime/steps/geometry.h"
 #include "runtime/steps/selectors.h"
 
 namespace assay::runtime {
@@ -14,17 +15,13 @@ std::optional<Step> select_wide_matmul(const Selection& selection, int index) {
     const ops::Operand operand = selection.operand(zero_point);
     if (!operand.known() || operand.integer(0) != 0) return std::nullopt;
   }
-  const graph::TensorType& output = selection.type(node.outputs[0]);
-  kernels::WideMatmul matmul{.depth = left.shape.back(),
-                             .columns = output.shape.back(),
-                             .transposed = node.op == "MATMUL_T"};
-  matmul.batch = right.size() / (matmul.depth * matmul.columns);
-  matmul.rows = output.size() / (matmul.batch * matmul.columns);
-  // The only broadcast that it has is of one right-hand matrix to all.
-  if (left.size() != matmul.batch * matmul.rows * matmul.depth ||
-      (matmul.batch != 1 && matmul.rows != output.shape.end()[-2])) {
-    return std::nullopt;
-  }
+  const std::optional<kernels::ConvGeometry> geometry = product_geometry(selection.graph(), node);
+  if (!geometry) return std::nullopt;
+  const kernels::WideMatmul matmul{.batch = geometry->batch,
+                                   .rows = geometry->height().input,
+                                   .depth = geometry->inputs,
+                                   .columns = geometry->outputs,
+                                   .transposed = node.op == "MATMUL_T"};
   std::unique_ptr<kernels::Kernel> kernel = kernels::make_wide_matmul(matmul, selection.threads());
   if (!kernel) return std::nullopt;
   return Step{{index}, {node.inputs[0], node.inputs[1]}, node.outputs, std::move(kernel)};

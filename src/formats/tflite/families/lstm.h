@@ -1,15 +1,17 @@
 // What the float and the integer LSTM share.
 #pragma once
 
-#include <array>
-#include <memory>
 #include <optional>
 
 #include "formats/tflite/layer.h"
+#include "ops/unrolled_lstm.h"
 
 namespace assay::formats::tflite {
 
-enum Gate { kInputGate, kForgetGate, kCellGate, kOutputGate };
+using ops::Gate;
+using ops::LstmResult;
+using ops::LstmState;
+using enum ops::Gate;
 
 /// The positions of the operator's inputs. A gate's is the first of its kind plus the Gate.
 enum LstmSlot {
@@ -28,23 +30,12 @@ std::vector<Gate> gates_of(const Layer& layer);
 
 std::optional<Input> peephole_of(const Layer& layer, Gate gate);
 
-/// Both are [batch, size].
-struct LstmState {
-  Expr hidden;
-  Expr cell;
-};
+/// With four gates, and neither peepholes, normalization nor projection.
+bool is_plain_lstm(const Layer& layer);
 
-/// The arithmetic of one time step.
-class LstmCell {
- public:
-  virtual ~LstmCell() = default;
+inline int time_axis_of(const Layer& layer) { return layer.option("time_major") != 0 ? 0 : 1; }
 
-  /// What rows of the input add to the gates, as [rows, gates * cells].
-  virtual Expr weigh_inputs(const Input& rows) const = 0;
-  virtual LstmState step(const Expr& weighed_input, const LstmState& state) const = 0;
-};
-
-std::unique_ptr<LstmCell> make_float_cell(const Layer& layer);
-std::unique_ptr<LstmCell> make_integer_cell(const Layer& layer);
+LstmResult float_lstm(const Layer& layer, const LstmState& state);
+LstmResult integer_lstm(const Layer& layer, const LstmState& state);
 
 }  // namespace assay::formats::tflite

@@ -15,15 +15,15 @@ Expr normalize(const Expr& rows) {
   return deviations * (mean(deviations * deviations) + 1e-8).apply("RSQRT");
 }
 
-class FloatCell : public LstmCell {
+class FloatCell : public ops::LstmCell {
  public:
   explicit FloatCell(const Layer& layer) : layer_(layer), gates_(gates_of(layer)) {}
 
-  Expr weigh_inputs(const Input& rows) const override {
+  Expr weigh_inputs(const Expr& rows) const override {
     std::vector<Expr> parts;
     parts.reserve(gates_.size());
     for (const Gate gate : gates_)
-      parts.push_back(float_dense(layer_, rows, input(kInputWeights, gate)));
+      parts.push_back(float_dense(layer_, layer_.input().with(rows), input(kInputWeights, gate)));
     return concatenate(parts, 1);
   }
 
@@ -73,8 +73,8 @@ class FloatCell : public LstmCell {
 
 }  // namespace
 
-std::unique_ptr<LstmCell> make_float_cell(const Layer& layer) {
-  return std::make_unique<FloatCell>(layer);
+LstmResult float_lstm(const Layer& layer, const LstmState& state) {
+  return FloatCell(layer).unroll(layer.input().value, time_axis_of(layer), state);
 }
 
 }  // namespace assay::formats::tflite
