@@ -29,10 +29,8 @@ target_compile_options(assay_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 if(ASSAY_SINGLE_TARGET)
   target_compile_definitions(assay_kernels PUBLIC HWY_COMPILE_ONLY_STATIC)
 else()
-  # Each instruction set costs a compilation of every kernel. These add nothing that kernels use.
-  set(x86 "HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
-  set(arm "HWY_NEON|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
-  target_compile_definitions(assay_kernels PUBLIC "HWY_DISABLED_TARGETS=(${x86}|${arm})")
+  include(${PROJECT_SOURCE_DIR}/cmake/InstructionSets.cmake)
+  target_compile_definitions(assay_kernels PUBLIC ${ASSAY_DISPATCH_DEFINITION})
 endif()
 
 set_source_files_properties(api/version.cc PROPERTIES

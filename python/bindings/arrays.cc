@@ -1,11 +1,11 @@
 #include "arrays.h"
 
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 
+#include <map>
 #include <optional>
 
-#include "api/storage.h"
+#include "bindings.h"
 
 namespace assay::python {
 namespace {
@@ -30,12 +30,14 @@ std::optional<DType> dtype_of(const Py_buffer& buffer) {
   return is("?") ? sized({kBool}) : std::nullopt;
 }
 
-nb::dlpack::dtype dlpack_type(DType dtype) {
-  using Code = nb::dlpack::dtype_code;
-  constexpr Code kCodes[] = {Code::Bool, Code::Int, Code::UInt, Code::Float, Code::UInt};
-  const Code code = kCodes[static_cast<int>(api::storage_of(dtype))];
-  return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * size_of(dtype)), 1};
+int lend_bytes(PyObject* tensor, Py_buffer* buffer, int flags) {
+  const std::span<std::byte> bytes = nb::inst_ptr<Tensor>(tensor)->bytes();
+  return PyBuffer_FillInfo(buffer, tensor, bytes.data(), std::ssize(bytes), 0, flags);
 }
+
+// The GIL guards these, and they live as long as the process.
+nb::handle array_type;
+std::map<DType, nb::handle> numpy_dtypes;
 
 }  // namespace
 
@@ -69,20 +71,27 @@ bool BorrowedArray::borrow(nb::handle object) {
   return true;
 }
 
-nb::object to_array(Tensor tensor) {
-  auto* owned = new Tensor(std::move(tensor));
-  const nb::capsule owner(owned,
-                          [](void* pointer) noexcept { delete static_cast<Tensor*>(pointer); });
-  const std::vector<size_t> shape(owned->shape().begin(), owned->shape().end());
-  const DType dtype = owned->dtype();
-  const nb::object array = nb::ndarray<nb::numpy>(owned->bytes().data(), owned->shape().size(),
-                                                  shape.data(), owner, nullptr, dlpack_type(dtype))
-                               .cast();
-  const bool holds_bits = api::storage_of(dtype) == api::Storage::kBits;
-  return holds_bits ? array.attr("view")(to_numpy_dtype(dtype)) : array;
+void bind_arrays(nb::module_& module) {
+  static const PyType_Slot kSlots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(lend_bytes)}, {}};
+  nb::class_<Tensor>(module, "_Memory", "What an output's array views.", nb::type_slots(kSlots));
 }
 
-nb::object to_numpy_dtype(DType dtype) { return helper("numpy_dtype")(to_str(name_of(dtype))); }
+// nanobind's own arrays take twice as long to make, which a small network feels.
+nb::object to_array(Tensor tensor) {
+  const auto shape = nb::steal<nb::tuple>(PyTuple_New(std::ssize(tensor.shape())));
+  for (size_t axis = 0; axis < tensor.shape().size(); ++axis) {
+    PyTuple_SET_ITEM(shape.ptr(), axis, nb::int_(tensor.shape()[axis]).release().ptr());
+  }
+  if (!array_type) array_type = nb::object(nb::module_::import_("numpy").attr("ndarray")).release();
+  const nb::object dtype = to_numpy_dtype(tensor.dtype());
+  return array_type(shape, dtype, nb::cast(std::move(tensor)));
+}
+
+nb::object to_numpy_dtype(DType dtype) {
+  nb::handle& known = numpy_dtypes[dtype];
+  if (!known) known = helper("numpy_dtype")(to_str(name_of(dtype))).release();
+  return nb::borrow(known);
+}
 
 nb::str to_str(std::string_view text) {
   return nb::steal<nb::str>(

@@ -61,6 +61,7 @@ NB_MODULE(_assay, module) {
   bind_errors(module);
   bind_tensor_info(module);
   bind_options(module);
+  bind_arrays(module);
   bind_model(module);
   bind_accuracy(module);
   bind_custom_operators(module);

@@ -22,6 +22,8 @@ using FloatTag = hn::ScalableTag<float>;
 using Ints = hn::Vec<IntTag>;
 using Floats = hn::Vec<FloatTag>;
 
+inline constexpr bool kIsAvx512 = HWY_ARCH_X86 && HWY_MAX_BYTES == 64;
+
 /// The lanes in which elements of type T are computed.
 template <class T>
 using WideTag = hwy::If<hwy::IsInteger<T>(), IntTag, FloatTag>;

@@ -28,22 +28,28 @@ HWY_INLINE void with_scales(const ScaleTable& table, int64_t channel, const Body
   const auto even_negative = hn::LoadU(d64, &table.round_negative[0][channel / 2]);
   const auto odd_negative = hn::LoadU(d64, &table.round_negative[1][channel / 2]);
 
-  const auto round = [&](auto product, auto positive, [[maybe_unused]] auto negative) HWY_ATTR {
-    if constexpr (kMode != ScaleMode::kPlain) {
+  const auto scale = [&](Ints sums, Ints multiplier, auto positive,
+                         [[maybe_unused]] auto negative) HWY_ATTR {
+    const auto product = hn::MulEven(sums, multiplier);
+    if constexpr (kMode != ScaleMode::kPlain && kIsAvx512) {
+      // A mask would take longer. The constants differ by 0, or by what a sum's sign bit is worth.
+      positive = hn::Sub(positive, hn::And(hn::BitCast(d64, sums), hn::Sub(positive, negative)));
+    } else if constexpr (kMode != ScaleMode::kPlain) {
       positive = hn::IfNegativeThenElse(product, negative, positive);
     }
     return hn::BitCast(d, hn::Add(product, positive));
   };
   body([&](const int32_t* sums) HWY_ATTR {
     Ints even = hn::LoadU(d, sums);
-    Ints odd = hn::LoadU(d, sums + 1);  // Cheaper than a shuffle.
+    // A load is cheaper than a shuffle, unless it always spans two cache lines.
+    Ints odd = kIsAvx512 ? hn::DupOdd(even) : hn::LoadU(d, sums + 1);
     if constexpr (kMode == ScaleMode::kAmplifying) {
       const Ints largest = hn::Shr(hn::Set(d, hwy::LimitsMax<int32_t>()), left_shift);
       even = hn::Shl(hn::Clamp(even, hn::Not(largest), largest), left_shift);
       odd = hn::DupOdd(even);
     }
-    even = round(hn::MulEven(even, even_multiplier), even_positive, even_negative);
-    odd = round(hn::MulEven(odd, odd_multiplier), odd_positive, odd_negative);
+    even = scale(even, even_multiplier, even_positive, even_negative);
+    odd = scale(odd, odd_multiplier, odd_positive, odd_negative);
     return hn::Shr(hn::OddEven(odd, hn::DupOdd(even)), right_shift);
   });
 }

@@ -15,6 +15,10 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::HWY_NAMESPACE {
 namespace {
 
+using ByteTag = hn::ScalableTag<int8_t>;
+
+constexpr int64_t kShortestPadded = 8;  // Fewer elements are quicker one by one.
+
 HWY_NOINLINE void add_by_definition(const QuantizedAdd& add, const int8_t* a, const int8_t* b,
                                     int8_t* y, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
@@ -24,37 +28,46 @@ HWY_NOINLINE void add_by_definition(const QuantizedAdd& add, const int8_t* a, co
   }
 }
 
-void add_by_estimate(const QuantizedAdd& add, LinearEstimate line, const int8_t* a, const int8_t* b,
-                     int8_t* y, int64_t count) {
+// One vector of bytes. Returns false, and stores nothing, if the estimate leaves a doubt.
+HWY_INLINE bool add_block(const LinearEstimate& line, int8_t min, int8_t max, const int8_t* a,
+                          const int8_t* b, int8_t* y) {
   const IntTag d;
   const hn::Repartition<int16_t, IntTag> d16;
-  const hn::Repartition<int8_t, IntTag> d8;
-  const int64_t lanes = hn::Lanes(d);
-  const int64_t block = hn::Lanes(d8);
-  const int64_t whole = count - count % block;
-
+  const ByteTag d8;
   const Ints fraction_bits = hn::Set(d, (1 << line.shift) - 1);
-  const Ints shift = hn::Set(d, line.shift);
-  const auto min = hn::Set(d8, add.min);
-  const auto max = hn::Set(d8, add.max);
-  for (int64_t start = 0; start < whole; start += block) {
-    Ints least_fraction = fraction_bits;
-    const auto quarter = [&](int index) HWY_ATTR {
-      const int64_t i = start + index * lanes;
-      Ints t = hn::MulAdd(load_wide(a + i), hn::Set(d, line.slopes[0]), hn::Set(d, line.offset));
-      t = hn::MulAdd(load_wide(b + i), hn::Set(d, line.slopes[1]), t);
-      least_fraction = hn::Min(least_fraction, hn::And(t, fraction_bits));
-      return hn::Shr(t, shift);
-    };
-    const auto low = hn::OrderedDemote2To(d16, quarter(0), quarter(1));
-    const auto high = hn::OrderedDemote2To(d16, quarter(2), quarter(3));
-    if (HWY_LIKELY(hn::AllFalse(d, hn::Lt(least_fraction, hn::Set(d, line.doubt))))) {
-      hn::StoreU(hn::Clamp(hn::OrderedDemote2To(d8, low, high), min, max), d8, y + start);
-    } else {
-      add_by_definition(add, a + start, b + start, y + start, block);
+  Ints least_fraction = fraction_bits;
+  const auto quarter = [&](int index) HWY_ATTR {
+    const int64_t i = index * hn::Lanes(d);
+    Ints t = hn::MulAdd(load_wide(a + i), hn::Set(d, line.slopes[0]), hn::Set(d, line.offset));
+    t = hn::MulAdd(load_wide(b + i), hn::Set(d, line.slopes[1]), t);
+    least_fraction = hn::Min(least_fraction, hn::And(t, fraction_bits));
+    return hn::Shr(t, hn::Set(d, line.shift));
+  };
+  const auto low = hn::OrderedDemote2To(d16, quarter(0), quarter(1));
+  const auto high = hn::OrderedDemote2To(d16, quarter(2), quarter(3));
+  if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Lt(least_fraction, hn::Set(d, line.doubt))))) return false;
+  hn::StoreU(hn::Clamp(hn::OrderedDemote2To(d8, low, high), hn::Set(d8, min), hn::Set(d8, max)), d8,
+             y);
+  return true;
+}
+
+void add_by_estimate(const QuantizedAdd& add, LinearEstimate line, const int8_t* a, const int8_t* b,
+                     int8_t* y, int64_t count) {
+  const ByteTag d;
+  const int64_t block = hn::Lanes(d);
+  const int8_t min = add.min, max = add.max;
+  for (; count >= block; count -= block, a += block, b += block, y += block) {
+    if (!add_block(line, min, max, a, b, y)) add_by_definition(add, a, b, y, block);
+  }
+  if (count >= kShortestPadded) {
+    HWY_ALIGN int8_t padded[2][hn::MaxLanes(d)];
+    hn::Store(hn::LoadN(d, a, count), d, padded[0]);
+    hn::Store(hn::LoadN(d, b, count), d, padded[1]);
+    if (add_block(line, min, max, padded[0], padded[1], padded[0])) {
+      return hn::StoreN(hn::Load(d, padded[0]), d, y, count);
     }
   }
-  add_by_definition(add, a + whole, b + whole, y + whole, count - whole);
+  add_by_definition(add, a, b, y, count);
 }
 
 auto add_loop() { return &add_by_estimate; }

@@ -34,27 +34,34 @@ void convert_runs(const Runs& shared, int32_t offset, std::byte* bytes) {
   }
 }
 
-template <class From, int kVectors>
+template <class From, int kValues, int kVectors>
 void convert_lanes(const LanePixels& shared, std::byte* to) {
-  constexpr int kValues = hwy::IsInteger<From>() ? 2 : 1;
   const LanePixels pixels = shared;
   const int64_t lanes = hn::Lanes(IntTag());
-  const auto put = [&](const std::byte* first, const std::byte* second) HWY_ATTR {
+  const size_t count = kVectors == 1 ? pixels.channels : lanes;  // Of a vector.
+  const auto put = [&](const auto& pixel) HWY_ATTR {
+#pragma GCC unroll 2
     for (int vector = 0; vector < kVectors; ++vector, to += lanes * kWordBytes) {
       const int64_t at = vector * lanes * sizeof(From);
-      if constexpr (kValues == 2) {
-        store_as(interleave<From>(first + at, second + at), PairTag(), to);
+      if constexpr (kValues == 4) {
+        const auto ab = load_two_pixels<kVectors>(pixel[0], pixel[1], kVectors * count);
+        const auto cd = load_two_pixels<kVectors>(pixel[2], pixel[3], kVectors * count);
+        store_as(hn::TwoTablesLookupLanes(QuadTag(), ab, cd, quad_order(vector)), QuadTag(), to);
+      } else if constexpr (kValues == 2) {
+        store_as(interleave<From>(pixel[0] + at, pixel[1] + at, count), PairTag(), to);
       } else {
-        store_as(load_wide(reinterpret_cast<const From*>(first + at)), FloatTag(), to);
+        store_as(load_wide(reinterpret_cast<const From*>(pixel[0] + at), count), FloatTag(), to);
       }
     }
   };
   for (const int64_t row : pixels.rows) {
-    const auto pixel = [&](int32_t column) {
-      return (row | column) < 0 ? pixels.padding : pixels.from + row + column;
-    };
     for (size_t i = 0; i < pixels.columns.size(); i += kValues) {
-      put(pixel(pixels.columns[i]), pixel(pixels.columns[i + kValues - 1]));
+      const std::byte* pixel[kValues];
+      for (int value = 0; value < kValues; ++value) {
+        const int32_t column = pixels.columns[i + value];
+        pixel[value] = (row | column) < 0 ? pixels.padding : pixels.from + row + column;
+      }
+      put(pixel);
     }
   }
 }
@@ -75,23 +82,25 @@ ConvertRuns find_run_converter(Element input, Form form) {
 }
 
 template <int kVectors>
-ConvertLanes lane_converter_of_width(Element input) {
+ConvertLanes lane_converter_of_width(Element input, Form form) {
   switch (input) {
     case Element::kInt8:
-      return convert_lanes<int8_t, kVectors>;
+      return is_quad(form) ? convert_lanes<int8_t, 4, kVectors>
+                           : convert_lanes<int8_t, 2, kVectors>;
     case Element::kInt16:
-      return convert_lanes<int16_t, kVectors>;
+      return convert_lanes<int16_t, 2, kVectors>;
     case Element::kFloat16:
-      return convert_lanes<hwy::float16_t, kVectors>;
+      return convert_lanes<hwy::float16_t, 1, kVectors>;
     case Element::kBfloat16:
-      return convert_lanes<hwy::bfloat16_t, kVectors>;
+      return convert_lanes<hwy::bfloat16_t, 1, kVectors>;
     default:
-      return convert_lanes<float, kVectors>;
+      return convert_lanes<float, 1, kVectors>;
   }
 }
 
-ConvertLanes find_lane_converter(Element input, int64_t vectors) {
-  return vectors == 1 ? lane_converter_of_width<1>(input) : lane_converter_of_width<2>(input);
+ConvertLanes find_lane_converter(Element input, Form form, int64_t vectors) {
+  return vectors == 1 ? lane_converter_of_width<1>(input, form)
+                      : lane_converter_of_width<2>(input, form);
 }
 
 }  // namespace
@@ -108,8 +117,12 @@ ConvertRuns run_converter(Element input, Form form) {
   return HWY_DYNAMIC_DISPATCH(find_run_converter)(input, form);
 }
 
-ConvertLanes lane_converter(Element input, int64_t vectors) {
-  return HWY_DYNAMIC_DISPATCH(find_lane_converter)(input, vectors);
+ConvertLanes lane_converter(Element input, Form form, int64_t vectors) {
+  return HWY_DYNAMIC_DISPATCH(find_lane_converter)(input, form, vectors);
+}
+
+int32_t lane_value(int32_t value, Form form) {
+  return is_quad(form) ? value - multiplier_for(form).quad_offset : value;
 }
 
 }  // namespace assay::kernels::conv

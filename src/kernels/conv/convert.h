@@ -30,10 +30,14 @@ struct LanePixels {
   std::span<const int64_t> rows;
   std::span<const int32_t> columns;  // One for each value of each word of a row.
   const std::byte* padding;          // A pixel of it.
+  int64_t channels;
 };
 
 using ConvertLanes = void (*)(const LanePixels& pixels, std::byte* to);
 
-ConvertLanes lane_converter(Element input, int64_t vectors);
+ConvertLanes lane_converter(Element input, Form form, int64_t vectors);
+
+/// What `value` of the input becomes there.
+int32_t lane_value(int32_t value, Form form);
 
 }  // namespace assay::kernels::conv

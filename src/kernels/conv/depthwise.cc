@@ -1,5 +1,5 @@
 // Depthwise convolution. A panel's channels of a strip are staged with a word for each lane. A
-// word of integers holds the inputs of two neighbouring taps.
+// word of integers holds the inputs of two or four neighbouring taps.
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -51,7 +51,7 @@ Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) 
 // What depends on the width of a panel.
 struct PanelPlan {
   PanelPlan(const Convolution& problem, Form form, int64_t rows, int64_t vectors)
-      : convert(lane_converter(problem.input, vectors)) {
+      : convert(lane_converter(problem.input, form, vectors)) {
     const ConvGeometry geometry = in_words(problem.geometry, form);
     window = Window::staged(geometry, rows, vectors * multiplier_for(form).lanes * kWordBytes);
     windows = window.pixel_offsets(rows);
@@ -83,7 +83,7 @@ class DepthwiseKernel final : public StripKernel {
         sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
         rows_at_(scratch_.add(axis(0).extent * axis(1).extent * sizeof(int64_t))) {
     weights_.emplace(problem, variant.form, weight_order(problem, variant.form), schedule_.panels(),
-                     problem.input_zero_point);
+                     lane_value(problem.input_zero_point, variant.form));
     for (int64_t position = 0; position < axis(2).extent; ++position) {
       for (int64_t value = 0; value < values_per_word(variant.form); ++value) {
         const int64_t x = axis(2).input_at(0, position) + value * problem.geometry.width().dilation;
@@ -119,7 +119,8 @@ class DepthwiseKernel final : public StripKernel {
     std::byte* staged = task.scratch + staged_at_;
     for (const Panel& panel : task.panels) {
       const PanelPlan& plan = plans_[panel.vectors - 1];
-      plan.convert({task.image + panel.channel * element_bytes_, rows, columns_, padding_.data()},
+      plan.convert({task.image + panel.channel * element_bytes_, rows, columns_, padding_.data(),
+                    panel.count},
                    staged);
       Product product{.input = staged,
                       .segments = plan.segments,
@@ -170,19 +171,28 @@ std::unique_ptr<Kernel> make_repeating(Convolution problem, const Variant& varia
 
 }  // namespace
 
+bool suits_lanes(const Convolution& problem, Form form) {
+  // One byte must be able to number those of two vectors.
+  return !is_quad(form) || (problem.input == Element::kInt8 && problem.weight_zero_point == 0 &&
+                            2 * multiplier_for(form).lanes * kWordBytes <= 256);
+}
+
 Cycles estimate_depthwise(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   const Multiplier multiplier = multiplier_for(variant.form);
   const int64_t channels = geometry.output_channels();
   const bool repeats = geometry.outputs > 1;
   const bool weights_are_even = problem.layout.group == problem.layout.output * geometry.outputs;
-  if (geometry.inputs != 1 || geometry.groups == 1 || channels < multiplier.lanes ||
+  if (geometry.inputs != 1 || geometry.groups == 1 || !suits_lanes(problem, variant.form) ||
       (repeats && !weights_are_even) || geometry.width().input * channels >= 1 << 28) {
     return std::nullopt;
   }
   const auto words = static_cast<double>(in_words(geometry, variant.form).taps());
   const auto vectors = static_cast<double>(divide_up(channels, multiplier.lanes));
-  return vectors * (words * multiplier.cycles + 5) * geometry.output_pixels() +
+  // Staging loads each value of a word, and a part of a vector slowly.
+  const double rest = 3.0 + static_cast<double>(values_per_word(variant.form) *
+                                                (channels < multiplier.lanes ? 4 : 1));
+  return vectors * (words * multiplier.cycles + rest) * geometry.output_pixels() +
          (repeats ? static_cast<double>(geometry.input_pixels() * channels) : 0);
 }
 

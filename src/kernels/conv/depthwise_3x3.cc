@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/sizes.h"
+#include "kernels/conv/convert.h"
 #include "kernels/conv/slide.h"
 #include "kernels/conv/strip_kernel.h"
 
@@ -37,7 +38,7 @@ class SlidingKernel : public StripKernel {
         padding_(geometry_.width().input * geometry_.groups * element_bytes_,
                  static_cast<std::byte>(problem.input_zero_point)) {
     weights_.emplace(problem, variant.form, weight_order(problem, variant.form), schedule_.panels(),
-                     problem.input_zero_point);
+                     lane_value(problem.input_zero_point, variant.form));
   }
 
   // From the first channel of `panel` on.
@@ -62,9 +63,11 @@ class SlidingKernel : public StripKernel {
 class ByteKernel final : public SlidingKernel {
  public:
   ByteKernel(const Convolution& problem, const Variant& variant)
-      : SlidingKernel(problem, variant, 2),
-        loops_{byte_slide_loop(geometry_.width().stride, 1),
-               byte_slide_loop(geometry_.width().stride, 2)} {
+      : SlidingKernel(problem, variant, 2) {
+    for (const int vectors : {1, 2}) {
+      loops_[vectors - 1] = (is_quad(variant.form) ? quad_slide_loop : pair_slide_loop)(
+          geometry_.width().stride, vectors);
+    }
     scratch_.add(output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output));
   }
 
@@ -124,12 +127,13 @@ Cycles estimate_depthwise_3x3(const Convolution& problem, const Variant& variant
   const int64_t lanes = multiplier_for(variant.form).lanes;
   if (geometry.inputs != 1 || geometry.outputs != 1 || geometry.groups < lanes ||
       geometry.depth() != ConvAxis{} || geometry.height().kernel != 3 ||
-      !can_slide(geometry.width()) ||
+      !can_slide(geometry.width()) || !suits_lanes(problem, variant.form) ||
       (problem.input != Element::kInt8 &&
        (problem.input != Element::kFloat32 || problem.output != Element::kFloat32))) {
     return std::nullopt;
   }
-  return 8.0 * static_cast<double>(divide_up(geometry.groups, lanes) * geometry.output_pixels());
+  const double cycles = is_quad(variant.form) ? 4 + 3 * multiplier_for(variant.form).cycles : 8;
+  return cycles * static_cast<double>(divide_up(geometry.groups, lanes) * geometry.output_pixels());
 }
 
 std::unique_ptr<Kernel> make_depthwise_3x3(const Convolution& problem, const Variant& variant) {

@@ -13,8 +13,9 @@ namespace {
 // A padded tap can be left out where it adds nothing to the sums.
 bool skips_padding(const Convolution& problem, Form form) {
   const ConvGeometry& geometry = problem.geometry;
-  return geometry.height().reads_padding() && geometry.depth().kernel == 1 &&
-         value_bytes(form) > 1 && form != Form::kCrossedPairs;
+  return geometry.height().reads_padding() && geometry.depth().kernel == 1 && !is_light(form) &&
+         !has_excess(form, problem.weight_zero_point) &&
+         staging_offset(problem, form) == problem.input_zero_point;
 }
 
 int64_t weight_bytes(const ConvGeometry& geometry, Form form) {
@@ -55,9 +56,10 @@ class DirectKernel final : public StripKernel {
         multiplier_(multiplier),
         input_(problem, variant.form, schedule_.strip_rows(), scratch_),
         reduction_(problem, variant.form, input_.window()),
+        weight_zero_point_(problem.weight_zero_point),
         sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
-        cross_terms_at_(scratch_.add(
-            crosses() ? std::ssize(input_.windows(schedule_.strip_rows())) * kWordBytes : 0)) {
+        excess_at_(scratch_.add(
+            has_excess() ? std::ssize(input_.windows(schedule_.strip_rows())) * kWordBytes : 0)) {
     weights_.emplace(problem, variant.form, reduction_.take_order(), schedule_.panels(),
                      std::to_integer<int32_t>(input_.padding()));
     const ConvAxis& height = geometry_.height();
@@ -67,26 +69,22 @@ class DirectKernel final : public StripKernel {
     }
     for (const Panel& panel : schedule_.panels()) {
       repeats_.push_back(reduction_.offsets_of(weights_->repeated_words(panel)));
+      packed_.push_back({weights_->offset(panel), panel.vectors, repeats_.back()});
     }
   }
 
  private:
-  bool crosses() const { return variant_.form == Form::kCrossedPairs; }
+  bool has_excess() const { return conv::has_excess(variant_.form, weight_zero_point_); }
 
   // The sums of many panels are finished at once, in the room of a chunk's pixels.
-  void run_pixel(const Task& task, const std::byte* weights, Product product) const {
-    const int64_t panel_bytes = schedule_.panels().front().lanes * kWordBytes;
+  void run_pixel(const Task& task, const std::byte* weights, Product& product) const {
+    product.initial = weights;
+    product.sums = task.scratch + sums_at_;
+    product.sums_pitch = schedule_.panels().front().lanes * kWordBytes;
     for (std::span<const Panel> rest = task.panels; !rest.empty();) {
       const std::span<const Panel> panels = rest.first(std::min<size_t>(rest.size(), kChunkPixels));
-      product.sums = task.scratch + sums_at_;
-      for (const Panel& panel : panels) {
-        product.initial = weights_->initial(weights, panel);
-        product.weights = weights_->weights(weights, panel);
-        product.repeats = repeats_[panel.index];
-        multiplier_.multiply[panel.vectors - 1](product);
-        product.sums += panel_bytes;
-      }
-      output_.finish_pixel(panels, task.scratch + sums_at_, task.output);
+      multiplier_.multiply_panels(product, {&packed_[panels.front().index], panels.size()});
+      output_.finish_pixel(panels, product.sums, task.output);
       rest = rest.subspan(panels.size());
     }
   }
@@ -95,12 +93,11 @@ class DirectKernel final : public StripKernel {
     const std::byte* input = input_.read(task);
     const std::span<const int32_t> windows = input_.windows(task.rows);
     const std::span<const Segment> segments = reduction_.segments();
-    auto* cross_terms = reinterpret_cast<int32_t*>(task.scratch + cross_terms_at_);
-    Product product{
-        .input = input, .windows = windows, .segments = segments, .cross_terms = cross_terms};
-    if (crosses()) multiplier_.find_cross_terms(product, cross_terms);
+    auto* excess = has_excess() ? reinterpret_cast<int32_t*>(task.scratch + excess_at_) : nullptr;
+    Product product{.input = input, .windows = windows, .segments = segments, .excess = excess};
+    if (excess != nullptr) multiplier_.find_excess(product, weight_zero_point_, excess);
 
-    if (windows.size() == 1 && geometry_.groups == 1 && output_.finishes_pixels()) {
+    if (windows.size() == 1 && geometry_.groups == 1) {
       return run_pixel(task, weights, product);
     }
     std::span<const std::byte> rows_after = input_.rows_after(task);
@@ -116,7 +113,7 @@ class DirectKernel final : public StripKernel {
         const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
         product.windows = windows.subspan(chunk.first_pixel, chunk.pixels);
         product.segments = segments.first(chunk.end_segment).subspan(chunk.first_segment);
-        if (crosses()) product.cross_terms = cross_terms + chunk.first_pixel;
+        if (excess != nullptr) product.excess = excess + chunk.first_pixel;
         product.sums = sums.data;
         product.sums_pitch = sums.pitch;
         product.inputs_to_come = take_lines(rows_after, chunk.pixels);
@@ -136,18 +133,19 @@ class DirectKernel final : public StripKernel {
   Reduction reduction_;
   std::vector<std::vector<Chunk>> chunks_;     // Of each strip.
   std::vector<std::vector<int32_t>> repeats_;  // Of each panel.
+  std::vector<PackedPanel> packed_;
+  int32_t weight_zero_point_;
   int64_t sums_at_;
-  int64_t cross_terms_at_;
+  int64_t excess_at_;
 };
 
 bool applies(const Convolution& problem, Form form) {
   const bool from_bytes = problem.input == Element::kInt8;
-  const bool weights_fit_bytes = problem.weight_zero_point == 0;
-  if (is_light(form))
-    return from_bytes && problem.weights != nullptr && problem.geometry.groups == 1;
-  if (form == Form::kCrossedPairs) return from_bytes && problem.geometry.groups == 1;
-  if (form == Form::kQuads) return from_bytes && weights_fit_bytes;
-  return form != Form::kNarrowPairs || weights_fit_bytes;
+  const bool one_group = problem.geometry.groups == 1;
+  if (is_light(form)) return from_bytes && one_group && problem.weights != nullptr;
+  if (has_excess(form, problem.weight_zero_point)) return from_bytes && one_group;
+  if (form == Form::kQuads) return from_bytes;
+  return form != Form::kNarrowPairs || problem.weight_zero_point == 0;
 }
 
 }  // namespace
@@ -171,8 +169,9 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
       static_cast<double>(geometry.groups * divide_up(geometry.outputs, multiplier.lanes));
 
   double per_pixel = vectors * (words * multiplier.cycles + 4);
-  if (form == Form::kCrossedPairs)
-    per_pixel += 3 * vectors + words / multiplier.lanes + 3.0 * size.segments + 4;
+  if (has_excess(form, problem.weight_zero_point))
+    per_pixel += (form == Form::kQuads ? 1 : 3) * vectors + words / multiplier.lanes +
+                 3.0 * size.segments + 4;
   // Widening narrow weights is felt only where few pixels share them.
   const double widening = form == Form::kNarrowPairs ? vectors * words * 0.4 : 0;
   return per_pixel * geometry.output_pixels() + widening +

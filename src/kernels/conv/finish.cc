@@ -63,7 +63,11 @@ HWY_INLINE void requantize_pixels(const Finish& finish, const Panel& panel, cons
   const Bytes min = hn::Set(d, static_cast<int8_t>(finish.min));
   const Bytes max = hn::Set(d, static_cast<int8_t>(finish.max));
   const int64_t count = panel.count;
-  const int64_t whole = count == panel.lanes ? pixels - kPixels : -1;
+  // Idle lanes may be stored too where the pixels that follow will replace them.
+  const int64_t overlaid = count == panel.lanes    ? 0
+                           : count == output.pitch ? (lanes - 1) / count
+                                                   : pixels;
+  const int64_t whole = pixels - kPixels - overlaid;
   for (int64_t pixel = 0; pixel < pixels; pixel += kPixels, sums += 4 * lanes) {
     const Bytes bytes =
         hn::Clamp(to_bytes(first(sums), second(sums + lanes), first(sums + 2 * lanes),
@@ -88,7 +92,7 @@ template <ScaleMode kMode>
 void requantize_to_bytes(const Finish& finish, const Panel& panel, Block block, int64_t pixels,
                          Block output) {
   const auto* sums = reinterpret_cast<const int32_t*>(block.data);
-  const int64_t slot = panel.index * finish.panel_lanes;
+  const int64_t slot = panel.index * finish.scales_pitch;
   with_scales<kMode>(*finish.scales, slot, [&](const auto& first) HWY_ATTR {
     if (panel.vectors == 1) {
       requantize_pixels<4>(finish, panel, sums, pixels, output, first, first);
@@ -102,28 +106,35 @@ void requantize_to_bytes(const Finish& finish, const Panel& panel, Block block, 
 }
 
 template <ScaleMode kMode>
-void requantize_pixel(const Finish& finish, std::span<const Panel> panels, const std::byte* bytes,
-                      std::byte* output) {
+HWY_FLATTEN void requantize_pixel(const Finish& finish, std::span<const Panel> panels,
+                                  std::byte* bytes, std::byte* output) {
   const IntTag d;
   const int64_t lanes = hn::Lanes(d);
+  const int64_t panel_lanes = finish.panel_lanes;
   const Ints zero_point = hn::Set(d, finish.zero_point);
-  const Ints min = hn::Set(d, static_cast<int32_t>(finish.min));
-  const Ints max = hn::Set(d, static_cast<int32_t>(finish.max));
-  const auto* sums = reinterpret_cast<const int32_t*>(bytes);
-  for (const Panel& panel : panels) {
-    for (int64_t lane = 0; lane < panel.lanes; lane += lanes) {
-      with_scales<kMode>(
-          *finish.scales, panel.index * finish.panel_lanes + lane, [&](const auto& scale) HWY_ATTR {
-            // Clamping first keeps the addition from wrapping.
-            const Ints v =
-                hn::Clamp(scale(sums + lane), hn::Sub(min, zero_point), hn::Sub(max, zero_point));
-            store_narrow(hn::Add(v, zero_point),
-                         reinterpret_cast<int8_t*>(output) + panel.channel + lane,
-                         HWY_MIN(panel.count, lanes));
-          });
+  // Clamping first keeps the addition from wrapping.
+  const Ints min = hn::Set(d, static_cast<int32_t>(finish.min) - finish.zero_point);
+  const Ints max = hn::Set(d, static_cast<int32_t>(finish.max) - finish.zero_point);
+  // Calls `lend(slot, body)` for each vector, which calls `body` with the scales of that slot.
+  const auto finish_vectors = [&](const auto& lend) HWY_ATTR {
+    const auto* sums = reinterpret_cast<const int32_t*>(bytes);
+    for (const Panel panel : panels) {
+      for (int64_t lane = 0; lane < panel.lanes; lane += lanes) {
+        lend(panel.index * panel_lanes + lane, [&](const auto& scale) HWY_ATTR {
+          store_narrow(hn::Add(hn::Clamp(scale(sums + lane), min, max), zero_point),
+                       reinterpret_cast<int8_t*>(output) + panel.channel + lane,
+                       HWY_MIN(panel.count, lanes));
+        });
+      }
+      sums += panel_lanes;
     }
-    sums += finish.panel_lanes;
-  }
+  };
+  const auto lend_own = [&](int64_t slot, const auto& body)
+                            HWY_ATTR { with_scales<kMode>(*finish.scales, slot, body); };
+  if (finish.scales_pitch != 0) return finish_vectors(lend_own);
+  lend_own(0, [&](const auto& scale) HWY_ATTR {
+    finish_vectors([&](int64_t /*slot*/, const auto& body) HWY_ATTR { body(scale); });
+  });
 }
 
 // For sums that need no scaling: int32 and floats.
@@ -156,7 +167,7 @@ void requantize(const Finish& finish, const Panel& panel, Block sums, int64_t pi
   const Ints min = hn::Set(d, static_cast<int32_t>(finish.min));
   const Ints max = hn::Set(d, static_cast<int32_t>(finish.max));
   for (int64_t lane = 0; lane < panel.lanes; lane += lanes) {
-    const int64_t slot = panel.index * finish.panel_lanes + lane;
+    const int64_t slot = panel.index * finish.scales_pitch + lane;
     with_scales<ScaleMode::kAmplifying>(*finish.scales, slot, [&](const auto& scale) HWY_ATTR {
       for (int64_t pixel = 0; pixel < pixels; ++pixel) {
         const Ints v =
@@ -176,32 +187,41 @@ void store_as_int64(const Finish& /*finish*/, const Panel& panel, Block sums, in
   }
 }
 
-PixelLoop find_pixel_loop(Element output, const Finish& finish) {
-  if (output != Element::kInt8) return nullptr;
-  return finish.scales->mode == ScaleMode::kAmplifying ? requantize_pixel<ScaleMode::kAmplifying>
-                                                       : requantize_pixel<ScaleMode::kSigned>;
+template <class T, FinishLoop kLoop>
+HWY_FLATTEN void panel_by_panel(const Finish& finish, std::span<const Panel> panels,
+                                std::byte* sums, std::byte* output) {
+  for (const Panel& panel : panels) {
+    kLoop(finish, panel, {sums, 0}, 1, {output + panel.channel * sizeof(T), 0});
+    sums += finish.panel_lanes * kWordBytes;
+  }
 }
 
-FinishLoop find_finish_loop(Element output, const Finish& finish) {
+template <class T, FinishLoop kLoop = clamp_and_store<T>>
+constexpr FinishLoops kLoops = {kLoop, panel_by_panel<T, kLoop>};
+
+template <ScaleMode kMode>
+constexpr FinishLoops kByteLoops = {requantize_to_bytes<kMode>, requantize_pixel<kMode>};
+
+FinishLoops find_finish_loops(Element output, const Finish& finish) {
   switch (output) {
     case Element::kInt8:
-      if (finish.scales->mode == ScaleMode::kPlain) return requantize_to_bytes<ScaleMode::kPlain>;
-      if (finish.scales->mode == ScaleMode::kSigned) return requantize_to_bytes<ScaleMode::kSigned>;
-      return requantize_to_bytes<ScaleMode::kAmplifying>;
+      if (finish.scales->mode == ScaleMode::kPlain) return kByteLoops<ScaleMode::kPlain>;
+      if (finish.scales->mode == ScaleMode::kSigned) return kByteLoops<ScaleMode::kSigned>;
+      return kByteLoops<ScaleMode::kAmplifying>;
     case Element::kInt16:
-      return requantize<int16_t>;
+      return kLoops<int16_t, requantize<int16_t>>;
     case Element::kInt32:
-      return finish.scales ? requantize<int32_t> : clamp_and_store<int32_t>;
+      return finish.scales ? kLoops<int32_t, requantize<int32_t>> : kLoops<int32_t>;
     case Element::kInt64:
-      return store_as_int64;
+      return kLoops<int64_t, store_as_int64>;
     case Element::kFloat16:
-      return clamp_and_store<hwy::float16_t>;
+      return kLoops<hwy::float16_t>;
     case Element::kBfloat16:
-      return clamp_and_store<hwy::bfloat16_t>;
+      return kLoops<hwy::bfloat16_t>;
     case Element::kFloat32:
       break;
   }
-  return clamp_and_store<float>;
+  return kLoops<float>;
 }
 
 }  // namespace
@@ -211,15 +231,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::kernels::conv {
 
-HWY_EXPORT(find_finish_loop);
-HWY_EXPORT(find_pixel_loop);
+HWY_EXPORT(find_finish_loops);
 
-PixelLoop pixel_loop(Element output, const Finish& finish) {
-  return HWY_DYNAMIC_DISPATCH(find_pixel_loop)(output, finish);
-}
-
-FinishLoop finish_loop(Element output, const Finish& finish) {
-  return HWY_DYNAMIC_DISPATCH(find_finish_loop)(output, finish);
+FinishLoops finish_loops(Element output, const Finish& finish) {
+  return HWY_DYNAMIC_DISPATCH(find_finish_loops)(output, finish);
 }
 
 }  // namespace assay::kernels::conv

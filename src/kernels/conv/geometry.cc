@@ -29,10 +29,6 @@ int64_t drop_idle_taps(ConvAxis& axis) {
   return first;
 }
 
-bool is_pointwise(const ConvAxis& axis) {
-  return axis == ConvAxis{.input = axis.input, .output = axis.input};
-}
-
 }  // namespace
 
 WeightLayout WeightLayout::outputs_first(const ConvGeometry& geometry) {
@@ -55,7 +51,7 @@ void simplify(ConvGeometry& geometry, WeightLayout& layout, int sole_axis) {
     ConvAxis axis = geometry.axes[i];
     layout.start += drop_idle_taps(axis) * layout.taps[i];
     if (axis == ConvAxis{}) continue;
-    if (is_pointwise(axis) && !axes.empty() && is_pointwise(axes.back())) {
+    if (axis.is_pointwise() && !axes.empty() && axes.back().is_pointwise()) {
       axes.back().input = axes.back().output *= axis.input;
     } else {
       axes.push_back(axis);
@@ -66,7 +62,7 @@ void simplify(ConvGeometry& geometry, WeightLayout& layout, int sole_axis) {
     axes.emplace_back();
     tap_strides.push_back(0);
   }
-  if (is_pointwise(axes.front())) {
+  if (axes.front().is_pointwise()) {
     axes.front().input = axes.front().output *= geometry.batch;
     geometry.batch = 1;
   } else if (ConvAxis& front = axes.front(); sole_axis == 1 && geometry.batch > 1 &&

@@ -23,6 +23,7 @@ struct ConvAxis {
     return (outputs - 1) * stride + (kernel - 1) * dilation + 1;
   }
   int64_t padding_after() const { return span(output) - padding - input; }
+  bool is_pointwise() const { return *this == ConvAxis{.input = input, .output = input}; }
   bool reads_padding() const { return padding > 0 || padding_after() > 0; }
 };
 

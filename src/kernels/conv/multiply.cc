@@ -7,6 +7,8 @@
 #include <memory>
 #include <utility>
 
+#include "base/sizes.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/conv/multiply.cc"
 #include <hwy/foreach_target.h>
@@ -20,10 +22,17 @@ namespace {
 // What sixteen registers hold, beside the operands.
 constexpr int most_rows(Form form) { return form == Form::kCrossedPairs || is_light(form) ? 4 : 6; }
 
+// A narrow panel takes more rows where each instruction would wait for the one before on its sum.
+constexpr int bulk_rows(Form form, int vectors) {
+  const bool waits =
+      form == Form::kFloats || (kHasDotProducts && (form == Form::kPairs || form == Form::kQuads));
+  return vectors == 1 && waits ? 12 : most_rows(form);
+}
+
 // Most time goes to these, so they prefetch, and are unrolled for long segments.
 constexpr bool is_main_tile(Form form, int rows, int vectors) {
   return rows == most_rows(form) && vectors == 2 && !has_word_per_lane(form) &&
-         form != Form::kQuads;
+         (form != Form::kQuads || kHasDotProducts);
 }
 
 template <Form kForm, int kVectors>
@@ -36,8 +45,10 @@ HWY_INLINE hn::Vec<SumTag<kForm>> initial_sums(const Product& product, int64_t p
                                                int64_t column) {
   const SumTag<kForm> d;
   const auto sums = load_as(d, product.initial + column * vector_bytes());
-  if constexpr (kForm == Form::kCrossedPairs) {
-    return hn::Sub(sums, hn::Set(d, product.cross_terms[pixel]));
+  if constexpr (kForm == Form::kCrossedPairs || kForm == Form::kQuads) {
+    if (kForm == Form::kCrossedPairs || product.excess != nullptr) {
+      return hn::Sub(sums, hn::Set(d, product.excess[pixel]));
+    }
   }
   return sums;
 }
@@ -102,7 +113,8 @@ HWY_INLINE void multiply_tiles(const Product& shared, int64_t first, int64_t end
   // The first tile would wait for cold weights, so the others fetch those that come next.
   const std::byte* ahead = product.weights;
   for (; first < end; first += kRows) {
-    if constexpr (is_main_tile(kForm, kRows, kVectors)) {
+    // On AVX-512 this was measured to cost more than it saves.
+    if constexpr (is_main_tile(kForm, kRows, kVectors) && !kIsAvx512) {
       prefetch<kRows>(product.inputs_to_come, first);
       prefetch<kRows>(product.outputs_to_come, first);
     }
@@ -153,6 +165,23 @@ HWY_INLINE void multiply_pixel(const Product& product, int64_t pixel,
       product, pixel, (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
 }
 
+template <Form kForm>
+HWY_FLATTEN void multiply_panels(const Product& layer, std::span<const PackedPanel> panels) {
+  Product product = layer;
+  const std::byte* const first = layer.initial;
+  for (const PackedPanel& panel : panels) {
+    product.initial = first + panel.offset;
+    product.weights = product.initial + panel.vectors * vector_bytes();
+    product.repeats = panel.repeats;
+    if (panel.vectors == 2) {
+      multiply_pixel<kForm, 2>(product, 0, std::make_index_sequence<8>());
+    } else {
+      multiply_pixel<kForm, 1>(product, 0, std::make_index_sequence<4>());
+    }
+    product.sums += product.sums_pitch;
+  }
+}
+
 // Whole tiles of kRows pixels.
 template <Form kForm, int kVectors, int kRows>
 HWY_NOINLINE HWY_FLATTEN void multiply_rows(const Product& product, int64_t first, int64_t end) {
@@ -180,12 +209,13 @@ void multiply(const Product& product) {
   static constexpr auto kLoops = loops_by_rows<kForm, kVectors>(std::make_index_sequence<kRows>());
   const int64_t pixels = std::ssize(product.windows);
   if (pixels == 1) return kLoops[0](product, 0, 1);
-  int64_t rest = pixels % kRows;
-  // Two middling tiles are quicker than a full one and a sliver, which waits on its loads.
-  if (rest > 0 && rest < kRows / 2 && pixels > kRows) rest += kRows;
-  if (rest < pixels) kLoops[kRows - 1](product, 0, pixels - rest);
+  constexpr int64_t kBulkRows = bulk_rows(kForm, kVectors);
+  int64_t rest = pixels % kBulkRows;
+  // Middling tiles are quicker than a full one and a sliver, which waits on its loads.
+  if (rest > 0 && rest < kRows / 2 && pixels > kBulkRows) rest += kBulkRows;
+  if (rest < pixels) multiply_rows<kForm, kVectors, kBulkRows>(product, 0, pixels - rest);
   while (rest > 0) {
-    const int64_t rows = rest > kRows ? rest / 2 : rest;
+    const int64_t rows = rest / divide_up(rest, kRows);
     kLoops[rows - 1](product, pixels - rest, pixels - rest + rows);
     rest -= rows;
   }
@@ -241,13 +271,17 @@ HWY_FLATTEN void dot(const Product& product, int64_t channels) {
   }
 }
 
-void find_cross_terms(const Product& product, int32_t* terms) {
+template <bool kOfQuads>
+void find_excess(const Product& product, int32_t weight_zero_point, int32_t* excess) {
   const IntTag d;
   const int64_t lanes = hn::Lanes(d);
+  const Ints zero_points =
+      hn::Set(d, static_cast<int32_t>((weight_zero_point & 0xFF) * 0x01010101U));
   for (const int32_t window : product.windows) {
     Ints sum = hn::Zero(d);
     const auto add = [&](Ints words) HWY_ATTR {
-      sum = add_pairs(sum, as_pairs(words), as_pairs(hn::Reverse2(d, words)));
+      sum = kOfQuads ? add_quads(sum, hn::BitCast(QuadTag(), words), zero_points)
+                     : add_pairs(sum, as_pairs(words), as_pairs(hn::Reverse2(d, words)));
     };
     for (const Segment& segment : product.segments) {
       const std::byte* at = product.input + window + segment.offset;
@@ -255,7 +289,8 @@ void find_cross_terms(const Product& product, int32_t* terms) {
       for (; rest >= lanes; rest -= lanes, at += lanes * kWordBytes) add(load_as(d, at));
       if (rest > 0) add(hn::IfThenElseZero(hn::FirstN(d, rest), load_as(d, at)));
     }
-    *terms++ = hn::ReduceSum(d, hn::OddEven(hn::Zero(d), sum));  // Both lanes of a pair have it.
+    // Both lanes of a crossed pair have its product.
+    *excess++ = hn::ReduceSum(d, kOfQuads ? sum : hn::OddEven(hn::Zero(d), sum));
   }
 }
 
@@ -263,22 +298,22 @@ template <Form kForm>
 Multiplier describe(double cycles) {
   return {.lanes = static_cast<int64_t>(hn::Lanes(IntTag())),
           .cycles = cycles,
-          .quad_offset = kForm == Form::kQuads && hwy::IsSigned<QuadInput>() ? 0 : -128,
+          .quad_offset = is_quad(kForm) ? kQuadOffset : -128,
           .multiply = {multiply<kForm, 1>, multiply<kForm, 2>},
+          .multiply_panels = multiply_panels<kForm>,
           .dot = dot < is_float(kForm) ? Form::kLaneFloats : Form::kLanePairs >,
-          .find_cross_terms = find_cross_terms};
+          .find_excess = find_excess<is_quad(kForm)>};
 }
 
-// The cycles are measured on AVX2. Where dot products are native, they follow from counting
-// instructions.
+// The cycles are measured on AVX2, and with dot products on AVX-512.
 Multiplier describe_form(Form form) {
   switch (form) {
     case Form::kFloats:
       return describe<Form::kFloats>(0.5);
     case Form::kPairs:
-      return describe<Form::kPairs>(0.64);
+      return describe<Form::kPairs>(kHasDotProducts ? 0.5 : 0.64);
     case Form::kNarrowPairs:
-      return describe<Form::kNarrowPairs>(0.65);
+      return describe<Form::kNarrowPairs>(kHasDotProducts ? 0.53 : 0.65);
     case Form::kCrossedPairs:
       return describe<Form::kCrossedPairs>(kHasDotProducts ? 0.8 : 0.6);
     case Form::kQuads:
@@ -289,6 +324,8 @@ Multiplier describe_form(Form form) {
       return describe<Form::kLightOctets>(kHasBytePairs ? 0.78 : 4);
     case Form::kLaneFloats:
       return describe<Form::kLaneFloats>(0.6);
+    case Form::kLaneQuads:
+      return describe<Form::kLaneQuads>(kHasDotProducts ? 0.7 : 5);
     case Form::kLanePairs:
       break;
   }

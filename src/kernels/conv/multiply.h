@@ -24,22 +24,25 @@ enum class Form {
   kLightOctets,   // The same, with the pairs of two words added in 16 bits.
   kLaneFloats,    // As kFloats, but each lane has a word of its own: depthwise.
   kLanePairs,     // As kPairs, likewise.
+  kLaneQuads,     // As kQuads, likewise.
 };
 
 constexpr bool is_float(Form form) { return form == Form::kFloats || form == Form::kLaneFloats; }
+
+constexpr bool is_quad(Form form) { return form == Form::kQuads || form == Form::kLaneQuads; }
 
 constexpr bool is_light(Form form) {
   return form == Form::kLightQuads || form == Form::kLightOctets;
 }
 
 constexpr bool has_word_per_lane(Form form) {
-  return form == Form::kLaneFloats || form == Form::kLanePairs;
+  return form == Form::kLaneFloats || form == Form::kLanePairs || form == Form::kLaneQuads;
 }
 
 /// How many inputs a word holds.
 constexpr int64_t values_per_word(Form form) {
   if (is_float(form)) return 1;
-  return form == Form::kQuads || is_light(form) ? 4 : 2;
+  return is_quad(form) || is_light(form) ? 4 : 2;
 }
 
 constexpr int64_t value_bytes(Form form) { return kWordBytes / values_per_word(form); }
@@ -55,6 +58,10 @@ constexpr int64_t values_per_step(Form form) {
 
 /// The size of one lane's weights for one word.
 constexpr int64_t weight_bytes_per_word(Form form) { return form == Form::kNarrowPairs ? 2 : 4; }
+
+constexpr bool has_excess(Form form, int32_t weight_zero_point) {
+  return form == Form::kCrossedPairs || (form == Form::kQuads && weight_zero_point != 0);
+}
 
 /// Consecutive words of a pixel's window.
 struct Segment {
@@ -74,13 +81,24 @@ struct Product {
   std::span<const Segment> segments;  // At least one.
   const std::byte* weights;           // For the first of the segments, and on.
   const std::byte* initial;           // A word for each lane, to start the sums from.
-  const int32_t* cross_terms;         // For kCrossedPairs: each window's sum of a * b.
+  const int32_t* excess;              // Of each window, as find_excess gives it, or null.
   std::span<const int32_t> repeats;   // For light forms: the offsets of steps after the segments.
   std::byte* sums;
   int64_t sums_pitch;  // In bytes, from pixel to pixel.
   Upcoming inputs_to_come;
   Upcoming outputs_to_come;
 };
+
+/// Where a panel's starting sums lie among those of a layer. Its weights follow them.
+struct PackedPanel {
+  int64_t offset;
+  int64_t vectors;
+  std::span<const int32_t> repeats;
+};
+
+/// For a lone pixel, to which a call for each panel would cost as much as its products. `initial`
+/// is that of the layer, and `sums_pitch` leads from panel to panel.
+using PanelsLoop = void (*)(const Product&, std::span<const PackedPanel>);
 
 /// For `channels` that each have their weights in a row, and are summed across the lanes.
 using DotLoop = void (*)(const Product&, int64_t channels);
@@ -94,10 +112,13 @@ struct Multiplier {
   int32_t quad_offset;
   /// For panels of one vector, and of two.
   void (*multiply[2])(const Product&);
+  PanelsLoop multiply_panels;
   /// In floats if the form is of floats, and else in pairs.
   DotLoop dot;
-  /// Fills `terms` for the input, windows and segments of `product`. Reads up to a vector too far.
-  void (*find_cross_terms)(const Product& product, int32_t* terms);
+  /// What the products of each window of `product` add to all its lanes alike: the sum of a * b
+  /// for crossed pairs, and of the inputs times the weights' zero point for quads. Reads up to a
+  /// vector too far.
+  void (*find_excess)(const Product& product, int32_t weight_zero_point, int32_t* excess);
 };
 
 Multiplier multiplier_for(Form form);

@@ -1,6 +1,7 @@
 #include "kernels/conv/output_stage.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "kernels/conv/multiply.h"
@@ -10,22 +11,28 @@ namespace {
 
 Finish make_finish(const Convolution& problem, std::span<const Panel> panels) {
   const int64_t lanes = panels.front().lanes;
-  if (!problem.requantization) return {lanes, std::nullopt, 0, problem.min, problem.max};
+  if (!problem.requantization) return {lanes, std::nullopt, 0, 0, problem.min, problem.max};
   const Requantization& rule = *problem.requantization;
+  const bool has_one_scale =
+      std::ranges::adjacent_find(rule.scales, std::not_equal_to()) == rule.scales.end();
+  if (has_one_scale) panels = panels.first(1);
   std::vector<Scale> scales(panels.size() * lanes, rule.scales.front());
   for (const Panel& panel : panels) {
     std::copy_n(&rule.scales[panel.channel], panel.count, &scales[panel.index * lanes]);
   }
-  return {lanes, ScaleTable(scales, rule.rounding, rule.min < rule.zero_point), rule.zero_point,
-          static_cast<double>(rule.min), static_cast<double>(rule.max)};
+  return {lanes,
+          ScaleTable(scales, rule.rounding, rule.min < rule.zero_point),
+          has_one_scale ? 0 : lanes,
+          rule.zero_point,
+          static_cast<double>(rule.min),
+          static_cast<double>(rule.max)};
 }
 
 }  // namespace
 
 OutputStage::OutputStage(const Convolution& problem, std::span<const Panel> panels)
     : finish_(make_finish(problem, panels)),
-      loop_(finish_loop(problem.output, finish_)),
-      pixel_loop_(pixel_loop(problem.output, finish_)),
+      loops_(finish_loops(problem.output, finish_)),
       element_bytes_(bytes_of(problem.output)),
       pixel_bytes_(problem.geometry.output_channels() * element_bytes_),
       clamps_(problem.min > -std::numeric_limits<float>::infinity() ||

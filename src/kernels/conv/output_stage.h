@@ -20,7 +20,8 @@ struct Block {
 /// What turns sums into outputs.
 struct Finish {
   int64_t panel_lanes;
-  std::optional<ScaleTable> scales;  // With `panel_lanes` entries for each panel.
+  std::optional<ScaleTable> scales;
+  int64_t scales_pitch;  // From panel to panel. It is 0 if all channels have one scale.
   int32_t zero_point;
   double min;
   double max;
@@ -29,8 +30,16 @@ struct Finish {
 using FinishLoop = void (*)(const Finish&, const Panel&, Block sums, int64_t pixels, Block output);
 
 /// For a lone pixel, whose sums lie `panel_lanes` apart. `output` is its first channel.
-using PixelLoop = void (*)(const Finish&, std::span<const Panel>, const std::byte* sums,
+using PixelLoop = void (*)(const Finish&, std::span<const Panel>, std::byte* sums,
                            std::byte* output);
+
+struct FinishLoops {
+  FinishLoop block;  // It may read sums of three pixels too many.
+  PixelLoop pixel;
+};
+
+/// For the active instruction set.
+FinishLoops finish_loops(Element output, const Finish& finish);
 
 /// Requantizes, clamps and stores sums.
 class OutputStage {
@@ -51,31 +60,22 @@ class OutputStage {
   Block sums_for(const Panel& panel, Block output, std::byte* scratch) const;
 
   void finish(const Panel& panel, Block sums, int64_t pixels, Block output) const {
-    if (sums.data != output.data || clamps_) loop_(finish_, panel, sums, pixels, output);
+    if (sums.data != output.data || clamps_) loops_.block(finish_, panel, sums, pixels, output);
   }
 
   bool clamps() const { return clamps_; }
 
-  /// Whether `finish_pixel` exists. It spares a matrix-vector product most of each panel's
-  /// overhead.
-  bool finishes_pixels() const { return pixel_loop_ != nullptr; }
-  void finish_pixel(std::span<const Panel> panels, const std::byte* sums, std::byte* output) const {
-    pixel_loop_(finish_, panels, sums, output);
+  /// Spares a matrix-vector product most of each panel's overhead.
+  void finish_pixel(std::span<const Panel> panels, std::byte* sums, std::byte* output) const {
+    loops_.pixel(finish_, panels, sums, output);
   }
 
  private:
   Finish finish_;
-  FinishLoop loop_;
-  PixelLoop pixel_loop_;
+  FinishLoops loops_;
   int64_t element_bytes_;
   int64_t pixel_bytes_;
   bool clamps_;
 };
-
-/// The loop for the active instruction set. It may read sums of three pixels too many.
-FinishLoop finish_loop(Element output, const Finish& finish);
-
-/// Null unless the output is int8.
-PixelLoop pixel_loop(Element output, const Finish& finish);
 
 }  // namespace assay::kernels::conv

@@ -52,7 +52,8 @@ Packer::Packer(const Convolution& problem, Form form, WeightOrder order)
       layout_(problem.layout),
       order_(std::move(order)),
       group_outputs_(problem.geometry.outputs),
-      zero_point_(problem.weight_zero_point) {}
+      zero_point_(is_quad(form) ? 0 : problem.weight_zero_point),
+      idle_(problem.weight_zero_point - zero_point_) {}
 
 template <class From, class To, int kValues>
 void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) const {
@@ -60,6 +61,7 @@ void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) 
   const int64_t count = panel.count;
   const int64_t lanes = panel.lanes;
   const int32_t zero_point = zero_point_;
+  const auto idle = static_cast<To>(idle_);
   for (int64_t lane = 0; lane < count; ++lane) {
     channels[lane] = static_cast<const From*>(weights) +
                      channel_start(layout_, group_outputs_, panel.channel + lane);
@@ -99,7 +101,7 @@ void Packer::pack_as(const void* weights, const Panel& panel, std::byte* bytes) 
 #pragma GCC unroll 4
       for (int64_t lane = 0; lane < count; ++lane) {
         to[lane * kValues + value] =
-            place == WeightOrder::kNone ? To{} : convert(channels[lane][place]);
+            place == WeightOrder::kNone ? idle : convert(channels[lane][place]);
       }
     }
     return kValues;
@@ -120,7 +122,7 @@ void Packer::pack(const void* weights, const Panel& panel, std::byte* to) const 
     pack_as<hwy::bfloat16_t, float, 1>(weights, panel, to);
   } else if (is_light(form_)) {
     pack_as<int8_t, int16_t, 4>(weights, panel, to);
-  } else if (form_ == Form::kQuads) {
+  } else if (is_quad(form_)) {
     pack_as<int8_t, int8_t, 4>(weights, panel, to);
   } else if (form_ == Form::kNarrowPairs) {
     pack_as<int8_t, int8_t, 2>(weights, panel, to);

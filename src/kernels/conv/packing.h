@@ -40,7 +40,8 @@ class WeightOrder {
   std::vector<int64_t> places_;
 };
 
-/// Writes the weights of a panel, less their zero point, word by word and lane by lane.
+/// Writes the weights of a panel word by word and lane by lane. Their zero point is taken off,
+/// except from quads, where the difference would not fit.
 class Packer {
  public:
   Packer(const Convolution& problem, Form form, WeightOrder order);
@@ -63,6 +64,7 @@ class Packer {
   WeightOrder order_;
   int64_t group_outputs_;
   int32_t zero_point_;
+  int32_t idle_;  // What is packed for a weight that adds nothing.
 };
 
 /// Writes a word for each lane of `panel`: its bias, or else zero.

@@ -8,6 +8,11 @@
 #include "kernels/ranges.h"
 
 namespace assay::kernels::conv {
+namespace {
+
+constexpr int32_t kZeros[kMostPanelLanes] = {};
+
+}  // namespace
 
 PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder order,
                            std::span<const Panel> panels, int32_t padding)
@@ -25,6 +30,11 @@ PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder or
         values_per_word(form) == 4 ? (padding & 0xFF) * 0x01010101U : (padding & 0xFFFF) * 0x10001U;
     padding_.assign(std::max(most_words, panels.front().lanes), word);
     if (has_word_per_lane(form)) lane_segments_.assign(most_words, {0, 1});
+    if (has_excess(form, problem.weight_zero_point)) {
+      padding_.resize(padding_.size() + multiplier_.lanes);
+      const Segment whole{0, static_cast<int32_t>(most_words)};
+      multiplier_.find_excess(of_padding({&whole, 1}), problem.weight_zero_point, &padding_excess_);
+    }
   }
   if (problem.weights == nullptr) return;
   constant_ = allocate(bytes_);
@@ -49,6 +59,14 @@ void PanelWeights::add_entry(const Convolution& problem, const Panel& panel) {
   entries_.push_back(std::move(entry));
 }
 
+Product PanelWeights::of_padding(std::span<const Segment> segments) const {
+  return {.input = reinterpret_cast<const std::byte*>(padding_.data()),
+          .windows = {kZeros, 1},
+          .segments = segments,
+          .initial = reinterpret_cast<const std::byte*>(kZeros),
+          .excess = &padding_excess_};
+}
+
 void PanelWeights::pack(const void* weights, const void* bias, const Entry& entry,
                         std::byte* prepared) const {
   const Panel& panel = entry.panel;
@@ -60,24 +78,18 @@ void PanelWeights::pack(const void* weights, const void* bias, const Entry& entr
     packer_.pack(weights, panel, packed);
   }
 
-  static constexpr int32_t kZeros[kMostPanelLanes] = {};
-  uint32_t excess[kMostPanelLanes] = {};
+  uint32_t padding_sums[kMostPanelLanes] = {};
   const Segment whole{0, entry.words};
   if (!padding_.empty()) {
-    multiplier_.multiply[panel.vectors - 1]({
-        .input = reinterpret_cast<const std::byte*>(padding_.data()),
-        .windows = {kZeros, 1},
-        .segments = has_word_per_lane(form_) ? lane_segments_ : std::span(&whole, 1),
-        .weights = packed,
-        .initial = reinterpret_cast<const std::byte*>(kZeros),
-        .cross_terms = kZeros,
-        .sums = reinterpret_cast<std::byte*>(excess),
-    });
+    Product product = of_padding(has_word_per_lane(form_) ? lane_segments_ : std::span(&whole, 1));
+    product.weights = packed;
+    product.sums = reinterpret_cast<std::byte*>(padding_sums);
+    multiplier_.multiply[panel.vectors - 1](product);
   }
   uint32_t words[kMostPanelLanes];
   std::copy(entry.bias.begin(), entry.bias.end(), words);
   if (run_time_bias_) pack_bias(*run_time_bias_, bias, panel, reinterpret_cast<std::byte*>(words));
-  for (int64_t lane = 0; lane < panel.lanes; ++lane) words[lane] -= excess[lane];
+  for (int64_t lane = 0; lane < panel.lanes; ++lane) words[lane] -= padding_sums[lane];
   std::memcpy(initial, words, panel.lanes * kWordBytes);
 }
 

@@ -24,8 +24,9 @@ class PanelWeights {
   /// Returns what the functions below take.
   const std::byte* prepare(const Arguments& arguments, std::byte* scratch) const;
 
+  int64_t offset(const Panel& panel) const { return entries_[panel.index].offset; }
   const std::byte* initial(const std::byte* prepared, const Panel& panel) const {
-    return prepared + entries_[panel.index].offset;
+    return prepared + offset(panel);
   }
   const std::byte* weights(const std::byte* prepared, const Panel& panel, int64_t word = 0) const {
     return initial(prepared, panel) +
@@ -47,6 +48,7 @@ class PanelWeights {
   };
 
   void add_entry(const Convolution& problem, const Panel& panel);
+  Product of_padding(std::span<const Segment> segments) const;
   void pack(const void* weights, const void* bias, const Entry& entry, std::byte* prepared) const;
 
   Form form_;
@@ -57,6 +59,7 @@ class PanelWeights {
   int64_t bytes_ = 0;
   // A window of nothing but padding, unless its products are zero.
   std::vector<uint32_t> padding_;
+  int32_t padding_excess_ = 0;
   std::vector<Segment> lane_segments_;  // For the forms with a word for each lane.
   AlignedBytes constant_;
 };

@@ -57,14 +57,21 @@ std::span<const Panel> Schedule::share(int64_t index) const {
 
 void Schedule::run(const Arguments& arguments, int64_t thread_bytes,
                    FunctionRef<void(const Task&)> work) const {
+  const auto* input = static_cast<const std::byte*>(arguments.inputs[0]);
+  auto* output = static_cast<std::byte*>(arguments.outputs[0]);
+  if (tasks_ == 1) {  // Such a layer may be so small that the divisions below would show.
+    return work({.image = input,
+                 .output = output,
+                 .rows = rows_,
+                 .panels = panels_,
+                 .scratch = arguments.scratch});
+  }
   const auto run_task = [&](int64_t task, int thread) {
     const int64_t strip = task / shares_ % strips_;
     const int64_t plane = task / shares_ / strips_;
     const int64_t first_row = strip * strip_rows_;
-    work({.image =
-              static_cast<const std::byte*>(arguments.inputs[0]) + plane / planes_ * image_bytes_,
-          .output = static_cast<std::byte*>(arguments.outputs[0]) +
-                    (plane * rows_ + first_row) * output_row_bytes_,
+    work({.image = input + plane / planes_ * image_bytes_,
+          .output = output + (plane * rows_ + first_row) * output_row_bytes_,
           .plane = plane % planes_,
           .strip = strip,
           .first_row = first_row,

@@ -36,7 +36,8 @@ struct Slide {
 /// For one panel of int8 channels.
 using ByteSlideLoop = void (*)(const Slide&);
 
-ByteSlideLoop byte_slide_loop(int64_t stride, int64_t vectors);
+ByteSlideLoop pair_slide_loop(int64_t stride, int64_t vectors);
+ByteSlideLoop quad_slide_loop(int64_t stride, int64_t vectors);
 
 /// Floats wait on memory, so they take a few columns at a time through many channels, which reads
 /// nearly in order. The sums are the outputs.

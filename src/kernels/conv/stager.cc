@@ -7,13 +7,18 @@
 
 namespace assay::kernels::conv {
 
+int32_t staging_offset(const Convolution& problem, Form form) {
+  return value_bytes(form) == 1 ? multiplier_for(form).quad_offset : problem.input_zero_point;
+}
+
 Stager::Stager(const Convolution& problem, Form form, const Window& window)
     : window_(window),
       convert_(run_converter(problem.input, form)),
       channels_(problem.geometry.input_channels()),
       pixel_bytes_(channels_ * bytes_of(problem.input)),
+      is_pointwise_(std::ranges::all_of(problem.geometry.axes, &ConvAxis::is_pointwise)),
       columns_(inside(window.axes[2], 0, window.axes[2].extent)),
-      offset_(value_bytes(form) == 1 ? multiplier_for(form).quad_offset : problem.input_zero_point),
+      offset_(staging_offset(problem, form)),
       padding_(static_cast<std::byte>(problem.input_zero_point - offset_)) {}
 
 Stager::Inside Stager::inside(const StagedAxis& axis, int64_t first_output, int64_t positions) {
@@ -55,7 +60,16 @@ void Stager::stage_rows(const std::byte* from, int64_t rows, std::byte* to) cons
 }
 
 void Stager::stage(const Task& task, int64_t rows, std::byte* to) const {
+  // A segment is rounded up to whole steps. What it reads too much must be a possible input.
+  constexpr int64_t kStepBytes = 2 * kWordBytes;
   const auto& [depth, height, width] = window_.axes;
+  if (is_pointwise_) {
+    const int64_t row = task.plane * height.source.input + task.first_row;
+    convert_(
+        {task.image + row * width.extent * pixel_bytes_, 0, 1, rows * width.extent * channels_},
+        offset_, to);
+    return pad(to + rows * height.pitch, kStepBytes);
+  }
   const int64_t positions = height.positions(rows);
   const Inside rows_inside = inside(height, task.first_row, positions);
   for (int64_t position = 0; position < depth.extent; ++position, to += depth.pitch) {
@@ -67,8 +81,7 @@ void Stager::stage(const Task& task, int64_t rows, std::byte* to) const {
       stage_rows(task.image + row * width.source.input * pixel_bytes_, end - begin,
                  to + begin * height.pitch);
     }
-    // A segment is rounded up to whole steps. What it reads too much must be a possible input.
-    pad(to + end * height.pitch, (positions - end) * height.pitch + 2 * kWordBytes);
+    pad(to + end * height.pitch, (positions - end) * height.pitch + kStepBytes);
   }
 }
 

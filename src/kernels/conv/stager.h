@@ -10,6 +10,9 @@
 
 namespace assay::kernels::conv {
 
+/// What is taken from each integer input as it is staged.
+int32_t staging_offset(const Convolution& problem, Form form);
+
 /// Stages all channels of a strip's inputs.
 class Stager {
  public:
@@ -36,6 +39,7 @@ class Stager {
   ConvertRuns convert_;
   int64_t channels_;
   int64_t pixel_bytes_;  // Of the input.
+  bool is_pointwise_;
   Inside columns_;
   int32_t offset_;
   std::byte padding_;

@@ -29,6 +29,9 @@ std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& v
 Cycles estimate_dot(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_dot(const Convolution& problem, const Variant& variant);
 
+/// Whether the operands can take a form with a word for each lane.
+bool suits_lanes(const Convolution& problem, Form form);
+
 Cycles estimate_depthwise(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_depthwise(const Convolution& problem, const Variant& variant);
 

@@ -270,7 +270,10 @@ Cycles estimate_winograd(const Convolution& problem, const Variant& variant) {
   const int64_t words = words_of(problem, variant);
   const auto input_vectors = static_cast<double>(divide_up(words, multiplier.lanes));
   const auto vectors = static_cast<double>(divide_up(geometry.outputs, multiplier.lanes));
-  const double per_position = input_vectors * 3 + vectors * (words * multiplier.cycles + 4);
+  // The transforms wait on the caches, and so for longer with wider vectors.
+  const double transform = 2.0 + static_cast<double>(divide_up(multiplier.lanes, 8));
+  const double per_position =
+      input_vectors * transform + vectors * (words * multiplier.cycles + transform + 1);
   return tiles * variant.winograd.positions() * per_position +
          vectors * 3 * geometry.output_pixels() +
          weight_traffic(problem, static_cast<double>(weight_bytes(problem, variant)));

@@ -24,6 +24,8 @@ using SumTag = hwy::If<is_float(kForm), FloatTag, IntTag>;
 
 // x86 multiplies unsigned bytes by signed ones, and Arm signed by signed.
 using QuadInput = hwy::If<HWY_ARCH_X86, uint8_t, int8_t>;
+using QuadTag = hn::ScalableTag<QuadInput>;
+inline constexpr int32_t kQuadOffset = hwy::IsSigned<QuadInput>() ? 0 : -128;
 
 #if (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL) || HWY_TARGET_IS_SVE || \
     HWY_TARGET == HWY_NEON_BF16 || defined(__ARM_FEATURE_DOTPROD)
@@ -85,14 +87,41 @@ HWY_INLINE hn::Vec<D> widen(D d, V v) {
   }
 }
 
-/// A vector of words from the vector of channels at each of two pixels.
+/// A vector of words from `count` channels at each of two pixels.
 template <class From>
-HWY_INLINE Pairs interleave(const std::byte* first, const std::byte* second) {
+HWY_INLINE Pairs interleave(const std::byte* first, const std::byte* second,
+                            size_t count = hn::Lanes(IntTag())) {
   const hn::Rebind<From, IntTag> half;
   const hn::Twice<decltype(half)> whole;
-  return widen(PairTag(),
-               hn::InterleaveWholeLower(whole, hn::ResizeBitCast(whole, load_as(half, first)),
-                                        hn::ResizeBitCast(whole, load_as(half, second))));
+  const auto channels = [&](const std::byte* pixel) HWY_ATTR {
+    return hn::ResizeBitCast(whole, load(half, reinterpret_cast<const From*>(pixel), count));
+  };
+  return widen(PairTag(), hn::InterleaveWholeLower(whole, channels(first), channels(second)));
+}
+
+/// The int8 channels of a panel at two pixels, in the halves of a vector, as bytes of quads.
+template <int kVectors>
+HWY_INLINE hn::Vec<QuadTag> load_two_pixels(const std::byte* first, const std::byte* second,
+                                            size_t count = kVectors * hn::Lanes(IntTag())) {
+  const QuadTag d;
+  const hn::Half<QuadTag> half;
+  const hwy::If<kVectors == 2, decltype(half), hn::Rebind<QuadInput, IntTag>> panel;
+  const auto channels = [&](const std::byte* pixel) HWY_ATTR {
+    return hn::ResizeBitCast(half, load(panel, reinterpret_cast<const QuadInput*>(pixel), count));
+  };
+  return hn::Xor(hn::Combine(d, channels(second), channels(first)),
+                 hn::Set(d, static_cast<QuadInput>(kQuadOffset)));
+}
+
+/// Which bytes of two such vectors make the words of a panel's vector number `vector`.
+HWY_INLINE auto quad_order(int vector) {
+  const hn::RebindToUnsigned<QuadTag> d;
+  const int lanes = hn::Lanes(IntTag());
+  const hn::RebindToUnsigned<IntTag> words;
+  const auto channel = hn::Iota(words, vector * lanes);
+  const auto places =
+      hn::MulAdd(channel, hn::Set(words, 0x01010101), hn::Set(words, 0x03020100U * 2 * lanes));
+  return hn::IndicesFromVec(QuadTag(), hn::BitCast(d, places));
 }
 
 HWY_INLINE Pairs as_pairs(Ints words) { return hn::BitCast(PairTag(), words); }
@@ -108,6 +137,11 @@ HWY_INLINE Ints add_pairs(Ints sum, Pairs a, Pairs b) {
 #else
   return hn::Add(sum, hn::WidenMulPairwiseAdd(IntTag(), a, b));
 #endif
+}
+
+HWY_INLINE Ints add_quads(Ints sum, hn::Vec<QuadTag> inputs, Ints weights) {
+  return hn::SumOfMulQuadAccumulate(IntTag(), inputs,
+                                    hn::BitCast(hn::ScalableTag<int8_t>(), weights), sum);
 }
 
 HWY_INLINE Floats add_product(Floats sum, Floats a, Floats b) {
@@ -138,9 +172,8 @@ HWY_INLINE Sum accumulate(Sum sum, const std::byte* input, const std::byte* weig
   } else if constexpr (kForm == Form::kCrossedPairs) {
     return add_pairs(sum, hn::Add(words(pairs), load_as(pairs, weights + kVectors * weight_bytes)),
                      hn::Add(broadcast_word(pairs, input + kWordBytes), load_as(pairs, weights)));
-  } else if constexpr (kForm == Form::kQuads) {
-    return hn::SumOfMulQuadAccumulate(IntTag(), words(hn::ScalableTag<QuadInput>()),
-                                      load_as(hn::ScalableTag<int8_t>(), weights), sum);
+  } else if constexpr (is_quad(kForm)) {
+    return add_quads(sum, words(QuadTag()), load_as(IntTag(), weights));
   } else if constexpr (is_light(kForm)) {
     const auto word_products = [&](int word) HWY_ATTR {
       return hn::SatWidenMulPairwiseAdd(

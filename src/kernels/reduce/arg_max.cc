@@ -59,7 +59,8 @@ void search_columns(const ArgMax& problem, const Arguments& arguments, int64_t b
 // The maximum of a row of integers, and then its place.
 template <class T>
 void search_rows(const ArgMax& problem, const Arguments& arguments, int64_t begin, int64_t end) {
-  const hn::ScalableTag<T> d;
+  const hn::CappedTag<T, 32 / sizeof(T)>
+      d;  // Most rows are short, and wider vectors reduce slowly.
   const int64_t length = problem.shape.length;
   const int64_t lanes = hn::Lanes(d);
   const T* input = static_cast<const T*>(arguments.inputs[0]);

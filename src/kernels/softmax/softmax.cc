@@ -1,6 +1,7 @@
 #include "kernels/softmax/softmax.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/fixed_math.h"
 #include "base/sizes.h"
@@ -58,24 +59,46 @@ HWY_INLINE int64_t exponentiate(const int32_t* table, const int8_t* x, int64_t l
   return sum;
 }
 
+// fixed_reciprocal's fraction, for the leading 31 bits of a number.
+HWY_INLINE Ints reciprocal_fraction(Ints divisor) {
+  const IntTag d;
+  const auto multiply = [](Ints a, Ints b)
+                            HWY_ATTR { return multiply_shift(a, b, 31, Rounding::kSingle); };
+  Ints guess = hn::Add(multiply(divisor, hn::Set(d, FixedMath::kGuessSlope)),
+                       hn::Set(d, FixedMath::kFirstGuess));
+  for (int step = 0; step < FixedMath::kNewtonSteps; ++step) {
+    const Ints error = hn::Sub(hn::Set(d, 1 << 29), multiply(divisor, guess));
+    guess = hn::Add(guess, hn::ShiftLeft<2>(multiply(guess, error)));
+  }
+  return hn::SaturatedAdd(guess, guess);
+}
+
 void prepare_group(const QuantizedSoftmax& softmax, const int8_t* x, int64_t rows, Group group) {
   const IntTag d;
+  const int64_t lanes = hn::Lanes(d);
   const int64_t length = softmax.length;
-  int64_t sums[kGroupLength];
-  for (int64_t row = 0; row < rows; ++row) {
-    sums[row] = exponentiate(softmax.exponentials.data(), x + row * length, length,
-                             group.exponentials + row * length);
-  }
   const auto output_bits = static_cast<int>(8 * bytes_of(softmax.output));
+  int32_t fractions[kGroupLength];
+  int32_t shifts[kGroupLength];
   for (int64_t row = 0; row < rows; ++row) {
-    const Reciprocal inverse = fixed_reciprocal(sums[row]);
-    const int shift = inverse.exponent - kSumFractionBits + 31 - output_bits;
+    const uint64_t sum = exponentiate(softmax.exponentials.data(), x + row * length, length,
+                                      group.exponentials + row * length);
+    const int zeros = std::countl_zero(sum);
+    fractions[row] = static_cast<int32_t>(sum << zeros >> 33);
+    shifts[row] = 63 - zeros - kSumFractionBits + 31 - output_bits;
+  }
+  for (int64_t row = 0; row < rows; row += lanes) {
+    const Ints divisors = load(d, fractions + row, HWY_MIN(lanes, rows - row));
+    hn::StoreU(reciprocal_fraction(divisors), d, fractions + row);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
     // Shifted by more than 31 bits, every share rounds to 0.
-    const Ints fraction = hn::Set(d, shift > 31 ? 0 : static_cast<int32_t>(inverse.fraction));
+    const Ints fraction = hn::Set(d, shifts[row] > 31 ? 0 : fractions[row]);
+    const Ints shift = hn::Set(d, std::min(shifts[row], 31));
     // The next row overwrites the excess.
-    for (int64_t i = row * length; i < (row + 1) * length; i += hn::Lanes(d)) {
+    for (int64_t i = row * length; i < (row + 1) * length; i += lanes) {
       hn::StoreU(fraction, d, group.fractions + i);
-      hn::StoreU(hn::Set(d, std::min(shift, 31)), d, group.shifts + i);
+      hn::StoreU(shift, d, group.shifts + i);
     }
   }
 }

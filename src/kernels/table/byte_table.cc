@@ -20,7 +20,14 @@ using Bytes = hn::Vec<ByteTag>;
 template <int kEntries>
 HWY_INLINE Bytes look_up(const int8_t* entries, Bytes x) {
   const ByteTag d;
-  if constexpr (kEntries == 16) {
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL) {
+    // Here one shuffle reads half of the table.
+    const auto index = hn::IndicesFromVec(d, hn::And(x, hn::Set(d, 0x7F)));
+    const auto half = [&](const int8_t* first) HWY_ATTR {
+      return hn::TwoTablesLookupLanes(d, hn::LoadU(d, first), hn::LoadU(d, first + 64), index);
+    };
+    return hn::IfNegativeThenElse(x, half(entries), half(entries + 128));
+  } else if constexpr (kEntries == 16) {
     const Bytes index = hn::And(x, hn::Set(d, static_cast<int8_t>(0x8F)));
     const Bytes flipped = hn::Xor(index, hn::SignBit(d));
     return hn::Or(hn::TableLookupBytesOr0(hn::LoadDup128(d, entries), flipped),

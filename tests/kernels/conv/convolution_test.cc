@@ -79,6 +79,7 @@ kernels::Requantization random_requantization(Random& random, const ConvolutionC
     const int64_t shift = any ? random.between(2, 62) : bits + random.between(6, 11);
     rule.scales.push_back({static_cast<int32_t>(multiplier), static_cast<int32_t>(shift)});
   }
+  if (random.one_in(4)) std::ranges::fill(rule.scales, Scale(rule.scales.back()));
   return rule;
 }
 
@@ -178,10 +179,12 @@ TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
 }
 
 TEST(Convolution, TakesLonePixels) {
-  for (int seed = 0; seed < 60; ++seed) {
+  for (int seed = 0; seed < 200; ++seed) {
     Random random(seed);
-    const ConvGeometry geometry = square(1, 1, random.between(1, 90), random.between(1, 50));
-    EXPECT_FALSE(check_variants(random_case(random, geometry, Element::kInt8)).empty());
+    const ConvGeometry geometry = square(1, 1, random.between(1, 90), random.between(1, 100));
+    using enum Element;
+    const Element input = random.pick({kInt8, kInt8, kInt8, kInt16, kFloat16, kBfloat16, kFloat32});
+    EXPECT_FALSE(check_variants(random_case(random, geometry, input)).empty());
   }
 }
 

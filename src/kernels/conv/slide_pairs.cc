@@ -3,7 +3,7 @@
 #include "kernels/conv/slide.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/conv/slide_bytes.cc"
+#define HWY_TARGET_INCLUDE "kernels/conv/slide_pairs.cc"
 #include <hwy/foreach_target.h>
 
 #include "kernels/conv/words-inl.h"
@@ -163,7 +163,7 @@ HWY_FLATTEN void slide_strip(const Slide& shared) {
   }
 }
 
-ByteSlideLoop find_byte_slide_loop(int64_t stride, int64_t vectors) {
+ByteSlideLoop find_pair_slide_loop(int64_t stride, int64_t vectors) {
   constexpr ByteSlideLoop kLoops[2][2] = {{slide_strip<1, 1>, slide_strip<1, 2>},
                                           {slide_strip<2, 1>, slide_strip<2, 2>}};
   return kLoops[stride - 1][vectors - 1];
@@ -176,10 +176,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::kernels::conv {
 
-HWY_EXPORT(find_byte_slide_loop);
+HWY_EXPORT(find_pair_slide_loop);
 
-ByteSlideLoop byte_slide_loop(int64_t stride, int64_t vectors) {
-  return HWY_DYNAMIC_DISPATCH(find_byte_slide_loop)(stride, vectors);
+ByteSlideLoop pair_slide_loop(int64_t stride, int64_t vectors) {
+  return HWY_DYNAMIC_DISPATCH(find_pair_slide_loop)(stride, vectors);
 }
 
 }  // namespace assay::kernels::conv
