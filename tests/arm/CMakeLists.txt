@@ -1,5 +1,5 @@
-# The kernel tests, cross-built once for each of Arm's instruction sets. It is a project of its own
-# since it needs no library for that CPU: only headers, and GoogleTest's sources. See .ci/arm.
+# The kernel tests, cross-built for Arm. It is a project of its own since it needs no library for
+# that CPU: only headers, and GoogleTest's sources. See .ci/arm.
 cmake_minimum_required(VERSION 3.25)
 project(assay_arm LANGUAGES CXX)
 
@@ -11,7 +11,7 @@ find_path(GTEST_SOURCES src/gtest-all.cc PATHS /usr/src/googletest/googletest RE
 
 include_directories(${root}/include ${root}/src ${root}/tests)
 include_directories(SYSTEM ${HWY_HEADERS} ${FMT_HEADERS} ${GTEST_SOURCES} ${GTEST_SOURCES}/include)
-add_compile_definitions(HWY_COMPILE_ONLY_STATIC HWY_HEADER_ONLY FMT_HEADER_ONLY)
+add_compile_definitions(HWY_HEADER_ONLY FMT_HEADER_ONLY)
 add_compile_options(-O1 -ffp-contract=off -Wno-psabi)
 
 # Only the files that Highway compiles for each instruction set differ between the programs.
@@ -27,17 +27,26 @@ list(REMOVE_ITEM shared ${per_target})
 add_library(shared OBJECT ${shared}
   ${GTEST_SOURCES}/src/gtest-all.cc ${GTEST_SOURCES}/src/gtest_main.cc)
 
-enable_testing()
-
-# emulate(<name> <GCC's architecture> <QEMU's CPU> <Highway's target>)
-function(emulate name architecture cpu target)
+# program(<name> <GCC's architecture> <definition>)
+function(program name architecture definition)
   add_executable(${name} ${per_target} highway_library.cc)
   target_compile_options(${name} PRIVATE -O3 -march=${architecture})
-  target_compile_definitions(${name} PRIVATE ASSAY_EXPECTED_TARGET=${target})
+  target_compile_definitions(${name} PRIVATE ${definition})
   target_link_libraries(${name} PRIVATE shared -static)
-  add_test(NAME ${name} COMMAND qemu-aarch64 -cpu ${cpu} $<TARGET_FILE:${name}> --gtest_brief=1)
 endfunction()
 
-emulate(neon armv8-a cortex-a53 HWY_NEON_WITHOUT_AES)
-emulate(neon_dot armv8.2-a+dotprod+crypto cortex-a76 HWY_NEON)
-emulate(sve_512 armv8.2-a+sve max,sve512=on HWY_SVE)
+# The first chooses at run time, as an ordinary build does. GCC 12 cannot so choose dot products.
+include(${root}/cmake/InstructionSets.cmake)
+program(any_arm armv8-a ${ASSAY_DISPATCH_DEFINITION})
+program(dot_products armv8.2-a+dotprod+crypto HWY_COMPILE_ONLY_STATIC)
+
+# emulate(<Highway's target> <program> <QEMU's CPU>)
+function(emulate target program cpu)
+  add_test(NAME ${target} COMMAND qemu-aarch64 -cpu ${cpu} $<TARGET_FILE:${program}> --gtest_brief=1)
+  set_tests_properties(${target} PROPERTIES ENVIRONMENT ASSAY_EXPECTED_TARGET=${target})
+endfunction()
+
+enable_testing()
+emulate(NEON_WITHOUT_AES any_arm cortex-a53)
+emulate(NEON dot_products cortex-a76)
+emulate(SVE any_arm max,sve512=on)

@@ -59,7 +59,9 @@ double weight_traffic(const Convolution& problem, double bytes) {
   // Packing about doubles the other layers' weights.
   const double excess =
       bytes + 2.0 * static_cast<double>(problem.other_weight_bytes) - kCachedBytes;
-  return bytes / 24 + std::clamp(excess, 0.0, bytes) / 8;
+  // CPUs with wider vectors have wider paths from their caches too.
+  const auto lanes = static_cast<double>(std::max<int64_t>(multiplier_for(Form::kFloats).lanes, 8));
+  return bytes / (3 * lanes) + std::clamp(excess, 0.0, bytes) / 8;
 }
 
 }  // namespace conv

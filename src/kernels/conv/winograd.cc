@@ -2,6 +2,7 @@
 // pixels lie a dilation apart.
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -83,9 +84,30 @@ std::vector<WinogradTile> make_tiles(const ConvGeometry& geometry, const Window&
   return tiles;
 }
 
+alignas(kAlignment) constexpr std::byte kZeros[kMostPanelLanes * kWordBytes] = {};
+
+void add_sums(Block from, int64_t pixels, int64_t lanes, Block to) {
+  for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+    const auto* more = reinterpret_cast<const uint32_t*>(from.data + pixel * from.pitch);
+    auto* sums = reinterpret_cast<uint32_t*>(to.data + pixel * to.pitch);
+    std::transform(sums, sums + lanes, more, sums, std::plus());
+  }
+}
+
+std::vector<Segment> split_words(int64_t words, int64_t count) {
+  std::vector<Segment> parts;
+  for (int64_t part = 0; part < count; ++part) {
+    const int64_t first = words * part / count;
+    parts.push_back({static_cast<int32_t>(first * kWordBytes),
+                     static_cast<int32_t>(words * (part + 1) / count - first)});
+  }
+  return parts;
+}
+
 class WinogradKernel final : public StripKernel {
  public:
-  WinogradKernel(const Convolution& problem, const Variant& variant)
+  /// Each of `parts` is a run of the input's words, whose sums are transformed on their own.
+  WinogradKernel(const Convolution& problem, const Variant& variant, std::vector<Segment> parts)
       : StripKernel(problem, variant,
                     make_panels(1, problem.geometry.outputs, multiplier_for(variant.form).lanes),
                     wishes_for(problem, variant)),
@@ -97,15 +119,16 @@ class WinogradKernel final : public StripKernel {
         last_tiles_(make_tiles(geometry_, window_,
                                (geometry_.height().output - 1) % schedule_.strip_rows() + 1,
                                variant.winograd.tile)),
-        segment_{0, static_cast<int32_t>(words_of(problem, variant))},
-        tile_bytes_(round_up(segment_.words, multiplier_.lanes) * kWordBytes),
-        panel_bytes_(2 * multiplier_.lanes * kWordBytes * (1 + positions() * segment_.words)),
+        parts_(std::move(parts)),
+        words_(words_of(problem, variant)),
+        tile_bytes_(round_up(words_, multiplier_.lanes) * kWordBytes),
+        panel_bytes_(2 * multiplier_.lanes * kWordBytes * (1 + positions() * words_)),
         staged_at_(scratch_.add(window_.bytes())),
         inputs_at_(scratch_.add(positions() * position_pitch(tile_bytes_))),
         products_at_(
             scratch_.add(positions() * position_pitch(2 * multiplier_.lanes * kWordBytes))),
-        sums_at_(
-            scratch_.add(output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output))) {
+        sums_at_(scratch_.add(strip_sums_bytes())),
+        part_sums_at_(scratch_.add(parts_.size() > 1 ? strip_sums_bytes() : 0)) {
     for (size_t i = 0; i < tiles_.size(); ++i) {
       tile_offsets_.push_back(static_cast<int32_t>(i * tile_bytes_));
     }
@@ -114,6 +137,10 @@ class WinogradKernel final : public StripKernel {
 
  private:
   int64_t positions() const { return variant_.winograd.positions(); }
+
+  int64_t strip_sums_bytes() const {
+    return output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output);
+  }
 
   // An odd number of cache lines, so that a tile's positions do not compete for one set.
   int64_t position_pitch(int64_t tile_bytes) const {
@@ -134,7 +161,7 @@ class WinogradKernel final : public StripKernel {
       std::byte* to = transformed_.get() + panel.index * panel_bytes_;
       pack_bias(problem, panel, to);
       packer.pack(problem.weights, panel, taps.get());
-      transforms_.weights(taps.get(), segment_.words * panel.lanes * kWordBytes,
+      transforms_.weights(taps.get(), words_ * panel.lanes * kWordBytes,
                           to + panel.lanes * kWordBytes);
     }
   }
@@ -156,30 +183,37 @@ class WinogradKernel final : public StripKernel {
       const std::byte* bias = transformed_.get() + panel.index * panel_bytes_;
       const Transformed products{task.scratch + products_at_, position_pitch(lane_bytes),
                                  lane_bytes};
-      multiply(inputs, bias + lane_bytes, panel, tiles.size(), products);
+      const auto sum_part = [&](const Segment& part, const std::byte* initial, Block sums) {
+        multiply(inputs, part, bias + lane_bytes, panel, tiles.size(), products);
+        transforms_.outputs(products, tiles, initial,
+                            {sums.data, down * columns * sums.pitch, across * sums.pitch},
+                            sums.pitch);
+      };
       const Block output = output_.output_at(task.output, 0, panel);
       const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
-      transforms_.outputs(products, tiles, bias,
-                          {sums.data, down * columns * sums.pitch, across * sums.pitch},
-                          sums.pitch);
+      sum_part(parts_.front(), bias, sums);
+      for (const Segment& part : std::span(parts_).subspan(1)) {
+        const Block more{task.scratch + part_sums_at_, lane_bytes};
+        sum_part(part, kZeros, more);
+        add_sums(more, task.rows * columns, panel.lanes, sums);
+      }
       output_.finish(panel, sums, task.rows * columns, output);
     }
   }
 
-  void multiply(Transformed inputs, const std::byte* weights, const Panel& panel, size_t tiles,
-                Transformed products) const {
-    alignas(kAlignment) static constexpr std::byte kZeros[kMostPanelLanes * kWordBytes] = {};
+  void multiply(Transformed inputs, const Segment& part, const std::byte* weights,
+                const Panel& panel, size_t tiles, Transformed products) const {
     Product product{.input = inputs.data,
                     .windows = {tile_offsets_.data(), tiles},
-                    .segments = {&segment_, 1},
-                    .weights = weights,
+                    .segments = {&part, 1},
+                    .weights = weights + part.offset * panel.lanes,
                     .initial = kZeros,
                     .sums = products.data,
                     .sums_pitch = products.tile_pitch};
     for (int64_t position = 0; position < positions(); ++position) {
       multiplier_.multiply[panel.vectors - 1](product);
       product.input += inputs.position_pitch;
-      product.weights += segment_.words * panel.lanes * kWordBytes;
+      product.weights += words_ * panel.lanes * kWordBytes;
       product.sums += products.position_pitch;
     }
   }
@@ -191,7 +225,8 @@ class WinogradKernel final : public StripKernel {
   std::vector<WinogradTile> tiles_;
   std::vector<WinogradTile> last_tiles_;  // Of the last strip, which may be short.
   std::vector<int32_t> tile_offsets_;
-  Segment segment_;
+  std::vector<Segment> parts_;
+  int64_t words_;
   int64_t tile_bytes_;
   int64_t panel_bytes_;
   AlignedBytes transformed_;
@@ -199,6 +234,7 @@ class WinogradKernel final : public StripKernel {
   int64_t inputs_at_;
   int64_t products_at_;
   int64_t sums_at_;
+  int64_t part_sums_at_;
 };
 
 // The transforms would spread an infinity or a NaN over a whole tile, and could overflow where the
@@ -206,7 +242,7 @@ class WinogradKernel final : public StripKernel {
 class GuardedKernel final : public Kernel {
  public:
   GuardedKernel(const Convolution& problem, const Variant& variant, std::unique_ptr<Kernel> direct)
-      : winograd_(problem, variant),
+      : winograd_(problem, variant, split_words(words_of(problem, variant), 1)),
         direct_(std::move(direct)),
         are_moderate_(moderation_test(problem.input)),
         elements_(problem.geometry.input_pixels() * problem.geometry.inputs) {}
@@ -236,6 +272,16 @@ bool has_moderate_weights(const Convolution& problem) {
   const std::span<const std::byte> weights = weight_memory(problem);
   return moderation_test(problem.input)(weights.data(),
                                         std::ssize(weights) / bytes_of(problem.input));
+}
+
+// With stride 1, before its last shift, a result is 4 or 64 times as large, and must fit int32.
+bool part_fits(Convolution problem, const Variant& variant, const Segment& part) {
+  if (variant.winograd.stride == 2) return true;
+  const int64_t first = part.offset / value_bytes(variant.form);
+  problem.layout.start += first * problem.layout.input;
+  problem.geometry.inputs =
+      std::min(problem.geometry.inputs - first, part.words * values_per_word(variant.form));
+  return largest_sum(problem) < (variant.winograd.tile == 2 ? 1 << 29 : 1 << 25);
 }
 
 bool applies(const Convolution& problem, const Variant& variant) {
@@ -285,10 +331,15 @@ std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant&
     return std::make_unique<GuardedKernel>(problem, variant,
                                            make_convolution(problem, "direct_float"));
   }
-  // With stride 1, before its last shift, a result is 4 or 64 times as large, and must fit int32.
-  const int64_t bound = variant.winograd.tile == 2 ? 1 << 29 : 1 << 25;
-  if (variant.winograd.stride == 1 && largest_sum(problem) >= bound) return nullptr;
-  return std::make_unique<WinogradKernel>(problem, variant);
+  constexpr int64_t kMostParts = 8;
+  for (int64_t count = 1; count <= kMostParts; count *= 2) {
+    std::vector<Segment> parts = split_words(words_of(problem, variant), count);
+    const auto fits = [&](const Segment& part) { return part_fits(problem, variant, part); };
+    if (std::ranges::all_of(parts, fits)) {
+      return std::make_unique<WinogradKernel>(problem, variant, std::move(parts));
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace assay::kernels::conv

@@ -254,17 +254,30 @@ ConvolutionCase case_with_weight_total(int64_t total, Element input) {
   return test;
 }
 
-TEST(Convolution, WinogradGoesToTheEdgeOfItsBoundAndNoFurther) {
+TEST(Convolution, WinogradSplitsTheChannelsPastItsBound) {
   for (const auto& [variant, bound] :
        {std::pair{"winograd2_pairs", 1 << 29}, {"winograd4_pairs", 1 << 25}}) {
-    for (const int sign : {1, -1}) {
-      const int64_t edge = (bound - 1) / 255;
-      EXPECT_TRUE(
-          check_variants(case_with_weight_total(sign * edge, Element::kInt8)).contains(variant));
-      const ConvolutionCase past = case_with_weight_total(sign * (edge + 1), Element::kInt8);
-      EXPECT_FALSE(check_variants(past).contains(variant));
-      EXPECT_TRUE(computes(*past.kernel(), past, past.plain_sums()));
+    const int64_t edge = (bound - 1) / 255;
+    for (const int64_t total : {edge, edge + 1, 2 * edge + 1, 7 * edge}) {
+      for (const int sign : {1, -1}) {
+        const ConvolutionCase test = case_with_weight_total(sign * total, Element::kInt8);
+        EXPECT_TRUE(check_variants(test).contains(variant));
+      }
     }
+    const ConvolutionCase past = case_with_weight_total(8 * edge + 1, Element::kInt8);
+    EXPECT_FALSE(check_variants(past).contains(variant));
+    EXPECT_TRUE(computes(*past.kernel(), past, past.plain_sums()));
+  }
+}
+
+TEST(Convolution, WinogradAddsUpThePartsOfRandomLayers) {
+  for (int seed = 0; seed < 6; ++seed) {
+    Random random(seed);
+    const ConvGeometry geometry = square(7, 3, random.between(500, 800), random.between(9, 40));
+    ConvolutionCase test = random_case(random, geometry, Element::kInt8);
+    test.constant_weights = true;
+    test.problem.weight_zero_point = 0;
+    EXPECT_TRUE(check_variants(test).contains("winograd4_pairs"));
   }
 }
 
