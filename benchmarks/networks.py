@@ -80,16 +80,16 @@ def print_summary(what: str, ratios: Sequence[float]) -> None:
 
 
 def multiply_add_limit() -> float | None:
-    """In a second, on one core. It is measured only where Assay runs AVX2."""
+    """In a second, on one core. It is measured only for AVX2, and AVX-512 with VNNI."""
     import assay
 
-    if assay.target() != "AVX2":
+    if assay.target() not in ("AVX2", "AVX3_DL"):
         return None
     program = BUILD / "benchmarks" / "multiply_add_limit"
     program.parent.mkdir(parents=True, exist_ok=True)
     source = ROOT / "benchmarks" / "multiply_add_limit.cc"
     subprocess.run([os.environ.get("CXX", "c++"), "-O2", source, "-o", program], check=True)
-    return float(subprocess.run([program], check=True, capture_output=True).stdout)
+    return float(subprocess.run([program, assay.target()], check=True, capture_output=True).stdout)
 
 
 def quantized_table(chart: str | None) -> None:

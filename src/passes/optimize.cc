@@ -29,7 +29,8 @@ void optimize(graph::Graph& graph) {
                           merge_pad_into_convolution, regroup_convolutions, tile_matmul_operands});
   // The next rules count the uses of tensors.
   remove_dead_nodes(graph);
-  Rewriter::apply(graph, {tabulate, widen_narrow_floats, reduce_booleans_as_integers});
+  Rewriter::apply(graph,
+                  {tabulate, detect_on_bytes, widen_narrow_floats, reduce_booleans_as_integers});
   remove_dead_nodes(graph);
   fold_constants(graph);
 }

@@ -30,6 +30,9 @@ graph::ValueId tile_matmul_operands(Rewriter& rewriter, const graph::Node& node)
 /// Element-wise operators that make an int8 from one other int8 are a TABLE.
 graph::ValueId tabulate(Rewriter& rewriter, const graph::Node& node);
 
+/// A DETECTION_POSTPROCESS reads the int8 from which its scores rise, with a table of them.
+graph::ValueId detect_on_bytes(Rewriter& rewriter, const graph::Node& node);
+
 /// Pools, reductions and resizes of float16 and bfloat16 are done in float32, between CASTs.
 graph::ValueId widen_narrow_floats(Rewriter& rewriter, const graph::Node& node);
 

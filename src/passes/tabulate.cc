@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include "assay/error.h"
@@ -89,7 +90,7 @@ std::optional<Bytes> evaluate(const Rewriter& rewriter, const Cone& cone) {
       return std::nullopt;
     }
   }
-  return Bytes::copy_of({columns.back().operand().data(), 256});
+  return Bytes::copy_of({columns.back().operand().data(), columns.back().type.bytes()});
 }
 
 }  // namespace
@@ -104,6 +105,29 @@ ValueId tabulate(Rewriter& rewriter, const Node& node) {
   if (!entries) return kNone;
   const ValueId table = rewriter.builder().constant(DType::kInt8, {256}, *entries);
   return rewriter.builder().add("TABLE", {cone.source(), table}, DType::kInt8);
+}
+
+ValueId detect_on_bytes(Rewriter& rewriter, const Node& node) {
+  constexpr size_t kScores = 1;
+  if (node.op != "DETECTION_POSTPROCESS") return kNone;
+  const Node* producer = rewriter.producer(node.inputs[kScores]);
+  Cone cone(rewriter);
+  if (producer == nullptr || rewriter.type(node.inputs[kScores]).dtype != DType::kFloat32 ||
+      !cone.include(*producer) || cone.source() == kNone ||
+      rewriter.type(cone.source()).shape != rewriter.type(node.inputs[kScores]).shape) {
+    return kNone;
+  }
+  const std::optional<Bytes> entries = evaluate(rewriter, cone);
+  if (!entries) return kNone;
+  const std::span levels(reinterpret_cast<const float*>(entries->data()), 256);
+  if (std::ranges::adjacent_find(levels, std::not_fn(std::less_equal())) != levels.end())
+    return kNone;
+  Node detection = node;
+  detection.inputs[kScores] = cone.source();
+  detection.inputs.push_back(rewriter.builder().constant(DType::kFloat32, {256}, *entries));
+  detection.outputs[0] = rewriter.builder().result(DType::kFloat32);
+  rewriter.builder().add(detection);
+  return detection.outputs[0];
 }
 
 }  // namespace assay::passes

@@ -168,6 +168,35 @@ TEST(Rules, TabulateLeavesWhatIsUndefinedForSomeInput) {
   EXPECT_EQ(count_of(g.graph, "TABLE"), 0);
 }
 
+TEST(Rules, DetectOnBytes) {
+  check({detect_on_bytes}, "CAST", [](RandomGraph& g) {
+    const int64_t anchors = g.random.between(1, 30), classes = g.random.between(1, 50);
+    const ValueId bytes = g.input(kInt8, {1, anchors, classes + g.random.between(0, 1)});
+    // A negative factor reverses the order, and zero makes all scores tie.
+    ValueId scores = g.builder.add("MUL",
+                                   {g.builder.cast(bytes, kFloat32),
+                                    g.constant(kFloat32, {1, 1, 1}), g.builder.integer(kInt8, 0)},
+                                   kFloat32);
+    scores = g.sometimes_output(g.clamp(scores));
+    graph::Node node{"DETECTION_POSTPROCESS",
+                     {g.input(kFloat32, {1, anchors, 4}), scores, g.input(kFloat32, {anchors, 4})}};
+    for (const char* name :
+         {"max_detections", "max_classes_per_detection", "detections_per_class"}) {
+      node.attributes.set(name, g.random.between(1, 6));
+    }
+    for (const char* name :
+         {"nms_score_threshold", "nms_iou_threshold", "y_scale", "x_scale", "h_scale", "w_scale"}) {
+      node.attributes.set(name, g.random.real(0.2, 1));
+    }
+    node.attributes.set("num_classes", classes);
+    node.attributes.set("use_regular_nms", g.random.between(0, 1));
+    for (int i = 0; i < 4; ++i) node.outputs.push_back(g.builder.result(kFloat32));
+    g.builder.add(node);
+    for (int i = 1; i < 4; ++i) g.output(node.outputs[i]);
+    return node.outputs[0];
+  });
+}
+
 TEST(Rules, ReduceBooleansAsIntegers) {
   check({reduce_booleans_as_integers}, "REDUCE_ANY", [](RandomGraph& g) {
     return g.builder.add(g.random.pick({"REDUCE_ALL", "REDUCE_ANY"}),

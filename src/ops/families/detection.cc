@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "ops/families.h"
@@ -9,7 +10,7 @@
 namespace assay::ops {
 namespace {
 
-enum Input { kEncodings, kScores, kAnchors };
+enum Input { kEncodings, kScores, kAnchors, kLevels };
 enum Output { kBoxes, kClasses, kBestScores, kCount };
 
 struct Box {
@@ -39,18 +40,22 @@ bool ranks_before(const Detection& a, const Detection& b) {
   return a.label != b.label ? a.label < b.label : a.anchor < b.anchor;
 }
 
-// A NaN wins only if it comes first, as in std::max_element. Several running maxima keep each
-// comparison from waiting for the one before.
-template <class Real>
-float greatest(const Operand& numbers, int64_t begin, int64_t end) {
-  const Real* x = numbers.as<const Real>().data();
-  std::array<Real, 4> best;
+// A NaN wins only if it comes first, as in std::max_element. Compilers make a vector of the running
+// maxima.
+template <class T>
+T greatest(const Operand& numbers, int64_t begin, int64_t end) {
+  const T* x = numbers.as<const T>().data();
+  constexpr int64_t kLanes = 16 / sizeof(T);
+  if (end - begin < kLanes) return *std::max_element(x + begin, x + end);
+  std::array<T, kLanes> best, next;
   best.fill(x[begin]);
-  for (; begin + std::ssize(best) <= end; begin += std::ssize(best)) {
-    for (size_t k = 0; k < best.size(); ++k) best[k] = std::max(best[k], x[begin + k]);
+  for (; begin < end; begin += kLanes) {
+    std::memcpy(next.data(), x + std::min(begin, end - kLanes), sizeof(next));
+    for (int64_t k = 0; k < kLanes; ++k) best[k] = best[k] < next[k] ? next[k] : best[k];
   }
-  for (; begin < end; ++begin) best[0] = std::max(best[0], x[begin]);
-  return static_cast<float>(std::ranges::max(best));
+  T result = best[0];
+  for (const T lane : best) result = result < lane ? lane : result;
+  return result;
 }
 
 int64_t count_of(const Site& site, std::string_view attribute) {
@@ -110,17 +115,24 @@ class Detector {
     return static_cast<float>(call_.attributes().real(attribute));
   }
 
+  float level(int64_t quantized) const {
+    return static_cast<float>(call_.input(kLevels).real(quantized + 128));
+  }
+
   // A background class, if there is one, comes first and is passed over.
   float score(int64_t anchor, int64_t label) const {
     const Operand& scores = call_.input(kScores);
-    return static_cast<float>(scores.real((anchor + 1) * scores.dim(2) - classes_ + label));
+    const int64_t at = (anchor + 1) * scores.dim(2) - classes_ + label;
+    if (scores.storage() == DType::kInt8) return level(scores.as<const int8_t>()[at]);
+    return static_cast<float>(scores.real(at));
   }
 
   float best_score(int64_t anchor) const {
     const Operand& scores = call_.input(kScores);
-    const int64_t end = (anchor + 1) * scores.dim(2);
-    if (scores.storage() == DType::kFloat32) return greatest<float>(scores, end - classes_, end);
-    return greatest<double>(scores, end - classes_, end);
+    const int64_t end = (anchor + 1) * scores.dim(2), begin = end - classes_;
+    if (scores.storage() == DType::kInt8) return level(greatest<int8_t>(scores, begin, end));
+    if (scores.storage() == DType::kFloat32) return greatest<float>(scores, begin, end);
+    return static_cast<float>(greatest<double>(scores, begin, end));
   }
 
   // LiteRT leaves the order of equal scores to std::partial_sort, so this does too.
@@ -193,6 +205,7 @@ class Detector {
 
 void check_detection(Check& check) {
   check.expect_shape(kAnchors, {kUnknownDimension, 4});
+  if (check.input(kScores).dtype() == DType::kInt8) check.expect_shape(kLevels, {256});
   for (const Input input : {kEncodings, kScores}) {
     check.expect_shape(input, {1, check.input(kAnchors).dim(0), kUnknownDimension});
   }
@@ -231,10 +244,11 @@ void run_detection(const Call& call) {
 std::vector<Operator> detection_operators() {
   return {
       // TFLite_Detection_PostProcess, with the same attributes. Rows without a detection hold 0.
+      // An int8 score stands for one of the `levels`, which must not descend.
       {.name = "DETECTION_POSTPROCESS",
-       .signature =
-           "encodings: T, scores: T, anchors: T -> boxes: T, classes: T, best_scores: T, count: T",
-       .types = {{"float32"}},
+       .signature = "encodings: T, scores: Score, anchors: T, levels?: Level "
+                    "-> boxes: T, classes: T, best_scores: T, count: T",
+       .types = {{"float32 float32 none"}, {"float32 int8 float32"}},
        .check = check_detection,
        .run = run_detection,
        .needs = kExtra,
