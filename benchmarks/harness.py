@@ -50,6 +50,28 @@ def enter_environment(*peers: str, without_dependencies: Sequence[str] = ()) -> 
     )
 
 
+def without_preload() -> dict[str, str]:
+    """The environment for tools that have their own use for the signal that only_avx2 needs."""
+    return {**os.environ, "LD_PRELOAD": ""}
+
+
+def compile_source(name: str, *flags: str) -> Path:
+    """Builds benchmarks/<name>.cc, and returns the result."""
+    target = BUILD / "benchmarks" / name
+    target.parent.mkdir(parents=True, exist_ok=True)
+    command = [os.environ.get("CXX", "c++"), "-O2", *flags, f"{ROOT}/benchmarks/{name}.cc"]
+    subprocess.run([*command, "-o", target], check=True, env=without_preload())
+    return target
+
+
+def allow_only_avx2() -> None:
+    """Starts the script again, with the CPU's newer instruction sets hidden from all runtimes."""
+    if "only_avx2" not in os.environ.get("LD_PRELOAD", ""):
+        library = str(compile_source("only_avx2", "-shared", "-fPIC"))
+        environment = {**os.environ, "LD_PRELOAD": library}
+        os.execve(sys.executable, [sys.executable, *sys.argv], environment)
+
+
 def suite(name: str) -> Path:
     """The folder of a public suite: in ASSAY_SUITES, or else unpacked from ../shared/suites."""
     folder = Path(os.environ.get("ASSAY_SUITES", BUILD / "suites")) / name

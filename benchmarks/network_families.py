@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from harness import BUILD, ROOT, install_in
+from harness import BUILD, ROOT, install_in, without_preload
 from tflite_peers import Network, litert_runtime
 
 TENSORFLOW = "tensorflow-cpu==2.22.0"
@@ -24,7 +24,9 @@ def write_models(names: Sequence[str]) -> None:
     python = install_in(BUILD / "benchmarks" / "converter", TENSORFLOW)
     FOLDER.mkdir(parents=True, exist_ok=True)
     command = [python, str(SOURCES / "convert.py"), str(FOLDER), *stale]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, capture_output=True, text=True, check=False, env=without_preload()
+    )
     if done.returncode != 0:
         sys.exit(done.stderr)
 

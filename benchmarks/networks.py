@@ -1,10 +1,9 @@
 """Whole networks against LiteRT's XNNPACK, OpenVINO and Arm's TOSA model: time, errors and memory.
 
-python benchmarks/networks.py [--chart docs/speed.svg] [--table NAME]...
+python benchmarks/networks.py [--avx2] [--chart docs/speed.svg] [--table NAME]...
 """
 
 import argparse
-import os
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -12,11 +11,11 @@ from statistics import geometric_mean
 
 import arm_model
 from harness import (
-    BUILD,
     LITERT,
-    ROOT,
     TOSA_TOOLS,
+    allow_only_avx2,
     best_times,
+    compile_source,
     enter_environment,
     print_machine,
     print_table,
@@ -85,10 +84,7 @@ def multiply_add_limit() -> float | None:
 
     if assay.target() not in ("AVX2", "AVX3_DL"):
         return None
-    program = BUILD / "benchmarks" / "multiply_add_limit"
-    program.parent.mkdir(parents=True, exist_ok=True)
-    source = ROOT / "benchmarks" / "multiply_add_limit.cc"
-    subprocess.run([os.environ.get("CXX", "c++"), "-O2", source, "-o", program], check=True)
+    program = compile_source("multiply_add_limit")
     return float(subprocess.run([program, assay.target()], check=True, capture_output=True).stdout)
 
 
@@ -266,9 +262,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=tables, help="default: all")
     parser.add_argument("--chart", help="an image file for the first table")
+    parser.add_argument("--avx2", action="store_true", help="hide newer instruction sets")
     arguments = parser.parse_args()
     # OpenVINO's only dependency beside NumPy is its telemetry.
     enter_environment(LITERT, TOSA_TOOLS, "matplotlib", without_dependencies=[OPENVINO])
+    if arguments.avx2:
+        allow_only_avx2()
     print_machine()
     for name in arguments.table or tables:
         tables[name]()
