@@ -12,13 +12,12 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::HWY_NAMESPACE {
 namespace {
 
-// Unlike for_each_vector it visits no element twice, so `body` may work in place.
+// Unlike for_each_vector it visits no element twice, so `body` may work in place. A loop of its own
+// for the whole vectors would crash GCC 12 on SVE.
 template <class Body>
 HWY_INLINE void for_each_part(int64_t count, const Body& body) {
   const int64_t lanes = hn::Lanes(IntTag());
-  int64_t i = 0;
-  for (; i + lanes <= count; i += lanes) body(i, lanes);
-  if (i < count) body(i, count - i);
+  for (int64_t i = 0; i < count; i += lanes) body(i, HWY_MIN(lanes, count - i));
 }
 
 HWY_INLINE Ints scale_by(Ints value, Scale scale, Rounding rounding) {
