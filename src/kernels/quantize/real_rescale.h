@@ -16,7 +16,7 @@ struct RealRescale {
   int64_t rows = 1;
   int64_t channels = 1;
   std::vector<double> scales;  // Finite. One, or one for each channel.
-  int32_t zero_point = 0;
+  int32_t zero_point = 0;      // Of int8 and int16.
   int32_t min = 0;
   int32_t max = 0;
 };
