@@ -11,9 +11,13 @@ int64_t element_count(std::span<const int64_t> shape) {
   int64_t count = 1;
   for (const int64_t dimension : shape) {
     if (dimension < 0) fail<InputError>("shape {} has no definite size", to_string(shape));
-    count = checked_multiply(count, dimension);
+    count = checked_multiply(count, std::max<int64_t>(dimension, 1));
   }
-  return count;
+  if (std::ranges::count(shape, 0) == 0) return count;
+  // No memory bounds the other dimensions of an empty tensor, yet strides are made of them.
+  constexpr int64_t kMostBitsOfElement = 64;
+  checked_multiply(count, kMostBitsOfElement);
+  return 0;
 }
 
 size_t byte_count(DType dtype, std::span<const int64_t> shape) {

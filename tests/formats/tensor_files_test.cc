@@ -41,6 +41,16 @@ TEST(Npy, RefusesEveryTruncation) {
       throws<FileError>("'|O'", [] { read_npy(npy("{'descr': '|O', 'shape': (1,)}", "")); }));
 }
 
+TEST(Npy, RefusesAnEmptyArrayWhoseOtherDimensionsOverflow) {
+  const auto empty = [](const std::string& shape) {
+    return read_npy(npy("{'descr': '|i1', 'fortran_order': False, 'shape': (" + shape + ")}", ""));
+  };
+  EXPECT_EQ(empty("0, 1000000, 1000000").size(), 0);
+  for (const char* shape : {"0, 9223372036854775806", "0, 4294967296, 4294967296"}) {
+    EXPECT_THROW(empty(shape), LimitError) << shape;
+  }
+}
+
 TEST(TensorJson, ReadsListsScalarsAndSpecialValues) {
   EXPECT_EQ(read_tensor_json("\xEF\xBB\xBF{\r\n\"type\": \"int32\",\r\n\"data\": [[1], [-2]]}"),
             tensor_of(kInt32, {1, -2}, {2, 1}));

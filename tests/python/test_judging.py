@@ -91,6 +91,14 @@ def test_an_unpredictable_case_needs_a_failed_require(cli, tmp_path, addend, sta
     assert cli("test", tmp_path).returncode == status
 
 
+@pytest.mark.parametrize("code", [3, 0.5, 2**32, 1e30])
+def test_an_unknown_return_code_is_not_taken_for_another(cli, tmp_path, code):
+    write_case(tmp_path, ADD, [X, X], 2 * X, expected_return_code=code)
+    judged = cli("test", tmp_path)
+    assert judged.returncode == 1
+    assert "expected_return_code must be 0, 1 or 2" in judged.stdout
+
+
 @pytest.mark.parametrize(
     "op, inputs, attributes, ulps",
     [

@@ -42,10 +42,12 @@ std::vector<NamedFile> located(std::vector<NamedFile> files, const fs::path& fol
 }
 
 Outcome expected_outcome(const json& root) {
-  const int code = field(root, "expected_return_code", 0);
-  if (code < 0 || code > 2) fail<FileError>("expected_return_code must be 0 to 2, but is {}", code);
+  const double code = field(root, "expected_return_code", 0.0);  // An int would wrap.
+  if (code != 0 && code != 1 && code != 2) {
+    fail<FileError>("expected_return_code must be 0, 1 or 2, but is {}", code);
+  }
   if (code == 0 && field(root, "expected_failure", false)) return Outcome::kError;
-  return static_cast<Outcome>(code);
+  return static_cast<Outcome>(static_cast<int>(code));
 }
 
 Compliance parse_compliance(const json& entry) {
