@@ -17,7 +17,7 @@ bool allow_cpuid(bool allowed) { return syscall(SYS_arch_prctl, ARCH_SET_CPUID, 
 void answer_cpuid(int /*signal*/, siginfo_t* /*information*/, void* context) {
   greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   const void* instruction = nullptr;
-  std::memcpy(&instruction, &registers[REG_RIP], sizeof(instruction));
+  std::memcpy(static_cast<void*>(&instruction), &registers[REG_RIP], sizeof(instruction));
   if (std::memcmp(instruction, "\x0F\xA2", 2) != 0) {
     std::signal(SIGSEGV, SIG_DFL);  // A real fault, which will now recur.
     return;
@@ -30,7 +30,8 @@ void answer_cpuid(int /*signal*/, siginfo_t* /*information*/, void* context) {
   allow_cpuid(false);
   if (leaf == 7) {
     if (subleaf == 0) {
-      b &= ~(bit_AVX512F | bit_AVX512DQ | bit_AVX512IFMA | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL);
+      b &= ~(bit_AVX512F | bit_AVX512DQ | bit_AVX512IFMA | bit_AVX512CD | bit_AVX512BW |
+             bit_AVX512VL);
     } else {
       a = b = 0;
     }
