@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -23,6 +22,8 @@ _NARROW_FLOATS = {
 def numpy_dtype(name: str) -> np.dtype[Any]:
     """How arrays hold one of Assay's element types."""
     if name in _NARROW_FLOATS:
+        import ml_dtypes  # It takes 2 MB, and most models have no use for it.
+
         return np.dtype(getattr(ml_dtypes, name))
     return np.dtype(_HELD_AS.get(name, name))
 
@@ -52,7 +53,7 @@ def dense(value: ArrayLike) -> tuple[NDArray[Any], str]:
     """
     array = as_array(value)
     dtype = array.dtype
-    if dtype == ml_dtypes.int4:
+    if dtype.name == "int4":
         array = array.astype(np.int8)
     elif dtype.name in _NARROW_FLOATS or dtype.name in ("void8", "void16"):
         array = array.view(f"u{dtype.itemsize}")

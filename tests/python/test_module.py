@@ -8,7 +8,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from graphs import IMAGE, NETWORK, binary, running_total
+from graphs import IMAGE, NETWORK, binary, identity, running_total
 
 import assay
 
@@ -41,6 +41,11 @@ def test_outputs_outlive_the_next_run_and_the_model():
     model.run([9, 9], [1, 1])
     del model
     assert first.tolist() == [2, 2]
+
+
+def test_int4_arrays_keep_their_signs():
+    (y,) = assay.load(identity(shape=[2])).run(np.array([-8, 7], ml_dtypes.int4))
+    assert y.tolist() == [-8, 7]
 
 
 def test_narrow_floats_are_ml_dtypes():
@@ -214,3 +219,12 @@ def test_repr_tells_models_apart():
 def test_the_program_starts_without_numpy():
     code = "import sys, assay.__main__; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_ordinary_types_need_no_ml_dtypes():
+    code = (
+        "import sys, assay, numpy;"
+        "assay.load(sys.argv[1]).run(numpy.load(sys.argv[2]).tolist());"
+        "sys.exit('ml_dtypes' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code, NETWORK, IMAGE], check=False).returncode == 0
