@@ -32,10 +32,10 @@ std::vector<int32_t> integers(const std::vector<int64_t>& numbers) {
 
 Scalar type(DType dtype) {
   const Enumerators names = type_names({});
-  return enumerator(
-      *std::find_if(names.begin(), names.end(),
-                    [&](std::string_view name) { return dtype_from_schema(name) == dtype; }),
-      names);
+  for (const std::string_view name : names) {
+    if (dtype_from_schema(name) == dtype) return enumerator(name, names);
+  }
+  fail<UnsupportedError>("TOSA 1.x has no type {}", name_of(dtype));
 }
 
 Tree attribute_tree(const AttributeTable& table, const graph::Attributes& attributes) {
@@ -85,9 +85,14 @@ Tree tensor_tree(const TensorEntry& tensor) {
   return tree;
 }
 
+// An entry of `shapes` has only a length, so any other tensor of that type stays a tensor.
+bool is_plain_shape(const TensorEntry& tensor) {
+  return tensor.dtype == DType::kShape && tensor.shape.size() == 1 && !tensor.variable;
+}
+
 Tree shape_tree(const TensorEntry& shape) {
   using namespace shape_field;
-  return {{kName, shape.name}, {kRank, integer(shape.shape.at(0))}, {kData, shape.data}};
+  return {{kName, shape.name}, {kRank, integer(shape.shape[0])}, {kData, shape.data}};
 }
 
 Tree block_tree(const Block& block) {
@@ -96,7 +101,7 @@ Tree block_tree(const Block& block) {
   operators.reserve(block.operators.size());
   for (const OperatorEntry& entry : block.operators) operators.push_back(operator_tree(entry));
   for (const TensorEntry& tensor : block.tensors) {
-    if (tensor.dtype == DType::kShape) {
+    if (is_plain_shape(tensor)) {
       shapes.push_back(shape_tree(tensor));
     } else {
       tensors.push_back(tensor_tree(tensor));

@@ -54,12 +54,13 @@ void clamp(LegacyNode& legacy) {
   LegacyNode::error_if(highest < lowest, "max must not be below min, but they are {} and {}",
                        highest, lowest);
   const auto bound = [&](double number) -> graph::AttributeValue {
-    if (graph::float_format(dtype) == nullptr) {
+    if (!is_float(dtype)) {
       return std::clamp(static_cast<int64_t>(number), graph::lowest_integer(dtype),
                         graph::highest_integer(dtype));
     }
-    const FloatFormat& format = *graph::float_format(dtype);
-    return format.decode(format.encode(number));
+    double element = 0;
+    graph::store_real(dtype, &element, 0, number);
+    return graph::load_real(dtype, &element, 0);
   };
   legacy.node.attributes.set("min_val", bound(lowest));
   legacy.node.attributes.set("max_val", bound(highest));

@@ -26,24 +26,28 @@ void prepare_convolution(LegacyNode& legacy) {
   legacy.node.attributes.set("acc_type", output);
 }
 
+// Replaces the input or the weights by one pixel at their zero point. It is tiled, and not a
+// constant, because the limits on a tensor's size are checked later.
+void blank_out(LegacyNode& legacy, size_t operand) {
+  constexpr size_t kFirstZeroPoint = 3;
+  ops::Builder& builder = legacy.builder;
+  const Shape shape = legacy.input_shape(operand);
+  const ValueId zero = builder.reshape(legacy.node.inputs[kFirstZeroPoint + operand], Shape(4, 1));
+  legacy.node.inputs[operand] = ops::Expr(builder, zero).tile({shape[0], 1, 1, shape[3]}).id();
+}
+
 // A cropped output may lie wholly in a gap between two strides, where no input reaches. It is then
-// that of one pixel and one tap, both at their zero points, padded to the same size.
+// that of one blank pixel, padded to the same size.
 void emit_bias(LegacyNode& legacy) {
   const Shape crop = legacy.list("out_pad"), stride = legacy.list("stride");
   const Shape input = legacy.input_shape(0), weight = legacy.input_shape(1);
+  blank_out(legacy, 0);
+  if (is_float(legacy.input_type(1))) blank_out(legacy, 1);  // Zero times infinity is not zero.
   Shape pad(4, 0);
   for (const int axis : {1, 2}) {
     const int64_t whole = (input[axis] - 1) * stride[axis - 1] + weight[axis];
-    pad[2 * axis - 1] = whole - crop[2 * axis - 2] - crop[2 * axis - 1] - 1;
-  }
-  for (const size_t i : {0, 1}) {
-    const Shape shape = legacy.input_shape(i);
-    Tensor pixel(legacy.input_type(i), {shape[0], 1, 1, shape[3]});
-    // Only int8 has a zero point, so each byte holds it.
-    const auto zero_point =
-        static_cast<std::byte>(legacy.integer(i == 0 ? "input_zp" : "weight_zp"));
-    std::fill(pixel.bytes().begin(), pixel.bytes().end(), zero_point);
-    legacy.node.inputs[i] = legacy.builder.constant(pixel);
+    const int64_t cropped = whole - crop[2 * axis - 2] - crop[2 * axis - 1];
+    pad[2 * axis - 1] = cropped - legacy.input_shape(1)[axis];
   }
   legacy.node.attributes.set("out_pad", pad);
   legacy.emit();

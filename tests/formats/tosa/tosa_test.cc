@@ -1,5 +1,5 @@
 #include <flatbuffers/flatbuffer_builder.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/model_state.h"
 #include "formats/read.h"
@@ -87,6 +87,45 @@ TEST(Legacy, TransposedConvolutionSubtractsItsPadsIn030) {
   expect_upgraded(file, tensor_of(kInt8, {1, 2, 3}, {1, 1, 3, 1}), {4, 6});
 }
 
+// Two rows at a stride of 4, cropped to the three between them.
+Bytes cropped_to_a_gap(const std::string& tensors) {
+  return text(
+      0, 30,
+      node("TRANSPOSE_CONV2D", "out_pad: [1, 1, 0, 0], stride: [4, 1], output_shape: [1, 3, 2, 1]",
+           R"("x", "w", "b")"),
+      tensors);
+}
+
+TEST(Legacy, AnOutputBetweenStridesIsTheBias) {
+  expect_upgraded(cropped_to_a_gap(x_and_y("INT8", "1, 2, 1, 1", "INT32", "1, 3, 2, 1") + R"(,
+                      {name: "w", type: "INT4", shape: [1, 1, 2, 1], data: [35]},
+                      {name: "b", type: "INT32", shape: [1], data: [7, 0, 0, 0]})"),
+                  tensor_of(kInt8, {1, 2}, {1, 2, 1, 1}), Values(6, 7));
+  // The weights are infinite, and the bias is 2.
+  expect_upgraded(cropped_to_a_gap(x_and_y("FP32", "1, 2, 1, 1", "FP32", "1, 3, 2, 1") + R"(,
+                      {name: "w", type: "FP32", shape: [1, 1, 2, 1],
+                       data: [0, 0, 128, 127, 0, 0, 128, 127]},
+                      {name: "b", type: "FP32", shape: [1], data: [0, 0, 0, 64]})"),
+                  tensor_of(kFloat32, {1, 2}, {1, 2, 1, 1}), Values(6, 2));
+}
+
+TEST(Legacy, AnOutputBetweenStridesAllocatesNothingBeforeItsCheck) {
+  const Bytes file =
+      cropped_to_a_gap(x_and_y("INT8", "1000000000, 2, 1, 1000000", "INT32", "1, 3, 2, 1") + R"(,
+          {name: "w", type: "INT8", shape: [1, 1, 2, 1], data: [2, 3]},
+          {name: "b", type: "INT32", shape: [1], data: [7, 0, 0, 0]})");
+  EXPECT_TRUE(throws<GraphError>("weight must have shape", [&] { read_model(file, {}); }));
+}
+
+TEST(Legacy, ClampRefusesLaterFloatsWhateverItsBounds) {
+  for (const char* type : {"MXINT8", "FP8UE8M0", "FLOAT64"}) {
+    const Bytes file =
+        text(0, 80, node("CLAMP", "min_fp: [0, 0, 192, 127], max_fp: [0, 0, 0, 127]"),
+             x_and_y(type, "1", type, "1"));
+    EXPECT_TRUE(throws<GraphError>("does not take", [&] { read_model(file, {}); })) << type;
+  }
+}
+
 TEST(Legacy, UnsignedTensorsKeepTheirType) {
   const Bytes file = text(
       0, 80, node("RESCALE", "input_zp: 128, multiplier: [1073741824], shift: [30], scale32: true"),
@@ -172,6 +211,25 @@ TEST(UnknownDimensions, AreTakenFromEachRunsInputs) {
   for (const int size : {2, 3, 1, 2, 4, 5, 6, 7, 8, 9, 10, 3}) {
     EXPECT_EQ(values_of(session.run({tensor_of(kInt8, Values(size, 5))})[0]),
               Values(size * size, 5));
+  }
+}
+
+TEST(Writing, ATypeThatTosaLacksIsRefused) {
+  const Document document = as_1_0(
+      text(1, 0, "", R"({name: "x", type: "FLOAT64"}, {name: "y", type: "INT8", data: [1]})"));
+  EXPECT_TRUE(throws<UnsupportedError>("no type float64", [&] { write_json(document); }));
+  EXPECT_TRUE(throws<UnsupportedError>("no type float64", [&] { write_binary(document); }));
+}
+
+TEST(Writing, TensorsOfTypeShapeKeepTheirRank) {
+  for (const Shape& shape : {Shape{}, Shape{3}, Shape{2, 2}}) {
+    const Document document = as_1_0(text(1, 0, "",
+                                          fmt::format(R"({{name: "x", type: "SHAPE", shape: {}}},
+                            {{name: "y", type: "INT8", data: [1]}})",
+                                                      shape)));
+    for (const std::string& file : {write_binary(document), write_json(document)}) {
+      EXPECT_EQ(api::model_of("graph", Bytes::owning(file)).inputs()[0].shape, shape);
+    }
   }
 }
 
