@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "formats/tosa/schema.h"
+
 namespace assay::fuzz {
 namespace {
 
@@ -39,6 +41,14 @@ bool is_token_letter(char letter) {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+bool is_capital(char letter) {
+  return (letter >= 'A' && letter <= 'Z') || is_digit(letter) || letter == '_';
+}
+
+bool is_in_line(char letter) { return letter != '\n'; }
+
+bool is_in_item(char letter) { return std::string_view(",[]{}").find(letter) == std::string::npos; }
+
 // The first run of `belongs` letters that reaches `from` or beyond, as its start and length.
 std::pair<size_t, size_t> run_at(const std::string& file, size_t from, bool (*belongs)(char)) {
   size_t start = std::find_if(file.begin() + from, file.end(), belongs) - file.begin();
@@ -52,6 +62,35 @@ std::string exchange(const std::string& word, Random& random) {
   static std::vector<std::string> seen(256, "null");
   const int64_t slot = random.between(0, std::ssize(seen) - 1);
   return std::ranges::count(seen, word) > 0 ? seen[slot] : std::exchange(seen[slot], word);
+}
+
+// A TOSA type or operator becomes another, even one that no first input has.
+std::string another(const std::string& word, Random& random) {
+  using namespace formats::tosa;
+  const Version version{.major = static_cast<int>(random.between(0, 1))};
+  const auto one_of = [&](Enumerators names) {
+    return std::string(names[random.between(0, std::ssize(names) - 1)]);
+  };
+  if (dtype_from_schema(word)) {
+    return random.one_in(16) ? random.pick({"FLOAT64", "UINT32"}) : one_of(type_names(version));
+  }
+  const Enumerators operators = operator_names(version);
+  return std::ranges::count(operators, word) > 0 ? one_of(operators) : exchange(word, random);
+}
+
+std::string awkward_number(Random& random) {
+  return random.one_in(12) ? fmt::to_string(awkward_real(random))
+                           : fmt::to_string(awkward_integer(random, random.pick({32, 64})));
+}
+
+void drop_or_repeat(std::string& file, size_t from, bool (*belongs)(char), char separator,
+                    Random& random) {
+  const auto [start, length] = run_at(file, from, belongs);
+  if (random.one_in(2)) {
+    file.insert(start, file.substr(start, length) + separator);
+  } else {
+    file.erase(start, length + (file[start + length] == separator ? 1 : 0));
+  }
 }
 
 }  // namespace
@@ -75,19 +114,22 @@ void mutate_field(std::string& file, Random& random) {
 
 void mutate_token(std::string& file, Random& random) {
   const size_t from = random.between(0, std::ssize(file));
-  if (random.one_in(8)) {
-    const auto [start, length] = run_at(file, from, [](char letter) { return letter != '\n'; });
-    const std::string line = file.substr(start, length);
-    file.replace(start, length, random.one_in(2) ? line + '\n' + line : "");
-  } else if (random.one_in(4)) {
-    const auto [start, length] = run_at(file, from, is_token_letter);
-    file.replace(start, length, exchange(file.substr(start, length), random));
-  } else {
-    const auto [start, length] = run_at(file, from, is_digit);
-    file.replace(start, length,
-                 random.one_in(12)
-                     ? fmt::to_string(awkward_real(random))
-                     : fmt::to_string(awkward_integer(random, random.pick({32, 64}))));
+  if (random.one_in(8)) return drop_or_repeat(file, from, is_in_line, '\n', random);
+  if (random.one_in(8)) return drop_or_repeat(file, from, is_in_item, ',', random);
+  const auto belongs = random.pick({is_token_letter, is_capital, is_digit, is_digit});
+  const auto [start, length] = run_at(file, from, belongs);
+  const std::string old = file.substr(start, length);
+  const std::string word = belongs == is_digit ? awkward_number(random) : another(old, random);
+  if (old.empty() || random.one_in(2)) {
+    file.replace(start, length, word);
+    return;
+  }
+  // Operands that must agree in a type or a size pass their check only if all of them change.
+  for (size_t at = 0; at < file.size();) {
+    const auto [next, size] = run_at(file, at, belongs);
+    const bool is_same = file.compare(next, size, old) == 0;
+    if (is_same) file.replace(next, size, word);
+    at = next + (is_same ? word.size() : size) + 1;
   }
 }
 

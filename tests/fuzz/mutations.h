@@ -10,7 +10,7 @@ namespace assay::fuzz {
 /// Changes one field of a FlatBuffer in place, since any shift would break every offset.
 void mutate_field(std::string& file, testing::Random& random);
 
-/// Replaces a number or a word, or repeats or drops a line.
+/// Replaces a number or a word, once or everywhere, or repeats or drops a line or a list's item.
 void mutate_token(std::string& file, testing::Random& random);
 
 }  // namespace assay::fuzz
