@@ -9,7 +9,8 @@
 namespace assay {
 
 /// Element types. In memory every element takes whole bytes: int4 is held as an int8, int48 as an
-/// int64, and a 4-bit or 6-bit float in the low bits of a byte.
+/// int64, and a 4-bit or 6-bit float in the low bits of a byte. Any bool but 0 is true, and a
+/// result has only 0 and 1.
 enum class DType : uint8_t {
   kBool,
   kInt4,

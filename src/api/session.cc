@@ -33,6 +33,13 @@ void make_operands(const graph::Graph& graph, const std::vector<graph::ValueId>&
   }
 }
 
+// Any byte but 0 is true. Operators that copy keep it and those that compute make it 1, and the
+// engines differ in which they use.
+void settle_booleans(Tensor& result) {
+  if (result.dtype() != DType::kBool) return;
+  for (std::byte& truth : result.bytes()) truth = std::min(truth, std::byte{1});
+}
+
 std::vector<LayerInfo> layers_of(const graph::Graph& graph, const std::vector<int>& nodes) {
   std::vector<LayerInfo> layers;
   for (const int index : nodes) {
@@ -82,6 +89,7 @@ class SessionState {
     if (!variables_.read(port.index, {type, value.bytes().data()})) {
       fail<InputError>("{}: variable {} has no value yet", model_->name(), quote(name));
     }
+    settle_booleans(value);
     return value;
   }
 
@@ -185,6 +193,7 @@ class SessionState {
     };
     make_operands(graph, graph.main().outputs, binding.plan->precision(), next_output, outputs_);
     binding.runner->run(inputs_, outputs_, seconds);
+    std::ranges::for_each(outputs, settle_booleans);
     return outputs;
   }
 

@@ -214,6 +214,19 @@ TEST(UnknownDimensions, AreTakenFromEachRunsInputs) {
   }
 }
 
+TEST(Booleans, AnyByteButZeroComesOutAsOne) {
+  const std::array<uint8_t, 3> bytes = {0, 2, 128};
+  const Tensor x(TensorView{kBool, Shape{3}, bytes.data()});
+  const std::string tensors = x_and_y("BOOL", "3", "BOOL", "3") +
+                              R"(, {name: "c", type: "BOOL", shape: [3], data: [0, 255, 58]})";
+  for (const std::string& op : {node("IDENTITY", ""), node("IDENTITY", "", R"("c")"),
+                                node("SELECT", "", R"("x", "c", "x")")}) {
+    for (const Engine engine : {Engine::kFast, Engine::kReference}) {
+      EXPECT_EQ(run(text(1, 0, op, tensors), x, engine), tensor_of(kBool, {0, 1, 1})) << op;
+    }
+  }
+}
+
 TEST(Writing, ATypeThatTosaLacksIsRefused) {
   const Document document = as_1_0(
       text(1, 0, "", R"({name: "x", type: "FLOAT64"}, {name: "y", type: "INT8", data: [1]})"));
