@@ -32,6 +32,14 @@ def test_a_failure_names_output_index_and_values(cli, tmp_path):
     assert judged.stderr == ""
 
 
+def test_a_name_that_no_file_can_have_is_a_message(cli, tmp_path):
+    name = "n" * 300 + ".npy"
+    write_case(tmp_path / "case", ADD, [X, X], 2 * X, ifm_file=["x0.npy", name])
+    judged = cli("test", tmp_path)
+    assert last_line(judged) == (1, "0 passed, 1 failed, 0 skipped")
+    assert f"{name}: cannot read: File name too long" in judged.stdout
+
+
 def test_paths_and_filters_choose_each_case_once(cli, tmp_path):
     for name in ("add_i32", "add_b", "sub_i32"):
         write_case(tmp_path / name, ADD, [X, X], 2 * X)

@@ -29,6 +29,13 @@ const Tensor& output_named(const Outputs& outputs, const std::string& name) {
   return found->second;
 }
 
+bool is_present(const std::string& path) {
+  std::error_code error;
+  const bool exists = fs::exists(path, error);
+  if (error) fail<FileError>("{}: cannot read: {}", path, error.message());
+  return exists;
+}
+
 class TosaCase {
  public:
   TosaCase(const Folder& folder, const std::string& file, const TestSettings& settings)
@@ -37,7 +44,7 @@ class TosaCase {
         description_(read_description(folder.path_of(file), settings.options.limits)),
         graph_(read_file(description_.graph_path, settings.options.limits.file_bytes)) {
     for (const NamedFile& input : description_.inputs) {
-      if (!fs::exists(input.path)) fail<FileError>("{}: the input file is missing", input.path);
+      if (!is_present(input.path)) fail<FileError>("{}: the input file is missing", input.path);
     }
   }
 
@@ -127,7 +134,7 @@ class TosaCase {
     const Tensor& result = output_named(results, name);
     const std::string path = fs::path(folder_.path_of(listed_path(description_.outputs, name)))
                                  .replace_extension(kReferenceExtension);
-    const bool is_stored = fs::exists(path);
+    const bool is_stored = is_present(path);
     const DType dtype = is_float(result.dtype()) ? DType::kFloat64 : result.dtype();
     Evidence evidence{result, is_stored ? read(path, name, dtype, result.shape())
                                         : own(Floats::kPrecise, precise_, name)};
