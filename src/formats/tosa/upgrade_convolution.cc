@@ -30,10 +30,9 @@ void prepare_convolution(LegacyNode& legacy) {
 // constant, because the limits on a tensor's size are checked later.
 void blank_out(LegacyNode& legacy, size_t operand) {
   constexpr size_t kFirstZeroPoint = 3;
-  ops::Builder& builder = legacy.builder;
   const Shape shape = legacy.input_shape(operand);
-  const ValueId zero = builder.reshape(legacy.node.inputs[kFirstZeroPoint + operand], Shape(4, 1));
-  legacy.node.inputs[operand] = ops::Expr(builder, zero).tile({shape[0], 1, 1, shape[3]}).id();
+  const ops::Expr zero_point(legacy.builder, legacy.node.inputs[kFirstZeroPoint + operand]);
+  legacy.node.inputs[operand] = zero_point.broadcast({shape[0], 1, 1, shape[3]}).id();
 }
 
 // A cropped output may lie wholly in a gap between two strides, where no input reaches. It is then
