@@ -41,7 +41,6 @@ bool may_leave_folder(std::string_view file) {
 bool has_floats(const Model& model) {
   const auto holds_floats = [](const TensorInfo& tensor) { return is_float(tensor.dtype); };
   return std::ranges::any_of(model.tensors(), holds_floats) ||
-         std::ranges::any_of(model.outputs(), holds_floats) ||
          std::ranges::any_of(model.variables(), holds_floats);
 }
 
