@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-BELOW_API = {"base", "graph", "ops", "formats", "passes", "kernels", "runtime"}
+BELOW_API = {"graph", "ops", "formats", "passes", "fusion", "kernels", "runtime", "backends"}
 # What each layer may include beside itself and base.
 ALLOWED: dict[str, set[str]] = {
     "base": set(),
@@ -13,11 +13,14 @@ ALLOWED: dict[str, set[str]] = {
     "ops": {"graph"},
     "formats": {"graph", "ops"},
     "passes": {"graph", "ops"},
+    "fusion": {"graph", "ops", "passes"},
     "kernels": set(),
-    "runtime": BELOW_API - {"formats"},
+    "runtime": {"graph", "ops"},
+    "backends": BELOW_API - {"formats"},
     "api": BELOW_API,
-    "tools": BELOW_API | {"api"},
-    "cli": {"api", "tools"},
+    "cases": BELOW_API | {"api"},
+    "tools": BELOW_API | {"api", "cases"},
+    "cli": {"api", "cases", "tools"},
     "python": {"api", "tools", "cli"},
     "main.cc": {"cli"},
 }
@@ -45,6 +48,19 @@ def may_include(layer: str, header: Path) -> bool:
     return layer_of(header) in ALLOWED[layer] | {layer, "base"}
 
 
+def part_of(path: Path) -> str | None:
+    """The job of `tools`, or the back end, that a file belongs to."""
+    is_inside = len(path.parts) > 3 and layer_of(path) in ("tools", "backends")
+    return "/".join(path.parts[1:3]) if is_inside else None
+
+
+def crosses_parts(path: Path, header: Path) -> bool:
+    """Jobs stay apart, and so do back ends. Only `report` sees the results of every job."""
+    if layer_of(path) != layer_of(header) or part_of(path) == "tools/report":
+        return False
+    return part_of(header) not in (None, part_of(path))
+
+
 def included_by(root: Path, file: Path) -> Iterator[tuple[int, Path]]:
     """The project's own files, with the line that names each."""
     for number, line in enumerate(file.read_text().splitlines(), 1):
@@ -69,6 +85,8 @@ def breaches(root: Path) -> Iterator[str]:
                     yield f"{path}:{number}: a public header may not include {header}"
                 elif not may_include(layer, header):
                     yield f"{path}:{number}: {layer} may not include {header}"
+                elif crosses_parts(path, header):
+                    yield f"{path}:{number}: {part_of(path) or layer} may not include {header}"
 
 
 if __name__ == "__main__":

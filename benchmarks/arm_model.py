@@ -1,29 +1,37 @@
-"""Int8 networks against Arm's TOSA reference model, on one thread each.
+"""TOSA networks against Arm's reference model, on one thread each.
 
 python benchmarks/arm_model.py
 """
 
+import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from harness import TOSA_TOOLS, best_times, enter_environment, print_machine, print_table, suite
+from harness import (
+    TOSA_TOOLS,
+    best_times,
+    enter_environment,
+    print_machine,
+    print_summary,
+    print_table,
+    suite,
+)
 
-NETWORKS = ["executorch_resnet18_int8", "executorch_mobilenet_v2_int8", "tflite_resnet8_int8"]
-
-
+# A name, a file and its inputs.
 Graph = tuple[str, bytes, Sequence[Any]]
+Times = Mapping[str, float]
 
 
-def suite_graph(network: str) -> Graph:
-    """Its name, its file and its inputs."""
+def suite_graph(folder: Path) -> Graph:
     import numpy as np
 
-    folder = suite("tosa-networks") / "int" / network
-    inputs = [np.load(path) for path in sorted(folder.glob("input-*.npy"))]
-    return network, (folder / "model.tosa").read_bytes(), inputs
+    files = json.loads((folder / "desc.json").read_text())["ifm_file"]
+    inputs = [np.load(folder / name) for name in files]
+    return folder.name, (folder / "model.tosa").read_bytes(), inputs
 
 
 @contextmanager
@@ -39,43 +47,54 @@ def silenced() -> Iterator[None]:
 
 
 @silenced()
-def compare(graph: bytes, inputs: Sequence[Any]) -> tuple[dict[str, float], bool]:
+def compare(graph: bytes, inputs: Sequence[Any]) -> tuple[Times, bool]:
     """The times, and whether both give the same bits. Arm's model cannot run without loading."""
-    import numpy as np
-    from tosa_tools import tosa_reference_model
+    from tosa_tools import tosa_reference_model as arm
 
     import assay
+    from assay import tosa_reference_model as stand_in
 
-    model = assay.load(graph, threads=1)
-    theirs, _ = tosa_reference_model.run(graph, inputs)
-    same = all(np.array_equal(a, b) for a, b in zip(model.run(*inputs), theirs, strict=True))
+    plain, strict = assay.load(graph), assay.load(graph, strict=True)
+    typed = [x.view(port.dtype) for x, port in zip(inputs, plain.inputs, strict=True)]
+    results = zip(stand_in.run(graph, inputs)[0], arm.run(graph, inputs)[0], strict=True)
+    same = all(ours.tobytes() == theirs.tobytes() for ours, theirs in results)
     contenders = {
-        "arm": lambda: tosa_reference_model.run(graph, inputs),
-        "run": lambda: model.run(*inputs),
-        "load and run": lambda: assay.load(graph, threads=1).run(*inputs),
+        "arm": lambda: arm.run(graph, inputs),
+        "stand-in": lambda: stand_in.run(graph, inputs),
+        "run": lambda: plain.run(*typed),
+        "strict": lambda: strict.run(*typed),
     }
     return best_times(contenders, rounds=4, turn_seconds=0.15), same
 
 
-def print_comparison(graphs: Iterable[Graph]) -> list[Mapping[str, float]]:
+def print_comparison(graphs: Iterable[Graph]) -> list[Times]:
     """Returns the times of each network."""
-    results: list[Mapping[str, float]] = []
+    results: list[Times] = []
 
     def row(network: str, graph: bytes, inputs: Sequence[Any]) -> list[str]:
-        times, same = compare(graph, inputs)
-        results.append(times)
-        ours = (
-            f"{t * 1e3:.3f} ({times['arm'] / t:.0f}x)"
-            for t in (times["run"], times["load and run"])
-        )
-        return [network, f"{times['arm'] * 1e3:,.2f}", *ours, "yes" if same else "NO"]
+        t, same = compare(graph, inputs)
+        results.append(t)
+        ours = (f"{t[who] * 1e3:.3f} ({t['arm'] / t[who]:.1f}x)" for who in ("stand-in", "run"))
+        cost = f"{t['strict'] / t['run'] - 1:+.0%}"
+        return [network, f"{t['arm'] * 1e3:,.2f}", *ours, cost, "yes" if same else "no"]
 
-    header = ["Network", "Arm's model, ms", "Assay, ms", "With loading, ms", "Same bits"]
-    print_table(header, (row(*graph) for graph in graphs))
+    header = ["Network", "Arm's load and run, ms", "Our load and run, ms", "Our run alone, ms"]
+    print_table([*header, "Cost of strict", "Same bits"], (row(*graph) for graph in graphs))
+    print_summary("Loading and running", [t["arm"] / t["stand-in"] for t in results])
+    print_summary("Our run alone", [t["arm"] / t["run"] for t in results])
+    print_summary("A strict run over a plain one", [t["strict"] / t["run"] for t in results])
     return results
+
+
+def suite_tables() -> None:
+    results: list[Times] = []
+    for kind in ("int", "float"):
+        models = sorted((suite("tosa-networks") / kind).glob("*/model.tosa"))
+        results += print_comparison(suite_graph(model.parent) for model in models)
+    print_summary("Loading and running, all networks", [t["arm"] / t["stand-in"] for t in results])
 
 
 if __name__ == "__main__":
     enter_environment(TOSA_TOOLS)
     print_machine()
-    print_comparison(map(suite_graph, NETWORKS))
+    suite_tables()

@@ -10,6 +10,7 @@ import time
 import venv
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import geometric_mean, median
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -109,6 +110,13 @@ def print_machine() -> None:
     lines = cpu_info.read_text().splitlines() if cpu_info.exists() else []
     models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
     print(f"Assay {assay.__version__} on {next(models, platform.machine())}, {assay.target()}\n")
+
+
+def print_summary(what: str, ratios: Sequence[float]) -> None:
+    print(
+        f"{what}: median {median(ratios):.2f}x, least {min(ratios):.2f}x, "
+        f"geometric mean {geometric_mean(ratios):.2f}x.\n"
+    )
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,6 +1,6 @@
 # Settings shared by everything that Assay compiles.
 function(assay_configure target)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${ASSAY_GENERATED})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # Float results must not depend on which products the compiler chooses to fuse.
   target_compile_options(${target} PRIVATE -Wall -Wextra -ffp-contract=off

@@ -23,9 +23,10 @@ endfunction()
 
 assay_tests(base assay_base)
 assay_tests(kernels assay_kernels)
-foreach(folder graph ops formats passes runtime api)
+foreach(folder graph ops formats passes fusion backends api)
   assay_tests(${folder} assay_api)
 endforeach()
+assay_tests(cases assay_cases)
 assay_tests(tools assay_tools)
 # These loops take most of the tests' time.
 set_source_files_properties(kernels/conv/plain_convolution.cc PROPERTIES

@@ -6,9 +6,8 @@
 #include <thread>
 
 #include "base/fail.h"
+#include "cases/inputs.h"
 #include "peer.h"
-#include "tools/conv/executable.h"
-#include "tools/inputs.h"
 
 // From <omp.h>, which belongs to the compiler, so that clang-tidy cannot read GCC's.
 extern "C" void omp_set_num_threads(int threads);
@@ -53,7 +52,7 @@ Race race(const formats::benchdnn::Problem& problem, int threads, double millise
   omp_set_num_threads(threads);
   const tools::Workload workload(problem);
   Peer peer(problem, workload);
-  tools::Executable ours(workload.graph, tools::views_of(workload.inputs), {.threads = threads});
+  tools::Trial ours(workload.graph, cases::views_of(workload.inputs), {.threads = threads});
 
   constexpr double kNever = std::numeric_limits<double>::infinity();
   Race result{kNever, kNever, peer.kernel(), ours.kernels()};

@@ -62,6 +62,7 @@ typedef struct assay_options {
   int64_t max_tensor_bytes;
   int64_t max_nesting;
   int64_t max_loop_iterations;
+  int strict; /* As --strict, unless it is 0. */
 } assay_options;
 
 /* Elements in C order. */
@@ -100,6 +101,11 @@ const char* assay_last_error(void);
 
 /* Such as "int8". NULL for a number that is no type. */
 const char* assay_dtype_name(assay_dtype dtype);
+
+/* assay_options has grown, so these two have new symbols. The library keeps the first ones, which
+ * read no `strict`, for the programs that were compiled without it. */
+#define assay_model_load assay_model_load_2
+#define assay_model_from_bytes assay_model_from_bytes_2
 
 /* These read, check and prepare a model, or set `*model` to NULL. `options` may be NULL. */
 assay_status assay_model_load(const char* path, const assay_options* options, assay_model** model);

@@ -91,6 +91,11 @@ class Session {
   /// Gives the tensors with these values of TensorInfo::index instead of the outputs.
   std::vector<Tensor> run(std::span<const TensorView> inputs, std::span<const int> tensors);
 
+  /// Writes the outputs into the caller's memory, and allocates nothing on the fast engine once it
+  /// has seen the inputs' shapes. Each must have the type and shape that `run` would give, and may
+  /// overlap no other operand. If the run throws, their contents are unspecified.
+  void run_into(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs);
+
   /// Runs once, and times each step.
   Profile profile(std::span<const TensorView> inputs);
 

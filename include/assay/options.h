@@ -39,6 +39,9 @@ struct Options {
   Level level = Level::k8K;
   Floats floats = Floats::kRounded;
   Limits limits;
+  /// The fast engine then reports every failed REQUIRE, as the reference engine does, and both
+  /// report a sum of a .tflite model that overflows.
+  bool strict = false;
 };
 
 /// From the names of the command line, in any letter case. They throw InputError on any other.

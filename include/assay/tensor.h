@@ -23,6 +23,13 @@ struct TensorView {
   const void* data = nullptr;
 };
 
+/// The same, to be written.
+struct MutableTensorView {
+  DType dtype = DType::kFloat32;
+  std::span<const int64_t> shape;
+  void* data = nullptr;
+};
+
 /// Elements in C order.
 class Tensor {
  public:
@@ -49,6 +56,8 @@ class Tensor {
   }
 
   operator TensorView() const { return {dtype_, shape_, bytes_.data()}; }
+
+  MutableTensorView mutable_view() { return {dtype_, shape_, bytes_.data()}; }
 
   /// Compares bits, so a NaN equals itself.
   bool operator==(const Tensor&) const = default;

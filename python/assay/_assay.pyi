@@ -66,6 +66,7 @@ class Options:
         level: str,
         limits: Limits = ...,
         floats: Floats = ...,
+        strict: bool = ...,
     ) -> None: ...
 
 class Hits:

@@ -11,6 +11,7 @@ def load(
     *,
     level: str = "8k",
     limits: _assay.Limits | None = None,
+    strict: bool = False,
 ) -> _assay.Model:
     """Reads, checks and prepares a TOSA graph (binary or JSON) or a .tflite model.
 
@@ -18,8 +19,10 @@ def load(
     threads: how many work on one run.
     arithmetic: whose integers a .tflite model gives: "tflm", "litert" or "single-rounding".
     level: the TOSA level to check: "8k" or "none".
+    strict: whether the fast engine reports every failed REQUIRE, and both engines a sum of a
+        .tflite model that overflows.
     """
-    options = _assay.Options(engine, threads, arithmetic, level)
+    options = _assay.Options(engine, threads, arithmetic, level, strict=bool(strict))
     if limits is not None:
         options.limits = limits
     if isinstance(path_or_bytes, bytes | bytearray | memoryview):

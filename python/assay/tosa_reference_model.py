@@ -47,7 +47,8 @@ def run(
     bounds_mode: bool = False,
     tosa_level: str = "NONE",
     threading_policy: ThreadingPolicy = ThreadingPolicy.AUTOMATIC,
-    engine: str = "reference",
+    engine: str = "fast",
+    strict: bool = True,
 ) -> tuple[list[NDArray[Any]], GraphStatus]:
     """Runs a TOSA graph once, and returns its outputs and its status.
 
@@ -56,14 +57,14 @@ def run(
     is written to stderr or to `debug_filename`. Bad arguments raise ValueError.
 
     Variables start from the values in the graph. The arguments for Arm's logging and threads have
-    no effect. `engine` is Assay's own: "fast" does not detect every REQUIRE.
+    no effect. `engine` and `strict` are Assay's own, as in `assay.load`.
     """
     global graphs_run
     if dump_intermediates:
         raise InputError("dump_intermediates cannot be honoured: use assay.load and its `tensors`")
     if tosa_level.upper() not in _LEVELS:
         raise InputError(f"tosa_level must be NONE or EIGHTK, but is {tosa_level!r}")
-    options = _assay.Options(engine, 1, "tflm", _LEVELS[tosa_level.upper()])
+    options = _assay.Options(engine, 1, "tflm", _LEVELS[tosa_level.upper()], strict=strict)
     if precise_mode:
         options.floats = _assay.Floats.BOUNDS if bounds_mode else _assay.Floats.PRECISE
 
@@ -89,9 +90,10 @@ def _load(graph: bytes | bytearray | memoryview | str, options: _assay.Options) 
 
 
 def _typed_inputs(model: _assay.Model, inputs: Sequence[ArrayLike]) -> list[NDArray[Any]]:
-    if len(inputs) != len(model.inputs):
-        raise InputError(f"the graph takes {len(model.inputs)} inputs, but got {len(inputs)}")
-    return [_typed(port, np.asarray(x)) for port, x in zip(model.inputs, inputs, strict=True)]
+    ports = model.inputs
+    if len(inputs) != len(ports):
+        raise InputError(f"the graph takes {len(ports)} inputs, but got {len(inputs)}")
+    return [_typed(port, np.asarray(x)) for port, x in zip(ports, inputs, strict=True)]
 
 
 def _typed(port: _assay.TensorInfo, array: NDArray[Any]) -> NDArray[Any]:

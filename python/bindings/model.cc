@@ -6,14 +6,13 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <chrono>
-#include <mutex>
+#include <memory>
 
 #include "api/model_state.h"
 #include "arrays.h"
 #include "base/fail.h"
 #include "base/file.h"
-#include "base/interrupt.h"
+#include "base/fork.h"
 #include "base/text.h"
 #include "bindings.h"
 #include "gil.h"
@@ -28,7 +27,7 @@ using Wanted = std::variant<std::string, TensorInfo>;
 // Python's threads may share one, since runs take turns.
 class PythonSession {
  public:
-  explicit PythonSession(const Model& model) : model_(model), session_(model.session()) {}
+  explicit PythonSession(const Model& model) : model_(model), session_(new_session()) {}
 
   const Model& model() const { return model_; }
 
@@ -41,9 +40,8 @@ class PythonSession {
     std::vector<TensorView> inputs;
     inputs.reserve(arrays.size());
     for (const BorrowedArray& array : arrays) inputs.push_back(array.view());
-    std::vector<Tensor> outputs = without_gil([&] {
-      const std::unique_lock turn = take_turn();
-      return wanted ? session_.run(inputs, indices_of(*wanted)) : session_.run(inputs);
+    std::vector<Tensor> outputs = in_turn([&](Session& session) {
+      return wanted ? session.run(inputs, indices_of(*wanted)) : session.run(inputs);
     });
     nb::list results;
     for (Tensor& output : outputs) results.append(to_array(std::move(output)));
@@ -51,17 +49,17 @@ class PythonSession {
   }
 
   void reset() {
-    without_gil([&] {
-      const std::unique_lock turn = take_turn();
-      session_.reset();
-    });
+    in_turn([](Session& session) { session.reset(); });
   }
 
  private:
-  std::unique_lock<std::timed_mutex> take_turn() {
-    std::unique_lock turn(mutex_, std::try_to_lock);
-    while (!turn && !turn.try_lock_for(std::chrono::milliseconds(20))) poll_interrupt();
-    return turn;
+  std::unique_ptr<Session> new_session() const {
+    return std::make_unique<Session>(model_.session());
+  }
+
+  template <class Work>
+  std::invoke_result_t<Work, Session&> in_turn(const Work& work) {
+    return without_gil([&] { return session_.use(work, [&] { return new_session(); }); });
   }
 
   std::vector<BorrowedArray> borrow(const nb::args& arguments) const {
@@ -102,8 +100,7 @@ class PythonSession {
   }
 
   Model model_;
-  std::timed_mutex mutex_;
-  Session session_;
+  InTurns<Session> session_;
 };
 
 // For convenience a model is also its own first session.

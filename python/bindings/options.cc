@@ -35,20 +35,21 @@ void bind_limits(nb::module_& module) {
 
 void construct(NamedOptions* self, const std::string& engine, int threads,
                const std::string& arithmetic, const std::string& level, const Limits& limits,
-               Floats floats) {
+               Floats floats, bool strict) {
   const Options options{.engine = engine_named(engine),
                         .threads = threads,
                         .arithmetic = arithmetic_named(arithmetic),
                         .level = level_named(level),
                         .floats = floats,
-                        .limits = limits};
+                        .limits = limits,
+                        .strict = strict};
   new (self) NamedOptions{options, engine, arithmetic, level};
 }
 
 nb::tuple reduce(const NamedOptions& self) {
   return nb::make_tuple(nb::type<NamedOptions>(),
                         nb::make_tuple(self.engine_name, self.threads, self.arithmetic_name,
-                                       self.level_name, self.limits, self.floats));
+                                       self.level_name, self.limits, self.floats, self.strict));
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ void bind_options(nb::module_& module) {
       .value("BOUNDS", Floats::kBounds);
   nb::class_<NamedOptions>(module, "Options")
       .def("__init__", construct, "engine"_a, "threads"_a, "arithmetic"_a, "level"_a,
-           "limits"_a = Limits(), "floats"_a = Floats::kRounded)
+           "limits"_a = Limits(), "floats"_a = Floats::kRounded, "strict"_a = false)
       .def_rw("floats", &NamedOptions::floats)
       .def_rw("limits", &NamedOptions::limits)
       .def("__reduce__", reduce);

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "api/ports.h"
 #include "assay/assay.h"
 #include "assay/model.h"
@@ -72,11 +74,19 @@ Options options_of(const assay_options* given) {
   if (given->arithmetic != nullptr) options.arithmetic = arithmetic_named(given->arithmetic);
   if (given->level != nullptr) options.level = level_named(given->level);
   if (given->threads != 0) options.threads = given->threads;
+  options.strict = given->strict != 0;
   Limits& limits = options.limits;
   if (given->max_file_bytes != 0) limits.file_bytes = given->max_file_bytes;
   if (given->max_tensor_bytes != 0) limits.tensor_bytes = given->max_tensor_bytes;
   if (given->max_nesting != 0) limits.nesting = given->max_nesting;
   if (given->max_loop_iterations != 0) limits.loop_iterations = given->max_loop_iterations;
+  return options;
+}
+
+// Of a caller whose assay_options ends before `strict`.
+assay_options completed(const assay_options* shorter) {
+  assay_options options{};
+  if (shorter != nullptr) std::memcpy(&options, shorter, offsetof(assay_options, strict));
   return options;
 }
 
@@ -202,6 +212,24 @@ assay_status assay_model_from_bytes(const void* file, size_t bytes, const assay_
                              options_of(options));
   });
 }
+
+#undef assay_model_load
+#undef assay_model_from_bytes
+#pragma GCC visibility push(default)
+extern "C" {
+
+assay_status assay_model_load(const char* path, const assay_options* options, assay_model** model) {
+  const assay_options whole = completed(options);
+  return assay_model_load_2(path, &whole, model);
+}
+
+assay_status assay_model_from_bytes(const void* file, size_t bytes, const assay_options* options,
+                                    assay_model** model) {
+  const assay_options whole = completed(options);
+  return assay_model_from_bytes_2(file, bytes, &whole, model);
+}
+}
+#pragma GCC visibility pop
 
 void assay_model_free(assay_model* model) { delete model; }
 

@@ -1,6 +1,6 @@
 #include "assay/io.h"
 
-#include "formats/tensor_file.h"
+#include "formats/tensors/tensor_file.h"
 
 namespace assay {
 

@@ -3,18 +3,19 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "api/recent.h"
 #include "assay/model.h"
+#include "base/fork.h"
 #include "graph/graph.h"
 #include "runtime/engine.h"
 
 namespace assay::api {
 
-/// Gives the unchecked graph for these input shapes, as formats::read_model does.
-using GraphSource = std::function<graph::Graph(std::span<const Shape> input_shapes)>;
+/// Gives the unchecked graph for these input shapes, as formats::ParsedModel::lower does.
+using GraphSource =
+    std::function<graph::Graph(std::span<const Shape> input_shapes, WeightStore* store)>;
 
 /// What a plan depends on.
 struct PlanKey {
@@ -45,7 +46,20 @@ class ModelState {
   std::shared_ptr<const runtime::Plan> plan(const PlanKey& key) const;
 
  private:
-  void prepare_for_ones(graph::Graph graph);
+  struct Cache {
+    WeightStore store;
+    /// Holding it keeps its packed weights in the store, whichever plans come and go.
+    std::shared_ptr<const runtime::Plan> first;
+    Recent<PlanKey, std::shared_ptr<const runtime::Plan>, 8> plans;
+  };
+
+  template <class Work>
+  auto with_cache(const Work& work) const {
+    return cache_.use(work, [] { return std::make_unique<Cache>(); });
+  }
+
+  void prepare(Cache& cache);
+  std::shared_ptr<const runtime::Plan> make_plan(graph::Graph graph, Cache& cache) const;
 
   std::string name_;
   GraphSource source_;
@@ -57,14 +71,13 @@ class ModelState {
   std::vector<graph::Variable> declared_variables_;
   bool is_dynamic_ = false;
 
-  mutable std::mutex mutex_;
-  mutable Recent<PlanKey, std::shared_ptr<const runtime::Plan>, 8> plans_;
+  mutable InTurns<Cache> cache_{nullptr};
 };
 
 /// A model of a graph whose inputs and outputs have origins and known shapes.
 Model model_of(const std::string& name, graph::Graph graph, const Options& options = {});
 
 /// A model of a file that is already in memory.
-Model model_of(const std::string& name, Bytes file, const Options& options = {});
+Model model_of(const std::string& name, const Bytes& file, const Options& options = {});
 
 }  // namespace assay::api

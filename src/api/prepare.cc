@@ -1,9 +1,10 @@
 #include "api/prepare.h"
 
 #include "assay/version.h"
+#include "backends/cpu/plan.h"
+#include "backends/reference/plan.h"
 #include "base/fail.h"
 #include "ops/validate.h"
-#include "passes/passes.h"
 
 namespace assay::api {
 
@@ -14,16 +15,13 @@ ops::Findings check(graph::Graph& graph, const Options& options) {
 }
 
 std::unique_ptr<runtime::Plan> plan(graph::Graph graph, const Options& options) {
+  graph.is_strict = options.strict;
   if (options.engine == Engine::kReference || options.floats != Floats::kRounded) {
-    return runtime::plan_reference(std::move(graph), options.floats);
+    return reference::plan(std::move(graph), options.floats);
   }
-  target();  // Applies ASSAY_TARGET before any kernel is made.
-  passes::optimize(graph);
-  if (std::optional<passes::OneImage> one = passes::take_one_image(graph)) {
-    return runtime::plan_batch(std::move(graph), std::move(one->graph), one->images,
-                               options.threads);
-  }
-  return runtime::plan_fast(std::move(graph), options.threads);
+  // Applies ASSAY_TARGET before any kernel is made. Asking the CPU is slow in a virtual machine.
+  [[maybe_unused]] static const std::string first_target = target();
+  return cpu::plan(std::move(graph), options.threads);
 }
 
 }  // namespace assay::api

@@ -35,16 +35,49 @@ void make_operands(const graph::Graph& graph, const std::vector<graph::ValueId>&
 
 // Any byte but 0 is true. Operators that copy keep it and those that compute make it 1, and the
 // engines differ in which they use.
-void settle_booleans(Tensor& result) {
+void settle_booleans(const ops::Operand& result) {
   if (result.dtype() != DType::kBool) return;
-  for (std::byte& truth : result.bytes()) truth = std::min(truth, std::byte{1});
+  for (std::byte& truth : result.as<std::byte>()) truth = std::min(truth, std::byte{1});
+}
+
+template <class View>
+bool overlaps(const MutableTensorView& output, const View& other) {
+  const auto start = [](const auto& view) { return reinterpret_cast<uintptr_t>(view.data); };
+  const auto end = [&](const auto& view) {
+    return start(view) + graph::byte_count(view.dtype, view.shape);
+  };
+  return start(output) <= start(other) ? start(other) < end(output) && start(other) < end(other)
+                                       : start(output) < end(other) && start(output) < end(output);
+}
+
+void check_outputs(std::span<const TensorInfo> ports, std::span<const MutableTensorView> outputs,
+                   std::span<const TensorView> inputs) {
+  if (outputs.size() != ports.size()) {
+    fail<InputError>("the number of outputs must be {}, but is {}", ports.size(), outputs.size());
+  }
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const MutableTensorView& output = outputs[i];
+    if (output.dtype != ports[i].dtype || !std::ranges::equal(output.shape, ports[i].shape)) {
+      fail<InputError>("output {} is {} {}, but its memory is {} {}", quote(ports[i].name),
+                       name_of(ports[i].dtype), graph::to_string(ports[i].shape),
+                       name_of(output.dtype), graph::to_string(output.shape));
+    }
+    if (output.data == nullptr && graph::element_count(output.shape) > 0) {
+      fail<InputError>("output {} has no memory", quote(ports[i].name));
+    }
+    const auto meets = [&](const auto& other) { return overlaps(output, other); };
+    if (std::ranges::any_of(inputs, meets) || std::ranges::any_of(outputs.first(i), meets)) {
+      fail<InputError>("the memory of output {} overlaps that of another operand",
+                       quote(ports[i].name));
+    }
+  }
 }
 
 std::vector<LayerInfo> layers_of(const graph::Graph& graph, const std::vector<int>& nodes) {
   std::vector<LayerInfo> layers;
   for (const int index : nodes) {
     const graph::Node& node = graph.main().nodes[index];
-    LayerInfo info{.index = graph::kNone, .op = node.op};
+    LayerInfo info{.index = graph::kNone, .op = std::string(name_of(node.op))};
     if (node.layer != graph::kNone) info = info_of(graph.layers[node.layer]);
     const auto same = [&](const LayerInfo& other) { return other.index == info.index; };
     if (std::none_of(layers.begin(), layers.end(), same)) layers.push_back(std::move(info));
@@ -62,6 +95,15 @@ class SessionState {
   std::vector<Tensor> run(std::span<const TensorView> inputs,
                           std::optional<std::span<const int>> tensors) {
     return in_context(model_->name(), [&] { return execute(bind(inputs, tensors), inputs, {}); });
+  }
+
+  void run_into(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs) {
+    in_context(model_->name(), [&] {
+      const Binding& binding = bind(inputs, std::nullopt);
+      check_outputs(binding.outputs, outputs, inputs);
+      size_t next = 0;
+      execute(binding, inputs, [&] { return outputs[next++].data; }, {});
+    });
   }
 
   Profile profile(std::span<const TensorView> inputs) {
@@ -89,7 +131,7 @@ class SessionState {
     if (!variables_.read(port.index, {type, value.bytes().data()})) {
       fail<InputError>("{}: variable {} has no value yet", model_->name(), quote(name));
     }
-    settle_booleans(value);
+    settle_booleans({type, value.bytes().data()});
     return value;
   }
 
@@ -171,6 +213,19 @@ class SessionState {
 
   std::vector<Tensor> execute(const Binding& binding, std::span<const TensorView> inputs,
                               std::span<double> seconds) {
+    std::vector<Tensor> outputs;
+    outputs.reserve(binding.outputs.size());
+    const auto next_output = [&] {
+      const TensorInfo& port = binding.outputs[outputs.size()];
+      return outputs.emplace_back(port.dtype, port.shape).bytes().data();
+    };
+    execute(binding, inputs, next_output, seconds);
+    return outputs;
+  }
+
+  template <class NextOutput>
+  void execute(const Binding& binding, std::span<const TensorView> inputs,
+               const NextOutput& next_output, std::span<double> seconds) {
     const graph::Graph& graph = binding.plan->graph();
     std::vector<Tensor> converted;
     size_t input = 0;
@@ -184,17 +239,9 @@ class SessionState {
       return converted.back().bytes().data();
     };
     make_operands(graph, graph.main().inputs, ops::Precision::kDeclared, next_input, inputs_);
-
-    std::vector<Tensor> outputs;
-    outputs.reserve(binding.outputs.size());
-    const auto next_output = [&] {
-      const TensorInfo& port = binding.outputs[outputs.size()];
-      return outputs.emplace_back(port.dtype, port.shape).bytes().data();
-    };
     make_operands(graph, graph.main().outputs, binding.plan->precision(), next_output, outputs_);
     binding.runner->run(inputs_, outputs_, seconds);
-    std::ranges::for_each(outputs, settle_booleans);
-    return outputs;
+    std::ranges::for_each(outputs_, settle_booleans);
   }
 
   std::shared_ptr<const ModelState> model_;
@@ -224,6 +271,11 @@ std::vector<Tensor> Session::run(std::span<const TensorView> inputs) {
 
 std::vector<Tensor> Session::run(std::span<const TensorView> inputs, std::span<const int> tensors) {
   return state_->run(inputs, tensors);
+}
+
+void Session::run_into(std::span<const TensorView> inputs,
+                       std::span<const MutableTensorView> outputs) {
+  state_->run_into(inputs, outputs);
 }
 
 Profile Session::profile(std::span<const TensorView> inputs) { return state_->profile(inputs); }

@@ -29,6 +29,7 @@ class Bytes {
   /// Whether it holds anything, even zero bytes.
   explicit operator bool() const { return owner_ != nullptr; }
 
+  const std::shared_ptr<const void>& owner() const { return owner_; }
   const std::byte* data() const { return bytes_.data(); }
   size_t size() const { return bytes_.size(); }
   std::span<const std::byte> span() const { return bytes_; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 namespace assay {
 
@@ -24,5 +25,11 @@ class InterruptScope {
 
 /// Marks a place where the work can stop. It takes a few nanoseconds.
 void poll_interrupt();
+
+/// The same for a loop over elements, at one offset in 65,536.
+inline void poll_interrupt_at(int64_t offset) {
+  if ((offset & 0xFFFF) == 0xFFFF) [[unlikely]]
+    poll_interrupt();
+}
 
 }  // namespace assay

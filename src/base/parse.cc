@@ -1,10 +1,32 @@
 #include "base/parse.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <clocale>
+#include <cmath>
+#include <cstdlib>
+#include <string>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #include "base/text.h"
 
 namespace assay {
+
+template <>
+std::optional<double> number_in(std::string_view text) {
+  static const locale_t c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+  // strtod would also take leading spaces and hexadecimal numbers.
+  if (text.empty() || text.find_first_of(" \t\n\v\f\rxX") != text.npos) return std::nullopt;
+  const std::string terminated(text);
+  char* end = nullptr;
+  errno = 0;
+  const double value = strtod_l(terminated.c_str(), &end, c_locale);
+  const bool is_out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
+  if (end != terminated.c_str() + terminated.size() || is_out_of_range) return std::nullopt;
+  return value;
+}
 
 bool lists(std::string_view words, std::string_view word) {
   return std::ranges::count(split(words, " "), word) > 0;

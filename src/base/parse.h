@@ -17,6 +17,10 @@ std::optional<Number> number_in(std::string_view text) {
   return value;
 }
 
+/// libc++ has no std::from_chars for floats before version 20.
+template <>
+std::optional<double> number_in(std::string_view text);
+
 /// Whether `word` is among `words`, which spaces separate.
 bool lists(std::string_view words, std::string_view word);
 

@@ -10,7 +10,7 @@
 
 namespace assay::cli {
 
-using tools::Status;
+using cases::Status;
 
 void add_report_options(CLI::App& command, ReportOptions& options) {
   add_json_flag(command, options.json);
@@ -21,11 +21,11 @@ void add_report_options(CLI::App& command, ReportOptions& options) {
 CasePrinter::CasePrinter(ReportOptions options, size_t total)
     : options_(std::move(options)), total_(total), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-void CasePrinter::add(const tools::CaseResult& result) {
+void CasePrinter::add(const cases::CaseResult& result) {
   ++done_;
   if (result.verdict.status == Status::kFailed) ++failed_;
   if (!options_.json && (options_.verbose || result.verdict.status != Status::kPassed)) {
-    interject(to_text(result));
+    interject(tools::to_text(result));
   }
   const auto now = std::chrono::steady_clock::now();
   if (now < next_update_) return;
@@ -39,10 +39,12 @@ void CasePrinter::interject(std::string_view line) {
   next_update_ = {};
 }
 
-int CasePrinter::finish(std::span<const tools::CaseResult> results, std::string_view suite) {
+int CasePrinter::finish(std::span<const cases::CaseResult> results, std::string_view suite) {
   show_progress("");
-  if (!options_.quiet) print(options_.json ? to_json(results) : summary_text(results));
-  if (!options_.junit_path.empty()) write_file(options_.junit_path, to_junit(results, suite));
+  if (!options_.quiet)
+    print(options_.json ? tools::to_json(results) : tools::summary_text(results));
+  if (!options_.junit_path.empty())
+    write_file(options_.junit_path, tools::to_junit(results, suite));
   return count(results, Status::kFailed) == 0 ? 0 : 1;
 }
 

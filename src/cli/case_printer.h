@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "cases/results.h"
 #include "cli/commands.h"
-#include "tools/test/results.h"
 
 namespace assay::cli {
 
@@ -26,13 +26,13 @@ class CasePrinter {
  public:
   CasePrinter(ReportOptions options, size_t total);
 
-  void add(const tools::CaseResult& result);
+  void add(const cases::CaseResult& result);
 
   /// Prints a line of the command's own, clear of the progress line.
   void interject(std::string_view line);
 
   /// Prints the last line or the JSON, writes the JUnit file, and returns the exit status.
-  int finish(std::span<const tools::CaseResult> results, std::string_view suite);
+  int finish(std::span<const cases::CaseResult> results, std::string_view suite);
 
  private:
   void show_progress(const std::string& line) const;

@@ -8,8 +8,8 @@
 #include "base/drafts.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "cases/outcome.h"
 #include "cli/commands.h"
-#include "tools/outcome.h"
 
 namespace assay::cli {
 namespace {
@@ -92,12 +92,12 @@ void print(std::string_view text) {
 }
 
 Exit run(int argc, const char* const* argv) {
-  constexpr int kRefused = static_cast<int>(tools::Outcome::kRefused);
+  constexpr int kRefused = static_cast<int>(cases::Outcome::kRefused);
   try {
     return {dispatch(argc, argv)};
   } catch (const Error& error) {
-    const tools::Outcome outcome = tools::outcome_of(error);
-    const bool is_unpredictable = outcome == tools::Outcome::kUnpredictable;
+    const cases::Outcome outcome = cases::outcome_of(error);
+    const bool is_unpredictable = outcome == cases::Outcome::kUnpredictable;
     return {static_cast<int>(outcome),
             fmt::format("{}: {}", is_unpredictable ? "unpredictable" : "error",
                         printable_lines(error.what()))};

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "assay/options.h"
-#include "tools/inputs.h"
+#include "cases/inputs.h"
 #include "tools/trace.h"
 
 namespace assay::cli {
@@ -36,7 +36,7 @@ void add_running_options(CLI::App& command, Options& options);
 /// --threads as the number of `things` that run at a time. It sets `threads` to one per core.
 void add_parallel_option(CLI::App& command, const std::string& things, int& threads);
 /// -i, --random-inputs and --seed.
-void add_input_options(CLI::App& command, tools::InputRequest& inputs);
+void add_input_options(CLI::App& command, cases::InputRequest& inputs);
 /// Those, the model and --steps.
 void add_trace_options(CLI::App& command, tools::TraceRequest& request);
 void add_model_argument(CLI::App& command, std::string& path);

@@ -38,7 +38,7 @@ int run_batch(const Arguments& arguments) {
   ReportOptions report = arguments.report;
   report.quiet = report.json && batch.mode.time;
   CasePrinter printer(report, batch.problems.size());
-  std::vector<tools::CaseResult> outcomes;
+  std::vector<cases::CaseResult> outcomes;
   for (const auto& problem : batch.problems) {
     tools::ConvResult result = tools::run_problem(problem, batch.mode, arguments.options);
     if (report.quiet) {

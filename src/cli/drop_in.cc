@@ -54,6 +54,7 @@ void add_run_options(CLI::App& command, tools::DropInRequest& request) {
   add_switch("--initialize_variable_tensor_from_numpy",
              request.initialize_variable_tensor_from_numpy, "Read the variables' files first");
   add_switch("-p,--precise_mode", request.precise_mode, "Write float64 results, and their bounds");
+  add_switch("--strict", request.options.strict, "Detect every failed REQUIRE on the fast engine");
   add_switch("--validate_only", request.validate_only, "Check the graph, and read no input");
   add_switch("--eval", request.eval, "Run the graph");
   add_switch("--output_tensors", request.output_tensors, "Write the files");
@@ -68,9 +69,7 @@ void add_run_options(CLI::App& command, tools::DropInRequest& request) {
   const auto set_engine = [&request](const std::string& name) {
     request.options.engine = engine_named(name);
   };
-  command
-      .add_option_function<std::string>("--engine", set_engine,
-                                        "Default: reference, which detects every REQUIRE")
+  command.add_option_function<std::string>("--engine", set_engine, "Default: fast")
       ->type_name("fast|reference");
 }
 

@@ -43,6 +43,8 @@ void add_reading_options(CLI::App& command, Options& options) {
 void add_engine_option(CLI::App& command, Options& options) {
   add_choice(command, "--engine", "fast|reference", "Tuned kernels or plain loops (default: fast)",
              options.engine, engine_named);
+  command.add_flag("--strict", options.strict,
+                   "Report every failed REQUIRE, and a .tflite sum that overflows");
 }
 
 void add_running_options(CLI::App& command, Options& options) {
@@ -59,7 +61,7 @@ void add_parallel_option(CLI::App& command, const std::string& things, int& thre
       ->check(CLI::Range(1, 1024).description(""));
 }
 
-void add_input_options(CLI::App& command, tools::InputRequest& inputs) {
+void add_input_options(CLI::App& command, cases::InputRequest& inputs) {
   command
       .add_option("-i,--input", inputs.arguments, "An input as .npy or TOSA's .json; repeatable")
       ->type_name("[NAME=]FILE")

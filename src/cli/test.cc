@@ -1,6 +1,6 @@
+#include "cases/suite.h"
 #include "cli/case_printer.h"
 #include "cli/commands.h"
-#include "tools/test/suite.h"
 
 namespace assay::cli {
 
@@ -8,12 +8,12 @@ Action test_command(CLI::App& command) {
   struct Arguments {
     std::vector<std::string> paths;
     std::vector<std::string> filters;
-    tools::TestSettings settings;
+    cases::TestSettings settings;
     ReportOptions report;
     int threads = 1;
   };
   const auto arguments = std::make_shared<Arguments>();
-  tools::TestSettings& settings = arguments->settings;
+  cases::TestSettings& settings = arguments->settings;
   command.add_option("PATH", arguments->paths, "A case, or a folder with cases anywhere below it")
       ->type_name("")
       ->required();
@@ -37,11 +37,11 @@ Action test_command(CLI::App& command) {
   command.footer("Exit status: 0 if no case fails, 1 if one does, 3 usage error or no case found.");
 
   return [arguments] {
-    const std::vector<tools::Case> cases = tools::find_cases(arguments->paths, arguments->filters);
+    const std::vector<cases::Case> cases = cases::find_cases(arguments->paths, arguments->filters);
     CasePrinter printer(arguments->report, cases.size());
     return printer.finish(
         judge_cases(cases, arguments->settings, arguments->threads,
-                    [&](const tools::CaseResult& result) { printer.add(result); }),
+                    [&](const cases::CaseResult& result) { printer.add(result); }),
         "assay test");
   };
 }

@@ -1,50 +1,48 @@
 #include "graph/attributes.h"
 
+#include <fmt/ranges.h>
+
 #include "base/fail.h"
+#include "base/text.h"
 
 namespace assay::graph {
 
-void Attributes::set(std::string_view name, AttributeValue value) {
-  for (Attribute& attribute : attributes_) {
-    if (attribute.name == name) {
-      attribute.value = std::move(value);
-      return;
-    }
-  }
-  attributes_.push_back({std::string(name), std::move(value)});
+void Attributes::set(Attribute attribute) {
+  const auto found = std::ranges::find(attributes_, attribute.name, &Attribute::name);
+  if (found == attributes_.end()) return attributes_.push_back(std::move(attribute));
+  *found = std::move(attribute);
 }
 
-const AttributeValue* Attributes::find(std::string_view name) const {
-  for (const Attribute& attribute : attributes_) {
-    if (attribute.name == name) return &attribute.value;
-  }
-  return nullptr;
+const AttributeValue* Attributes::find(const AttributeKey& key) const {
+  const auto found = std::ranges::find(attributes_, key.name, &Attribute::name);
+  return found == attributes_.end() ? nullptr : &found->value;
 }
 
-template <class T>
-const T& Attributes::get(std::string_view name) const {
-  const T* value = std::get_if<T>(find(name));
-  if (value == nullptr) fail<GraphError>("attribute {} is missing or invalid", name);
-  return *value;
+void Attributes::expect_valid(const AttributeKey& key) const {
+  using enum AttributeKey::Kind;
+  if (key.kind == kInteger || (key.kind == kFlag && find(key) != nullptr)) stored<int64_t>(key);
+  if (key.kind == kNumber) number(key);
+  if (key.kind == kText) stored<std::string>(key);
+  if (key.kind == kIntegers) stored<std::vector<int64_t>>(key);
+  if (key.kind == kType) stored<DType>(key);
+  if (key.kind == kChoice) choice(key);
 }
 
-bool Attributes::flag(std::string_view name) const {
-  return find(name) != nullptr && integer(name) != 0;
+double Attributes::number(const AttributeKey& key) const {
+  const int64_t* whole = std::get_if<int64_t>(find(key));
+  return whole != nullptr ? static_cast<double>(*whole) : stored<double>(key);
 }
 
-int64_t Attributes::integer(std::string_view name) const { return get<int64_t>(name); }
-
-double Attributes::real(std::string_view name) const {
-  const int64_t* whole = std::get_if<int64_t>(find(name));
-  return whole != nullptr ? static_cast<double>(*whole) : get<double>(name);
+size_t Attributes::choice(const AttributeKey& key) const {
+  const auto& name = stored<std::string>(key);
+  const auto found = std::ranges::find(key.choices, name);
+  if (found != key.choices.end()) return found - key.choices.begin();
+  fail<GraphError>("ERROR_IF: {} must be {}, but is {}", key.name, fmt::join(key.choices, " or "),
+                   quote(name));
 }
 
-const std::string& Attributes::text(std::string_view name) const { return get<std::string>(name); }
-
-const std::vector<int64_t>& Attributes::integers(std::string_view name) const {
-  return get<std::vector<int64_t>>(name);
+void Attributes::throw_invalid(const AttributeKey& key) {
+  fail<GraphError>("attribute {} is missing or invalid", key.name);
 }
-
-DType Attributes::dtype(std::string_view name) const { return get<DType>(name); }
 
 }  // namespace assay::graph

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "graph/graph.h"
@@ -18,9 +17,15 @@ class Dataflow {
   int producer(ValueId value) const { return uses(value).producer; }
 
   /// In order. A node that takes the value twice is there twice.
-  std::span<const int> readers(ValueId value) const { return uses(value).readers; }
+  std::span<const int> readers(ValueId value) const {
+    const Uses& found = uses(value);
+    return {readers_.data() + found.first_reader, static_cast<size_t>(found.reader_count)};
+  }
 
   bool is_output(ValueId value) const { return uses(value).is_output; }
+
+  /// Whether it must be made as it is: it is an output, or an operand of a checked node.
+  bool is_pinned(ValueId value) const { return uses(value).is_pinned; }
 
   /// The node that reads `value`, if nothing else sees it, so that it may be fused away; or kNone.
   int sole_reader(ValueId value) const;
@@ -28,13 +33,18 @@ class Dataflow {
  private:
   struct Uses {
     int producer = kNone;
-    std::vector<int> readers;
+    int first_reader = 0;  // In `readers_`.
+    int reader_count = 0;
     bool is_output = false;
+    bool is_pinned = false;
   };
 
+  size_t position_of(ValueId value) const;
   const Uses& uses(ValueId value) const;
 
-  std::unordered_map<ValueId, Uses> uses_;
+  std::vector<ValueId> values_;  // Sorted.
+  std::vector<Uses> uses_;       // Of each of those.
+  std::vector<int> readers_;
 };
 
 }  // namespace assay::graph

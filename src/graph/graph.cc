@@ -19,9 +19,10 @@ std::string describe(const Layer& layer) {
 }
 
 std::string describe(const Graph& graph, const Node& node) {
-  if (node.layer == kNone) return node.op;
+  if (node.layer == kNone) return std::string(name_of(node.op));
   const Layer& layer = graph.layers[node.layer];
-  return layer.op == node.op ? describe(layer) : fmt::format("{}, as {}", describe(layer), node.op);
+  return layer.op == name_of(node.op) ? describe(layer)
+                                      : fmt::format("{}, as {}", describe(layer), node.op);
 }
 
 std::string describe(const Value& value) {

@@ -1,13 +1,16 @@
 // The one form that every file is read into: TOSA 1.x, plus Assay's extra operators.
 #pragma once
 
+#include <any>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "assay/tensor.h"
 #include "base/bytes.h"
+#include "base/weight_store.h"
 #include "graph/attributes.h"
+#include "graph/op.h"
 #include "graph/tensor_type.h"
 
 namespace assay::graph {
@@ -33,8 +36,7 @@ struct Value {
 };
 
 struct Node {
-  /// The name of a row in the operator table.
-  std::string op;
+  Op op{};
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   Attributes attributes;
@@ -42,6 +44,9 @@ struct Node {
   std::vector<int> subgraphs;
   /// The index in Graph::layers of the layer that this is a part of.
   int layer = kNone;
+  /// Set in a strict plan if the value ranges do not show that its REQUIREs hold. Such a node
+  /// always runs, and is never rewritten or fused.
+  bool is_checked = false;
 };
 
 /// An operator of the user's file. It may have become any number of nodes.
@@ -54,6 +59,8 @@ struct Layer {
   std::string op;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
+  /// What the reader knows of it beyond that, in a type of the reader's own.
+  std::any details;
 };
 
 struct Subgraph {
@@ -78,6 +85,8 @@ struct Graph {
   std::string version;
   /// Off for formats in which integer overflow wraps, tensors may be empty and no level applies.
   bool tosa_rules = true;
+  /// Makes an overflow fail a REQUIRE in those formats too.
+  bool is_strict = false;
   /// What `inspect` should tell the user about how the file was read.
   std::vector<std::string> warnings;
 
@@ -86,6 +95,11 @@ struct Graph {
   std::vector<Subgraph> subgraphs = std::vector<Subgraph>(1);
   std::vector<Variable> variables;
   std::vector<Layer> layers;
+
+  /// Where to keep what is made from the constants, for the model's other plans. It may be null.
+  WeightStore* store = nullptr;
+
+  bool reports_overflow() const { return tosa_rules || is_strict; }
 
   Subgraph& main() { return subgraphs.front(); }
   const Subgraph& main() const { return subgraphs.front(); }

@@ -5,7 +5,7 @@
 namespace assay::graph {
 
 void check_size(std::string_view what, const TensorType& type, const Limits& limits) {
-  if (std::cmp_less_equal(type.bytes(), limits.tensor_bytes)) return;
+  if (fits(type, limits)) return;
   fail<LimitError>("{}, {}, exceeds the limit of {} bytes on a tensor", what, to_string(type),
                    limits.tensor_bytes);
 }

@@ -1,11 +1,16 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 
 #include "assay/options.h"
 #include "graph/tensor_type.h"
 
 namespace assay::graph {
+
+inline bool fits(const TensorType& type, const Limits& limits) {
+  return std::cmp_less_equal(type.bytes(), limits.tensor_bytes);
+}
 
 /// Throws LimitError if a tensor of this type is too large. `what` names it in the message.
 void check_size(std::string_view what, const TensorType& type, const Limits& limits);

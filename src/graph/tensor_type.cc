@@ -9,11 +9,13 @@ namespace assay::graph {
 
 int64_t element_count(std::span<const int64_t> shape) {
   int64_t count = 1;
+  bool is_empty = false;
   for (const int64_t dimension : shape) {
+    is_empty |= dimension == 0;
     if (dimension < 0) fail<InputError>("shape {} has no definite size", to_string(shape));
     count = checked_multiply(count, std::max<int64_t>(dimension, 1));
   }
-  if (std::ranges::count(shape, 0) == 0) return count;
+  if (!is_empty) return count;
   // No memory bounds the other dimensions of an empty tensor, yet strides are made of them.
   constexpr int64_t kMostBitsOfElement = 64;
   checked_multiply(count, kMostBitsOfElement);

@@ -6,24 +6,10 @@
 #include <span>
 #include <string>
 
-#include "base/function_ref.h"
+#include "base/sizes.h"
+#include "base/workers.h"
 
 namespace assay::kernels {
-
-/// Scratch memory, and every tensor in the arena, starts on a multiple of this.
-inline constexpr size_t kAlignment = 64;
-
-/// The threads of one run. The caller is thread 0.
-class Workers {
- public:
-  virtual ~Workers() = default;
-
-  virtual int threads() const = 0;
-
-  /// Calls `work(task, thread)` once for each task below `tasks`, and returns when all are done.
-  /// It costs about a microsecond unless `tasks` is 1, which runs inline. `work` must not throw.
-  virtual void for_each(int64_t tasks, FunctionRef<void(int64_t task, int thread)> work) = 0;
-};
 
 /// The operands of one call, dense and in C order, aligned at least for their element type.
 /// A kernel touches no byte outside them.

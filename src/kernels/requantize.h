@@ -18,8 +18,6 @@ struct Requantization {
   int32_t min = -128;
   int32_t max = 127;
 
-  bool operator==(const Requantization&) const = default;
-
   int64_t apply(int64_t sum, Scale scale) const {
     return std::clamp<int64_t>(apply_scale(sum, scale, rounding) + zero_point, min, max);
   }

@@ -8,7 +8,6 @@
 #include "ops/accuracy.h"
 #include "ops/families/broadcast.h"
 #include "ops/families/fft.h"
-#include "ops/families/gradient.h"
 #include "ops/families/rescale.h"
 #include "ops/operator.h"
 
@@ -31,7 +30,7 @@ class Variation {
 
   const Operand& divert_output() { return outputs_[0] = make(outputs_[0]); }
 
-  void run() const { run(operator_named(call_.node().op).run); }
+  void run() const { run(operator_of(call_.node().op).run); }
   void run(void (*loop)(const Call&)) const {
     loop({call_.graph(), call_.node(), inputs_, outputs_, &call_.context(), call_.scratch()});
   }
@@ -52,7 +51,8 @@ class Variation {
 // Replaces an input with its magnitudes. A subnormal number may be flushed, so it counts as normal.
 // Unless `local`, all become the largest, which allows algorithms that mix the input's elements.
 void take_magnitudes(Variation& variation, const Call& call, size_t input, bool local = true) {
-  const bool has_scales = call.node().op.ends_with("_BLOCK_SCALED") && call.input(input).rank() > 1;
+  const bool has_scales =
+      call.attributes().find(attr::kBlockSize) != nullptr && call.input(input).rank() > 1;
   const Operand source =
       has_scales ? call.input(input).scaled_by(call.input(input + 1)) : call.input(input);
   const double least =
@@ -67,20 +67,13 @@ void take_magnitudes(Variation& variation, const Call& call, size_t input, bool 
 }
 
 bool is_local(const Call& call) {
-  return call.attributes().flag("local_bound") || call.node().op == "CONV2D_BLOCK_SCALED";
+  return call.attributes().get(attr::kLocalBound) || call.node().op == Op::kConv2dBlockScaled;
 }
 
-void bound_sum(const Call& call) {
+void bound_products(const Call& call, size_t right) {
   Variation variation(call);
   take_magnitudes(variation, call, 0);
-  variation.run();
-}
-
-template <size_t kRight>
-void bound_matrix_product(const Call& call) {
-  Variation variation(call);
-  take_magnitudes(variation, call, 0);
-  take_magnitudes(variation, call, kRight);
+  take_magnitudes(variation, call, right);
   variation.run();
 }
 
@@ -89,7 +82,7 @@ void bound_matrix_product(const Call& call) {
 void allow_extra_multiplies(const Call& call, size_t weight_input, size_t bias_input) {
   const Operand &weight = call.input(weight_input), &output = call.output();
   const int64_t channels = output.shape().back();
-  const bool channels_last = call.node().op == "DEPTHWISE_CONV2D";
+  const bool channels_last = call.node().op == Op::kDepthwiseConv2d;
   const auto is_special = [&](int64_t i) { return std::isfinite(weight.real(i)) ? 0.0 : 1.0; };
   std::vector<double> specials(channels);
   for (int64_t i = 0; i < weight.size(); ++i) {
@@ -109,14 +102,36 @@ void allow_extra_multiplies(const Call& call, size_t weight_input, size_t bias_i
   }
 }
 
-template <size_t kWeight, size_t kBias>
-void bound_convolution(const Call& call) {
+void bound_windows(const Call& call, size_t weight, size_t bias) {
   Variation variation(call);
   take_magnitudes(variation, call, 0, is_local(call));
-  take_magnitudes(variation, call, kWeight);
-  take_magnitudes(variation, call, kBias);
+  take_magnitudes(variation, call, weight);
+  take_magnitudes(variation, call, bias);
   variation.run();
-  allow_extra_multiplies(call, kWeight, kBias);
+  allow_extra_multiplies(call, weight, bias);
+}
+
+void map(const Call& call, FunctionRef<double(double)> bound) {
+  for (int64_t i = 0; i < call.output().size(); ++i) {
+    call.output().set(i, bound(call.input(0).real(i)));
+  }
+}
+
+void write_scales(const Operand& input, const Operand& output) {
+  for (int64_t i = 0; i < output.size(); ++i) output.set(i, input.scale(i));
+}
+
+}  // namespace
+
+void bound_convolution(const Call& call) { bound_windows(call, 1, 2); }
+void bound_block_scaled_convolution(const Call& call) { bound_windows(call, 2, 4); }
+void bound_matrix_product(const Call& call) { bound_products(call, 1); }
+void bound_block_scaled_product(const Call& call) { bound_products(call, 2); }
+
+void bound_sum(const Call& call) {
+  Variation variation(call);
+  take_magnitudes(variation, call, 0);
+  variation.run();
 }
 
 void bound_gradient(const Call& call) {
@@ -139,12 +154,6 @@ void bound_product(const Call& call) {
   Variation variation(call);
   variation.set_input(0, [&](int64_t i) { return std::max(std::abs(call.input(0).real(i)), 1.0); });
   variation.run();
-}
-
-void map(const Call& call, FunctionRef<double(double)> bound) {
-  for (int64_t i = 0; i < call.output().size(); ++i) {
-    call.output().set(i, bound(call.input(0).real(i)));
-  }
 }
 
 // These give the part of calcAbsErrorBound's arguments that depends on the input.
@@ -182,12 +191,8 @@ void bound_pow(const Call& call) {
   }
 }
 
-void write_scales(const Operand& input, const Operand& output) {
-  for (int64_t i = 0; i < output.size(); ++i) output.set(i, input.scale(i));
-}
-
 void bound_cast(const Call& call) {
-  if (!call.input(0).has_scales()) return operator_named(call.node().op).run(call);
+  if (!call.input(0).has_scales()) return operator_of(call.node().op).run(call);
   write_scales(call.input(0), call.output());
 }
 
@@ -195,55 +200,17 @@ void bound_cast_from_blocks(const Call& call) {
   write_scales(call.input(0).scaled_by(call.input(1)), call.output());
 }
 
-struct BoundsLoop {
-  std::string_view op;
-  void (*run)(const Call&);
-};
-
-constexpr BoundsLoop kBoundsLoops[] = {
-    {"CONV2D", bound_convolution<1, 2>},
-    {"CONV3D", bound_convolution<1, 2>},
-    {"DEPTHWISE_CONV2D", bound_convolution<1, 2>},
-    {"TRANSPOSE_CONV2D", bound_convolution<1, 2>},
-    {"GROUPED_CONV", bound_convolution<1, 2>},
-    {"CONV2D_BLOCK_SCALED", bound_convolution<2, 4>},
-    {kInputGradient, bound_gradient},
-    {kWeightGradient, bound_gradient},
-    {"MATMUL", bound_matrix_product<1>},
-    {"MATMUL_T", bound_matrix_product<1>},
-    {"MATMUL_T_BLOCK_SCALED", bound_matrix_product<2>},
-    {"AVG_POOL2D", bound_sum},
-    {"AVG_POOL2D_ADAPTIVE", bound_sum},
-    {"REDUCE_SUM", bound_sum},
-    {"REDUCE_PRODUCT", bound_product},
-    {"FFT2D", bound_transform},
-    {"RFFT2D", bound_transform},
-    {"EXP", bound_exp},
-    {"LOG", bound_log},
-    {"SIGMOID", bound_sigmoid},
-    {"TANH", bound_tanh},
-    {"SIN", bound_sin},
-    {"COS", bound_cos},
-    {"POW", bound_pow},
-    {"CAST", bound_cast},
-    {"CAST_FROM_BLOCK_SCALED", bound_cast_from_blocks},
-};
-
-}  // namespace
-
 void run_reference(const Call& call, Floats floats) {
   const graph::Node& node = call.node();
-  if (floats != Floats::kRounded && node.op == "RESCALE" &&
-      node.attributes.text("rounding_mode") == "INEXACT_ROUND") {
+  if (floats != Floats::kRounded && node.op == Op::kRescale &&
+      node.attributes.get(attr::kRoundingMode) == RoundingMode::kInexactRound) {
     return run_inexact_rescale(call,
                                floats == Floats::kBounds ? Extreme::kHighest : Extreme::kLowest);
   }
-  if (floats == Floats::kBounds) {
-    for (const BoundsLoop& loop : kBoundsLoops) {
-      if (loop.op == node.op && call.output().is_float()) return loop.run(call);
-    }
-  }
-  operator_named(node.op).run(call);
+  const Operator& op = operator_of(node.op);
+  const bool bounds_error =
+      floats == Floats::kBounds && op.error_bound != nullptr && call.output().is_float();
+  (bounds_error ? op.error_bound : op.run)(call);
 }
 
 }  // namespace assay::ops

@@ -67,10 +67,10 @@ ValueId Builder::real(DType dtype, double value, int rank) {
   return constant(tensor);
 }
 
-ValueId Builder::add(std::string op, std::vector<ValueId> inputs, DType dtype,
+ValueId Builder::add(Op op, std::vector<ValueId> inputs, DType dtype,
                      graph::Attributes attributes) {
   const ValueId output = result(dtype);
-  add({std::move(op), std::move(inputs), {output}, std::move(attributes)});
+  add({op, std::move(inputs), {output}, std::move(attributes)});
   return output;
 }
 
@@ -88,19 +88,19 @@ ValueId Builder::result(DType dtype) { return graph_.add({.type = {dtype}, .rank
 
 ValueId Builder::reshape(ValueId value, const Shape& shape) {
   if (type(value).shape == shape) return value;
-  return add("RESHAPE", {value, shape_operand(shape)}, dtype(value));
+  return add(Op::kReshape, {value, shape_operand(shape)}, dtype(value));
 }
 
 ValueId Builder::cast(ValueId value, DType dtype) {
-  return this->dtype(value) == dtype ? value : add("CAST", {value}, dtype);
+  return this->dtype(value) == dtype ? value : add(Op::kCast, {value}, dtype);
 }
 
 ValueId Builder::transpose(ValueId value, const std::vector<int64_t>& permutation) {
-  return add("TRANSPOSE", {value}, dtype(value), {{"perms", permutation}});
+  return add(Op::kTranspose, {value}, dtype(value), {{attr::kPerms, permutation}});
 }
 
 ValueId Builder::slice(ValueId value, const Shape& start, const Shape& size) {
-  return add("SLICE", {value, shape_operand(start), shape_operand(size)}, dtype(value));
+  return add(Op::kSlice, {value, shape_operand(start), shape_operand(size)}, dtype(value));
 }
 
 ValueId Builder::rescale(ValueId value, DType dtype, const RescaleSpec& spec) {
@@ -111,16 +111,17 @@ ValueId Builder::rescale(ValueId value, DType dtype, const RescaleSpec& spec) {
     shifts.push_back(scale.shift);
   }
   const bool twice = spec.rounding == Rounding::kDouble;
-  return add("RESCALE",
-             {value, integers(spec.scale32 ? DType::kInt32 : DType::kInt16, multipliers),
-              integers(DType::kInt8, shifts), integer(this->dtype(value), spec.input_zp),
-              integer(dtype, spec.output_zp)},
-             dtype,
-             {{"scale32", spec.scale32},
-              {"rounding_mode", twice ? "DOUBLE_ROUND" : "SINGLE_ROUND"},
-              {"per_channel", spec.scales.size() != 1},
-              {"input_unsigned", spec.input_unsigned},
-              {"output_unsigned", spec.output_unsigned}});
+  return add(
+      Op::kRescale,
+      {value, integers(spec.scale32 ? DType::kInt32 : DType::kInt16, multipliers),
+       integers(DType::kInt8, shifts), integer(this->dtype(value), spec.input_zp),
+       integer(dtype, spec.output_zp)},
+      dtype,
+      {{attr::kScale32, spec.scale32},
+       {attr::kRoundingMode, twice ? RoundingMode::kDoubleRound : RoundingMode::kSingleRound},
+       {attr::kPerChannel, spec.scales.size() != 1},
+       {attr::kInputUnsigned, spec.input_unsigned},
+       {attr::kOutputUnsigned, spec.output_unsigned}});
 }
 
 ValueId Builder::clamp(ValueId value, double lowest, double highest) {
@@ -128,8 +129,10 @@ ValueId Builder::clamp(ValueId value, double lowest, double highest) {
     if (is_float(dtype(value))) return number;
     return static_cast<int64_t>(number);
   };
-  return add("CLAMP", {value}, dtype(value),
-             {{"min_val", bound(lowest)}, {"max_val", bound(highest)}, {"nan_mode", "PROPAGATE"}});
+  return add(Op::kClamp, {value}, dtype(value),
+             {{attr::kMinVal, bound(lowest)},
+              {attr::kMaxVal, bound(highest)},
+              {attr::kNanMode, NanMode::kPropagate}});
 }
 
 }  // namespace assay::ops

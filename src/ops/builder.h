@@ -41,8 +41,7 @@ class Builder {
   ValueId real(DType dtype, double value, int rank = 1);
 
   /// Adds a node whose one output has `dtype`, and returns that.
-  ValueId add(std::string op, std::vector<ValueId> inputs, DType dtype,
-              graph::Attributes attributes = {});
+  ValueId add(Op op, std::vector<ValueId> inputs, DType dtype, graph::Attributes attributes = {});
 
   /// Adds a node whose outputs exist.
   void add(graph::Node node);

@@ -12,12 +12,13 @@ void Site::throw_unpredictable(const std::string& rule) {
 }
 
 int64_t Site::overflow(int64_t value, int bits) const {
-  require(!graph_.tosa_rules, "a result must fit {} bits, but {} overflows", bits, value);
+  require(!graph_.reports_overflow(), "a result must fit {} bits, but {} overflows", bits, value);
   return wrap(value, bits);
 }
 
 int64_t Site::overflow(int64_t a, char operation, int64_t b, int64_t wrapped) const {
-  require(!graph_.tosa_rules, "a result must fit 64 bits, but {} {} {} overflows", a, operation, b);
+  require(!graph_.reports_overflow(), "a result must fit 64 bits, but {} {} {} overflows", a,
+          operation, b);
   return wrapped;
 }
 

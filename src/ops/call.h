@@ -5,6 +5,7 @@
 #include <span>
 
 #include "graph/graph.h"
+#include "ops/attributes.h"
 #include "ops/context.h"
 #include "ops/operand.h"
 
@@ -44,8 +45,8 @@ class Site {
     }
   }
 
-  /// `value` as a signed integer of `bits` bits. If it does not fit, it wraps, or under TOSA's
-  /// rules fails a REQUIRE.
+  /// `value` as a signed integer of `bits` bits. If it does not fit, it fails a REQUIRE where the
+  /// graph reports overflow, and else wraps.
   int64_t fit(int64_t value, int bits) const {
     const int64_t top = value >> (bits - 1);
     return top == 0 || top == -1 ? value : overflow(value, bits);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/text.h"
 #include "ops/signature.h"
 
 namespace assay::ops {
@@ -19,7 +18,7 @@ const LevelLimits& limits_of(Level level) {
 }
 
 std::string_view Check::input_name(size_t index) const {
-  return signature_of(node().op).input_name(index, inputs().size());
+  return signature_of(node().op).input(index, inputs().size()).name;
 }
 
 void Check::expect_rank(size_t input, int lowest, int highest) const {
@@ -50,26 +49,18 @@ std::span<const int64_t> Check::shape_operand(size_t input, int64_t count) const
   return values;
 }
 
-const std::vector<int64_t>& Check::list(std::string_view attribute, int64_t count) const {
-  const std::vector<int64_t>& values = attributes().integers(attribute);
-  error_if(std::ssize(values) != count, "{} must have {} entries, but is {}", attribute, count,
+const std::vector<int64_t>& Check::list(const graph::Key<attr::List>& key, int64_t count) const {
+  const std::vector<int64_t>& values = attributes().get(key);
+  error_if(std::ssize(values) != count, "{} must have {} entries, but is {}", key.name, count,
            values);
   return values;
 }
 
 int Check::axis() const {
-  const int64_t axis = attributes().integer("axis");
+  const int64_t axis = attributes().get(attr::kAxis);
   error_if(axis < 0 || axis >= input(0).rank(),
            "axis must be at least 0 and below the rank, {}, but is {}", input(0).rank(), axis);
   return static_cast<int>(axis);
-}
-
-void Check::expect_choice(std::string_view attribute,
-                          std::initializer_list<std::string_view> choices) const {
-  const std::string& value = attributes().text(attribute);
-  if (std::find(choices.begin(), choices.end(), value) != choices.end()) return;
-  error_if(true, "{} must be {}, but is {}", attribute,
-           fmt::join(choices.begin(), choices.end(), " or "), quote(value));
 }
 
 void Check::infer(const Shape& shape, size_t output) {
@@ -84,14 +75,14 @@ void Check::infer(const Shape& shape, size_t output) {
   value.ranked = true;
 }
 
-void Check::level_check(std::string_view what, int64_t value, int64_t limit) {
-  if (value <= limit) return;
+void Check::beyond_level(std::string_view what, int64_t value, int64_t limit) {
   unpredictable(fmt::format("LEVEL_CHECK: {} must be at most {}, but is {}", what, limit, value));
 }
 
 void Check::unpredictable(std::string_view rule) {
   if (!graph().tosa_rules || !findings_.unpredictable.empty()) return;
-  findings_.unpredictable = fmt::format("{}: {}", describe(graph(), node()), rule);
+  const std::string subject = &node() == &kNoNode ? "the graph" : describe(graph(), node());
+  findings_.unpredictable = fmt::format("{}: {}", subject, rule);
 }
 
 void Check::needs(std::string_view what) {

@@ -33,6 +33,9 @@ struct Findings {
   std::string unpredictable;
 };
 
+/// In place of a node, for the rules that belong to none.
+inline const graph::Node kNoNode;
+
 /// The checking of one node, whose operands have the types of its signature.
 class Check : public Site {
  public:
@@ -55,14 +58,10 @@ class Check : public Site {
   std::span<const int64_t> shape_operand(size_t input, int64_t count = kUnknownDimension) const;
 
   /// A list attribute, which must have `count` entries.
-  const std::vector<int64_t>& list(std::string_view attribute, int64_t count) const;
+  const std::vector<int64_t>& list(const graph::Key<attr::List>& key, int64_t count) const;
 
   /// The attribute "axis", which must be an axis of input 0.
   int axis() const;
-
-  /// An ERROR_IF unless the enumerator in `attribute` is one of `choices`.
-  void expect_choice(std::string_view attribute,
-                     std::initializer_list<std::string_view> choices) const;
 
   /// Gives an output its shape. An ERROR_IF if the graph declares another.
   void infer(const Shape& shape, size_t output = 0);
@@ -70,7 +69,9 @@ class Check : public Site {
   const LevelLimits& level() const { return level_; }
 
   /// The specification's LEVEL_CHECK(value <= limit).
-  void level_check(std::string_view what, int64_t value, int64_t limit);
+  void level_check(std::string_view what, int64_t value, int64_t limit) {
+    if (value > limit) beyond_level(what, value, limit);
+  }
 
   /// Records a broken rule of TOSA's that checking can go on after, as a level check does.
   void unpredictable(std::string_view rule);
@@ -79,6 +80,8 @@ class Check : public Site {
   void needs(std::string_view what);
 
  private:
+  void beyond_level(std::string_view what, int64_t value, int64_t limit);
+
   std::vector<graph::Value>& values_;
   const LevelLimits& level_;
   Findings& findings_;

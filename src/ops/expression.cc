@@ -10,11 +10,11 @@ namespace {
 
 using graph::element_count;
 
-graph::Attributes propagating_nan() { return {{"nan_mode", "PROPAGATE"}}; }
+graph::Attributes propagating_nan() { return {{attr::kNanMode, NanMode::kPropagate}}; }
 
 // Adds an element-wise node, with `parameters` after the operands that broadcast.
-Expr elementwise(const std::string& op, std::vector<Expr> operands, DType dtype,
-                 graph::Attributes attributes = {}, const std::vector<Expr>& parameters = {}) {
+Expr elementwise(Op op, std::vector<Expr> operands, DType dtype, graph::Attributes attributes = {},
+                 const std::vector<Expr>& parameters = {}) {
   int rank = 0;
   for (const Expr& operand : operands) rank = std::max(rank, operand.rank());
   for (Expr& operand : operands) operand = operand.with_rank(rank);
@@ -68,11 +68,11 @@ Expr Expr::like(double number) const {
   return {*builder_, builder_->integer(dtype(), static_cast<int64_t>(number), rank())};
 }
 
-Expr Expr::apply(std::string op, const std::vector<Expr>& more_inputs, DType dtype,
+Expr Expr::apply(Op op, const std::vector<Expr>& more_inputs, DType dtype,
                  graph::Attributes attributes) const {
   std::vector<graph::ValueId> inputs = {id_};
   for (const Expr& input : more_inputs) inputs.push_back(input.id());
-  return {*builder_, builder_->add(std::move(op), std::move(inputs), dtype, std::move(attributes))};
+  return {*builder_, builder_->add(op, std::move(inputs), dtype, std::move(attributes))};
 }
 
 Expr Expr::reshape(Shape shape) const {
@@ -127,7 +127,7 @@ Expr Expr::slice(int64_t axis, int64_t start, int64_t count) const {
 
 Expr Expr::pad(const Shape& padding, const Expr& value) const {
   if (all_equal(padding, 0)) return *this;
-  return apply("PAD", {shape_operand(*this, padding), value.reshape({1})}, dtype());
+  return apply(Op::kPad, {shape_operand(*this, padding), value.reshape({1})}, dtype());
 }
 
 Expr Expr::pad(int64_t axis, int64_t before, int64_t after, double value) const {
@@ -138,12 +138,12 @@ Expr Expr::pad(int64_t axis, int64_t before, int64_t after, double value) const 
 }
 
 Expr Expr::reverse(int64_t axis) const {
-  return apply("REVERSE", {}, dtype(), {{"axis", int64_t{this->axis(axis)}}});
+  return apply(Op::kReverse, {}, dtype(), {{attr::kAxis, int64_t{this->axis(axis)}}});
 }
 
 Expr Expr::tile(const Shape& multiples) const {
   return all_equal(multiples, 1) ? *this
-                                 : apply("TILE", {shape_operand(*this, multiples)}, dtype());
+                                 : apply(Op::kTile, {shape_operand(*this, multiples)}, dtype());
 }
 
 Expr Expr::broadcast(const Shape& shape) const {
@@ -172,18 +172,20 @@ Expr Expr::gather(int64_t axis, const Expr& indices, int batch_axes) const {
   result.insert(result.end(), split + 1, all.end());
   const Expr rows =
       indices.reshape({batch, count}).tile({1, outer}).reshape({batch * outer, count});
-  return reshape({batch * outer, *split, inner}).apply("GATHER", {rows}, dtype()).reshape(result);
+  return reshape({batch * outer, *split, inner})
+      .apply(Op::kGather, {rows}, dtype())
+      .reshape(result);
 }
 
 Expr Expr::gather(int64_t axis, std::span<const int64_t> indices) const {
   return gather(axis, Expr(*builder_, builder_->integers(DType::kInt32, indices)));
 }
 
-Expr Expr::reduce(std::string op, int64_t axis) const {
+Expr Expr::reduce(Op op, int64_t axis) const {
   if (dim(axis) == 1) return *this;
   graph::Attributes attributes = propagating_nan();
-  attributes.set("axis", int64_t{this->axis(axis)});
-  return apply(std::move(op), {}, dtype(), std::move(attributes));
+  attributes.set(attr::kAxis, int64_t{this->axis(axis)});
+  return apply(op, {}, dtype(), std::move(attributes));
 }
 
 Expr Expr::cast(DType dtype) const {
@@ -218,15 +220,15 @@ Shape broadcast_shape(Shape a, Shape b) {
   return a;
 }
 
-Expr binary(const std::string& op, const Expr& a, const Expr& b, graph::Attributes attributes) {
-  const bool compares = op == "EQUAL" || op == "GREATER" || op == "GREATER_EQUAL";
+Expr binary(Op op, const Expr& a, const Expr& b, graph::Attributes attributes) {
+  const bool compares = op == Op::kEqual || op == Op::kGreater || op == Op::kGreaterEqual;
   return elementwise(op, {a, b}, compares ? DType::kBool : a.dtype(), std::move(attributes));
 }
 
 Expr multiply(const Expr& a, const Expr& b, int shift) {
   const bool widens = a.dtype() == DType::kInt8 || a.dtype() == DType::kInt16;
   const Expr amount(a.builder(), a.builder().integer(DType::kInt8, shift));
-  return elementwise("MUL", {a, b}, widens ? DType::kInt32 : a.dtype(), {}, {amount});
+  return elementwise(Op::kMul, {a, b}, widens ? DType::kInt32 : a.dtype(), {}, {amount});
 }
 
 Expr operator+(const Expr& a, double b) { return b == 0 ? a : a + a.like(b); }
@@ -235,40 +237,43 @@ Expr operator*(const Expr& a, double b) { return b == 1 ? a : a * a.like(b); }
 
 Expr operator-(const Expr& a) {
   const Expr zero = a.like(0).reshape({1});
-  return a.apply("NEGATE", {zero, zero}, a.dtype());
+  return a.apply(Op::kNegate, {zero, zero}, a.dtype());
 }
 
 Expr divide(const Expr& a, const Expr& b) {
-  return binary(is_float(a.dtype()) ? "DIVIDE" : "INTDIV", a, b);
+  return binary(is_float(a.dtype()) ? Op::kDivide : Op::kIntdiv, a, b);
 }
 
 Expr shift_left(const Expr& a, const Expr& amount) {
-  return binary("LOGICAL_LEFT_SHIFT", a, amount);
+  return binary(Op::kLogicalLeftShift, a, amount);
 }
 
 Expr shift_right_rounded(const Expr& a, const Expr& amount) {
-  return binary("ARITHMETIC_RIGHT_SHIFT", a, amount, {{"round", true}});
+  return binary(Op::kArithmeticRightShift, a, amount, {{attr::kRound, true}});
 }
 
-Expr minimum(const Expr& a, const Expr& b) { return binary("MINIMUM", a, b, propagating_nan()); }
-Expr maximum(const Expr& a, const Expr& b) { return binary("MAXIMUM", a, b, propagating_nan()); }
-Expr equal(const Expr& a, const Expr& b) { return binary("EQUAL", a, b); }
-Expr greater(const Expr& a, const Expr& b) { return binary("GREATER", a, b); }
+Expr minimum(const Expr& a, const Expr& b) { return binary(Op::kMinimum, a, b, propagating_nan()); }
+Expr maximum(const Expr& a, const Expr& b) { return binary(Op::kMaximum, a, b, propagating_nan()); }
+Expr equal(const Expr& a, const Expr& b) { return binary(Op::kEqual, a, b); }
+Expr greater(const Expr& a, const Expr& b) { return binary(Op::kGreater, a, b); }
 
 Expr select(const Expr& condition, const Expr& a, const Expr& b) {
-  return elementwise("SELECT", {condition, a, b}, a.dtype());
+  return elementwise(Op::kSelect, {condition, a, b}, a.dtype());
 }
 
 Expr concatenate(const std::vector<Expr>& parts, int64_t axis) {
   if (parts.empty()) fail<GraphError>("there must be at least one input");
-  const graph::Attributes attributes = {{"axis", int64_t{parts[0].axis(axis)}}};
+  const graph::Attributes attributes = {{attr::kAxis, int64_t{parts[0].axis(axis)}}};
   if (parts.size() == 1) return parts[0];
   if (axis == 0 && are_like_constants(parts)) return join_constants(parts);
-  return parts[0].apply("CONCAT", {parts.begin() + 1, parts.end()}, parts[0].dtype(), attributes);
+  return parts[0].apply(Op::kConcat, {parts.begin() + 1, parts.end()}, parts[0].dtype(),
+                        attributes);
 }
 
 graph::Attributes pointwise_window() {
-  return {{"pad", Shape{0, 0, 0, 0}}, {"stride", Shape{1, 1}}, {"dilation", Shape{1, 1}}};
+  return {{attr::kPad, Shape{0, 0, 0, 0}},
+          {attr::kStride, Shape{1, 1}},
+          {attr::kDilation, Shape{1, 1}}};
 }
 
 }  // namespace assay::ops

@@ -31,9 +31,9 @@ class Expr {
   Expr like(double number) const;
 
   /// Adds a node with this as its first input.
-  Expr apply(std::string op, const std::vector<Expr>& more_inputs, DType dtype,
+  Expr apply(Op op, const std::vector<Expr>& more_inputs, DType dtype,
              graph::Attributes attributes = {}) const;
-  Expr apply(std::string op) const { return apply(std::move(op), {}, dtype()); }
+  Expr apply(Op op) const { return apply(op, {}, dtype()); }
 
   /// One entry of `shape` may be -1. A constant stays one.
   Expr reshape(Shape shape) const;
@@ -55,7 +55,7 @@ class Expr {
   Expr gather(int64_t axis, const Expr& indices, int batch_axes = 0) const;
   Expr gather(int64_t axis, std::span<const int64_t> indices) const;
   /// With one of the REDUCE operators.
-  Expr reduce(std::string op, int64_t axis) const;
+  Expr reduce(Op op, int64_t axis) const;
 
   Expr cast(DType dtype) const;
   Expr rescale(DType dtype, const RescaleSpec& spec) const;
@@ -78,13 +78,13 @@ Expr constant(Builder& builder, DType dtype, std::vector<T> elements) {
 Shape broadcast_shape(Shape a, Shape b);
 
 /// An element-wise operator, whose operands broadcast in that way.
-Expr binary(const std::string& op, const Expr& a, const Expr& b, graph::Attributes attributes = {});
+Expr binary(Op op, const Expr& a, const Expr& b, graph::Attributes attributes = {});
 
 /// a * b / 2^shift, with ties going up.
 Expr multiply(const Expr& a, const Expr& b, int shift);
 
-inline Expr operator+(const Expr& a, const Expr& b) { return binary("ADD", a, b); }
-inline Expr operator-(const Expr& a, const Expr& b) { return binary("SUB", a, b); }
+inline Expr operator+(const Expr& a, const Expr& b) { return binary(Op::kAdd, a, b); }
+inline Expr operator-(const Expr& a, const Expr& b) { return binary(Op::kSub, a, b); }
 /// int8 and int16 give int32.
 inline Expr operator*(const Expr& a, const Expr& b) { return multiply(a, b, 0); }
 Expr operator+(const Expr& a, double b);

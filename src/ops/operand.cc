@@ -39,6 +39,7 @@ Operand Operand::scaled_by(const Operand& scales) const {
 
 void Operand::copy(int64_t offset, const Operand& source, int64_t source_offset,
                    int64_t count) const {
+  poll_interrupt_at(offset);
   if (count == 0) return;
   const size_t size = size_of(storage_);
   std::memmove(data_ + offset * size, source.data_ + source_offset * size, count * size);

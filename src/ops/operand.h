@@ -5,6 +5,7 @@
 #include <span>
 #include <type_traits>
 
+#include "base/interrupt.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 
@@ -64,10 +65,13 @@ class Operand {
   }
 
   /// An integer keeps its low bits; a float is rounded to nearest. Neither touches a scale.
+  /// Every loop writes through these or `copy`, so they are where it can be interrupted.
   void set(int64_t offset, int64_t value) const {
+    poll_interrupt_at(offset);
     graph::store_integer(storage_, data_, offset, value);
   }
   void set(int64_t offset, double value) const {
+    poll_interrupt_at(offset);
     graph::store_real(storage_, data_, offset, value);
   }
 

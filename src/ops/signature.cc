@@ -131,7 +131,7 @@ class Bindings {
 
 }  // namespace
 
-Signature::Signature(const Operator& op) {
+Signature::Signature(const Operator& op) : keys_(op.attributes) {
   const size_t arrow = op.signature.find("->");
   parse(op.signature.substr(0, arrow), inputs_);
   parse(op.signature.substr(arrow + 2), outputs_);
@@ -142,7 +142,7 @@ Signature::Signature(const Operator& op) {
       for (const std::string_view name : split(choices, "|")) types |= types_named(name);
     }
     if (rule.types.size() != variables_.size()) {
-      fail<Error>("the rule '{}' does not fit the signature of {}", text.types, op.name);
+      fail<Error>("the rule '{}' does not fit the signature of {}", text.types, op.id);
     }
     rule.needs = split(text.needs, " ");
   }
@@ -184,9 +184,9 @@ void Signature::check(Check& check) const {
   Bindings bindings(check);
   const auto bind = [&](const Parameter& parameter, const graph::TensorType& type) {
     bindings.bind(parameter, only(type.dtype, type.block_scaled));
-    for (const std::string_view need : split(needs_of(type.dtype, type.block_scaled), " ")) {
-      check.needs(need);
-    }
+    const std::string_view needs = needs_of(type.dtype, type.block_scaled);
+    if (needs.empty()) return;
+    for (const std::string_view need : split(needs, " ")) check.needs(need);
   };
   for (size_t i = 0; i < input_count; ++i) {
     const Parameter& parameter = parameter_at(inputs_, i, input_count);
@@ -194,7 +194,7 @@ void Signature::check(Check& check) const {
     if (parameter.is_const && !check.input(i).known()) check.needs("EXT-DYNAMIC");
   }
   for (const Parameter& parameter : attributes_) {
-    bind(parameter, {check.attributes().dtype(parameter.name)});
+    bind(parameter, {check.attributes().get(graph::Key<DType>(parameter.name))});
   }
   for (size_t i = 0; i < output_count; ++i) {
     bind(parameter_at(outputs_, i, output_count), check.output_type(i));
@@ -206,10 +206,11 @@ void Signature::check(Check& check) const {
     check.error_if(true, "the operator does not take these types: {}", bindings.describe());
   }
   for (const std::string_view need : rule->needs) check.needs(need);
+  for (const graph::AttributeKey& key : keys_) check.attributes().expect_valid(key);
 }
 
-std::string_view Signature::input_name(size_t index, size_t count) const {
-  return parameter_at(inputs_, index, count).name;
+const Parameter& Signature::input(size_t index, size_t count) const {
+  return parameter_at(inputs_, index, count);
 }
 
 std::string_view needs_of(DType dtype, bool block_scaled) {

@@ -13,11 +13,9 @@ class Signature {
  public:
   explicit Signature(const Operator& op);
 
-  /// Checks the number and the types of a node's operands, and records what they need.
+  /// Checks the number and the types of a node's operands and its attributes, and records what they
+  /// need.
   void check(Check& check) const;
-
-  /// The name of input `index` of `count`.
-  std::string_view input_name(size_t index, size_t count) const;
 
   /// A set of element types, each either plain or block-scaled.
   using TypeSet = uint64_t;
@@ -33,6 +31,9 @@ class Signature {
     TypeSet types = ~TypeSet{0};
   };
 
+  /// The one that takes input `index` of `count`.
+  const Parameter& input(size_t index, size_t count) const;
+
  private:
   struct Rule {
     std::vector<TypeSet> types;
@@ -41,6 +42,7 @@ class Signature {
 
   void parse(std::string_view text, std::vector<Parameter>& parameters);
 
+  std::span<const graph::AttributeKey> keys_;
   std::vector<Parameter> inputs_;
   std::vector<Parameter> attributes_;
   std::vector<Parameter> outputs_;
@@ -48,7 +50,7 @@ class Signature {
   std::vector<Rule> rules_;
 };
 
-const Signature& signature_of(std::string_view op);
+const Signature& signature_of(Op op);
 
 /// The extension or profile that a tensor of this type needs, if any.
 std::string_view needs_of(DType dtype, bool block_scaled);

@@ -1,7 +1,6 @@
+#include <array>
 #include <unordered_map>
 
-#include "base/fail.h"
-#include "base/text.h"
 #include "ops/families.h"
 #include "ops/signature.h"
 
@@ -13,22 +12,21 @@ struct Entry {
   Signature signature;
 };
 
-const Entry& entry_named(std::string_view name) {
+const Entry& entry_of(Op op) {
   static const auto entries = [] {
-    std::unordered_map<std::string_view, Entry> entries;
+    std::array<std::optional<Entry>, std::size(kOpNames)> entries;
     for (const Family& family : operator_table()) {
-      for (const Operator& op : family.operators)
-        entries.emplace(op.name, Entry{&op, Signature(op)});
+      for (const Operator& row : family.operators) {
+        entries[static_cast<size_t>(row.id)] = {&row, Signature(row)};
+      }
     }
     return entries;
   }();
-  const auto found = entries.find(name);
-  if (found == entries.end()) fail<UnsupportedError>("operator {} is not implemented", quote(name));
-  return found->second;
+  return *entries[static_cast<size_t>(op)];
 }
 
 std::vector<Operator> elementwise(std::vector<Operator> operators) {
-  for (Operator& op : operators) op.is_elementwise = true;
+  for (Operator& op : operators) op.traits |= kElementwise;
   return operators;
 }
 
@@ -62,8 +60,18 @@ std::span<const Family> operator_table() {
   return table;
 }
 
-const Operator& operator_named(std::string_view name) { return *entry_named(name).op; }
+const Operator& operator_of(Op op) { return *entry_of(op).op; }
 
-const Signature& signature_of(std::string_view op) { return entry_named(op).signature; }
+const Signature& signature_of(Op op) { return entry_of(op).signature; }
+
+std::optional<Op> op_named(std::string_view name) {
+  static const auto ids = [] {
+    std::unordered_map<std::string_view, Op> ids;
+    for (const std::string_view each : kOpNames) ids.emplace(each, static_cast<Op>(ids.size()));
+    return ids;
+  }();
+  const auto found = ids.find(name);
+  return found == ids.end() ? std::nullopt : std::optional(found->second);
+}
 
 }  // namespace assay::ops

@@ -24,7 +24,7 @@ Expr scale_by(const Expr& value, std::vector<Scale> scales, Rounding rounding, D
 }
 
 Expr look_up(const Expr& value, const Expr& table) {
-  return value.apply("WIDE_TABLE", {table}, DType::kInt16);
+  return value.apply(Op::kWideTable, {table}, DType::kInt16);
 }
 
 }  // namespace
@@ -96,9 +96,9 @@ Expr IntegerLstmCell::weigh(const Expr& rows, LstmSpec::Product first, DType dty
   const Expr weights = of_input ? constants_.input_weights : constants_.recurrent_weights;
   const DType sum_type = rows.dtype() == DType::kInt16 ? DType::kInt48 : DType::kInt32;
   graph::Attributes attributes = pointwise_window();
-  attributes.set("acc_type", sum_type);
+  attributes.set(attr::kAccType, sum_type);
   const Expr sums =
-      as_pixels(rows).apply("CONV2D",
+      as_pixels(rows).apply(Op::kConv2d,
                             {as_pixels(weights), of_input ? constants_.bias : number(sum_type, 0),
                              number(rows.dtype(), of_input ? spec_.input_zp : spec_.hidden_zp),
                              number(weights.dtype(), 0)},

@@ -121,11 +121,7 @@ class Validator {
     }
   }
 
-  // For the rules that belong to no node.
-  Check whole_graph() {
-    static const Node no_node{.op = "the graph"};
-    return {graph_, no_node, {}, level_, findings_};
-  }
+  Check whole_graph() { return {graph_, kNoNode, {}, level_, findings_}; }
 
   void check_ends(const std::vector<ValueId>& ends) {
     Check check = whole_graph();
@@ -135,7 +131,9 @@ class Validator {
   void check_sizes() const {
     const auto check_all = [&](const std::vector<ValueId>& ids) {
       for (const ValueId id : ids) {
-        graph::check_size(describe(graph_.values[id]), graph_.values[id].type, limits_);
+        const Value& value = graph_.values[id];
+        if (!graph::fits(value.type, limits_))
+          graph::check_size(describe(value), value.type, limits_);
       }
     };
     for (const Subgraph& subgraph : graph_.subgraphs) {
@@ -166,7 +164,7 @@ void validate_node(Graph& graph, const Node& node, Level level, Findings& findin
   Check check(graph, node, inputs, level, findings);
   signature_of(node.op).check(check);
   for (const ValueId id : node.inputs) check_value(check, graph.values[id]);
-  operator_named(node.op).check(check);
+  operator_of(node.op).check(check);
   for (const ValueId id : node.outputs) check_value(check, graph.values[id]);
 
   // Later shapes depend on these values.
@@ -176,7 +174,7 @@ void validate_node(Graph& graph, const Node& node, Level level, Findings& findin
 }
 
 bool has_effects(const Node& node) {
-  return !node.subgraphs.empty() || operator_named(node.op).has_effects;
+  return !node.subgraphs.empty() || has_trait(node.op, kEffects);
 }
 
 std::vector<Operand> constant_operands(const Graph& graph, const Node& node) {
@@ -197,14 +195,14 @@ void evaluate(Graph& graph, const Node& node) {
     outputs.emplace_back(type, results.emplace_back(type.bytes()).data());
   }
   std::vector<std::byte> scratch(scratch_bytes(graph, node));
-  operator_named(node.op).run(Call(graph, node, inputs, outputs, nullptr, scratch.data()));
+  operator_of(node.op).run(Call(graph, node, inputs, outputs, nullptr, scratch.data()));
   for (size_t i = 0; i < results.size(); ++i) {
     graph.values[node.outputs[i]].data = Bytes::owning(std::move(results[i]));
   }
 }
 
 size_t scratch_bytes(const Graph& graph, const Node& node) {
-  const Operator& op = operator_named(node.op);
+  const Operator& op = operator_of(node.op);
   if (op.scratch_bytes == nullptr) return 0;
   const std::vector<Operand> inputs = constant_operands(graph, node);
   return op.scratch_bytes(Site(graph, node, inputs));

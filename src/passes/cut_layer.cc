@@ -38,7 +38,7 @@ class Copier {
     node.outputs = values(node.outputs);
     node.layer = 0;
     for (int& callee : node.subgraphs) callee = subgraph(callee);
-    if (node.op.starts_with("VARIABLE_")) to_.variables = from_.variables;
+    if (node.attributes.find(attr::kVariable) != nullptr) to_.variables = from_.variables;
     return node;
   }
 
@@ -85,7 +85,8 @@ ValueId signed_form_of(const Graph& graph, const graph::Dataflow& dataflow, Valu
   const int producer = dataflow.producer(tensor);
   if (graph.tosa_rules || producer == kNone) return kNone;
   const Node& node = graph.main().nodes[producer];
-  return node.op == "RESCALE" && node.attributes.flag("output_unsigned") ? node.inputs[0] : kNone;
+  return node.op == Op::kRescale && node.attributes.get(attr::kOutputUnsigned) ? node.inputs[0]
+                                                                               : kNone;
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ ValueId signed_form_of(const Graph& graph, const graph::Dataflow& dataflow, Valu
 LayerCutter::LayerCutter(const Graph& graph)
     : graph_(graph), dataflow_(graph.main()), state_(graph.layers.size()) {
   for (const Node& node : graph.main().nodes) {
-    if (node.op == "VARIABLE_READ" && node.layer != kNone) {
+    if (node.op == Op::kVariableRead && node.layer != kNone) {
       state_[node.layer].push_back(node.outputs[0]);
     }
   }

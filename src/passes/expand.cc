@@ -19,7 +19,7 @@ Expr operand(Rewriter& rewriter, const Node& node, size_t input) {
 }
 
 ValueId expand_wide_table(Rewriter& rewriter, const Node& node) {
-  if (node.op != "WIDE_TABLE") return kNone;
+  if (node.op != Op::kWideTable) return kNone;
   return operand(rewriter, node, 1)
       .gather(0, operand(rewriter, node, 0).cast(DType::kInt32) + 32768)
       .id();
@@ -33,14 +33,14 @@ Expr sum_exponentials(Expr terms) {
   for (int64_t group = kMostExponentials; terms.dim(1) > group; group = 7) {
     const int64_t rows = terms.dim(0), groups = divide_up(terms.dim(1), group);
     terms = terms.pad(1, 0, groups * group - terms.dim(1), 0).reshape({rows, groups, group});
-    terms = minimum(terms.reduce("REDUCE_SUM", 2), terms.like(1 << 28)).reshape({rows, groups});
+    terms = minimum(terms.reduce(Op::kReduceSum, 2), terms.like(1 << 28)).reshape({rows, groups});
   }
-  return terms.reduce("REDUCE_SUM", 1);
+  return terms.reduce(Op::kReduceSum, 1);
 }
 
 // fixed_reciprocal's fraction, for a number whose top bit is set.
 Expr reciprocal_fraction(const Expr& normal) {
-  const Expr divisor = binary("LOGICAL_RIGHT_SHIFT", normal, normal.like(1));
+  const Expr divisor = binary(Op::kLogicalRightShift, normal, normal.like(1));
   Expr guess = multiply(divisor, divisor.like(FixedMath::kGuessSlope), 31) + FixedMath::kFirstGuess;
   for (int step = 0; step < FixedMath::kNewtonSteps; ++step) {
     guess = guess + multiply(guess, guess.like(1 << 29) - multiply(divisor, guess, 31), 31) * 4;
@@ -51,15 +51,15 @@ Expr reciprocal_fraction(const Expr& normal) {
 }
 
 ValueId expand_softmax(Rewriter& rewriter, const Node& node) {
-  if (node.op != "QUANTIZED_SOFTMAX") return kNone;
+  if (node.op != Op::kQuantizedSoftmax) return kNone;
   const Expr input = operand(rewriter, node, 0);
   const DType dtype = rewriter.type(node.outputs[0]).dtype;
   if (dtype != DType::kInt8 && input.dim(-1) > kMostExponentials) return kNone;
   const Expr rows = input.reshape({-1, input.dim(-1)}).cast(DType::kInt32);
   const Expr exponentials =
-      operand(rewriter, node, 1).gather(0, rows.reduce("REDUCE_MAX", 1) - rows);
+      operand(rewriter, node, 1).gather(0, rows.reduce(Op::kReduceMax, 1) - rows);
   const Expr sums = sum_exponentials(shift_right_rounded(exponentials, rows.like(12)));
-  const Expr zeros = sums.apply("CLZ");
+  const Expr zeros = sums.apply(Op::kClz);
   const Expr shares = multiply(reciprocal_fraction(shift_left(sums, zeros)), exponentials, 31);
   const Expr shift = zeros.like(43 - bits_of(dtype)) - zeros, widest = zeros.like(31);
   const Expr steps = select(greater(shift, widest), zeros.like(0),
@@ -71,7 +71,7 @@ ValueId expand_softmax(Rewriter& rewriter, const Node& node) {
 }
 
 ValueId expand_grouped_convolution(Rewriter& rewriter, const Node& node) {
-  if (node.op != "GROUPED_CONV") return kNone;
+  if (node.op != Op::kGroupedConv) return kNone;
   const Expr input = operand(rewriter, node, 0), weights = operand(rewriter, node, 1),
              bias = operand(rewriter, node, 2);
   const Expr input_zp = operand(rewriter, node, 3), weight_zp = operand(rewriter, node, 4);
@@ -82,11 +82,11 @@ ValueId expand_grouped_convolution(Rewriter& rewriter, const Node& node) {
                             (input.dtype() == DType::kInt16) == (dtype == DType::kInt48);
   if (!has_tosa_types || input.rank() < 4) return kNone;
   const auto convolve = [&](const Expr& images, const Expr& filters, const Expr& offsets) {
-    return images.apply(input.rank() == 4 ? "CONV2D" : "CONV3D",
+    return images.apply(input.rank() == 4 ? Op::kConv2d : Op::kConv3d,
                         {filters, offsets, input_zp, weight_zp}, dtype, node.attributes);
   };
 
-  const int64_t groups = node.attributes.integer("groups");
+  const int64_t groups = node.attributes.get(attr::kGroups);
   const int64_t inputs = weights.dim(-1), outputs = weights.dim(0) / groups;
   std::vector<Expr> parts;
   for (int64_t group = 0; group < groups; ++group) {
@@ -107,7 +107,7 @@ ValueId expand_grouped_convolution(Rewriter& rewriter, const Node& node) {
 }
 
 ValueId expand_lstm(Rewriter& rewriter, const Node& node) {
-  if (node.op != "QUANTIZED_LSTM") return kNone;
+  if (node.op != Op::kQuantizedLstm) return kNone;
   using In = ops::LstmInput;
   const auto input = [&](size_t index) { return operand(rewriter, node, index); };
   const ops::LstmSpec spec = ops::LstmSpec::of(node.attributes);
@@ -116,8 +116,8 @@ ValueId expand_lstm(Rewriter& rewriter, const Node& node) {
              input(In::kLogistic), input(In::kGateTanh), input(In::kCellTanh)});
   const auto [output, state] =
       cell.unroll(input(In::kSequence), spec.time_axis, {input(In::kHidden), input(In::kCell)});
-  rewriter.builder().add({"IDENTITY", {state.hidden.id()}, {node.outputs[1]}});
-  rewriter.builder().add({"IDENTITY", {state.cell.id()}, {node.outputs[2]}});
+  rewriter.builder().add({Op::kIdentity, {state.hidden.id()}, {node.outputs[1]}});
+  rewriter.builder().add({Op::kIdentity, {state.cell.id()}, {node.outputs[2]}});
   return output.id();
 }
 

@@ -12,8 +12,8 @@ using graph::ValueId;
 namespace {
 
 bool clamps_nothing(const Node& clamp, DType dtype) {
-  return !is_float(dtype) && clamp.attributes.real("min_val") <= graph::lowest_integer(dtype) &&
-         clamp.attributes.real("max_val") >= graph::highest_integer(dtype);
+  return !is_float(dtype) && clamp.attributes.get(attr::kMinVal) <= graph::lowest_integer(dtype) &&
+         clamp.attributes.get(attr::kMaxVal) >= graph::highest_integer(dtype);
 }
 
 // Whether the axes that are longer than 1 stay in their order.
@@ -27,15 +27,16 @@ bool moves_no_data(std::vector<int64_t> permutation, const Shape& input) {
 ValueId drop_no_op(Rewriter& rewriter, const Node& node) {
   if (node.inputs.empty()) return kNone;
   const ValueId input = node.inputs[0];
-  if (node.op == "CLAMP") return clamps_nothing(node, rewriter.type(input).dtype) ? input : kNone;
-  const bool resizes =
-      node.op == "SLICE" || node.op == "PAD" || node.op == "TILE" || node.op == "CONCAT";
+  if (node.op == Op::kClamp)
+    return clamps_nothing(node, rewriter.type(input).dtype) ? input : kNone;
+  const bool resizes = node.op == Op::kSlice || node.op == Op::kPad || node.op == Op::kTile ||
+                       node.op == Op::kConcat;
   return resizes && rewriter.type(input) == rewriter.type(node.outputs[0]) ? input : kNone;
 }
 
 ValueId merge_slices(Rewriter& rewriter, const Node& node) {
-  const Node* earlier = node.op == "SLICE" ? rewriter.producer(node.inputs[0]) : nullptr;
-  if (earlier == nullptr || earlier->op != "SLICE") return kNone;
+  const Node* earlier = node.op == Op::kSlice ? rewriter.producer(node.inputs[0]) : nullptr;
+  if (earlier == nullptr || earlier->op != Op::kSlice) return kNone;
   Shape start = rewriter.integers(earlier->inputs[1]);
   const Shape further = rewriter.integers(node.inputs[1]);
   for (size_t axis = 0; axis < start.size(); ++axis) start[axis] += further[axis];
@@ -43,12 +44,12 @@ ValueId merge_slices(Rewriter& rewriter, const Node& node) {
 }
 
 ValueId merge_transposes(Rewriter& rewriter, const Node& node) {
-  if (node.op != "TRANSPOSE") return kNone;
+  if (node.op != Op::kTranspose) return kNone;
   ValueId input = node.inputs[0];
-  std::vector<int64_t> permutation = node.attributes.integers("perms");
-  if (const Node* earlier = rewriter.producer(input); earlier && earlier->op == "TRANSPOSE") {
+  std::vector<int64_t> permutation = node.attributes.get(attr::kPerms);
+  if (const Node* earlier = rewriter.producer(input); earlier && earlier->op == Op::kTranspose) {
     input = earlier->inputs[0];
-    for (int64_t& axis : permutation) axis = earlier->attributes.integers("perms")[axis];
+    for (int64_t& axis : permutation) axis = earlier->attributes.get(attr::kPerms)[axis];
   }
   if (moves_no_data(permutation, rewriter.type(input).shape)) {
     return rewriter.builder().reshape(input, Shape(rewriter.type(node.outputs[0]).shape));
@@ -63,20 +64,23 @@ ValueId sink_transposes(Rewriter& rewriter, const Node& node) {
   std::vector<int64_t> permutation;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (rewriter.is_parameter(node, i)) continue;
-    const Node* transpose = rewriter.sole_producer(inputs[i], "TRANSPOSE");
+    const Node* transpose = rewriter.sole_producer(inputs[i], Op::kTranspose);
     // Wider elements would cost more to transpose.
     if (transpose == nullptr || size_of(rewriter.type(inputs[i]).dtype) < output_bytes)
       return kNone;
-    if (permutation.empty()) permutation = transpose->attributes.integers("perms");
-    if (permutation != transpose->attributes.integers("perms")) return kNone;
+    if (permutation.empty()) permutation = transpose->attributes.get(attr::kPerms);
+    if (permutation != transpose->attributes.get(attr::kPerms)) return kNone;
     inputs[i] = transpose->inputs[0];
   }
   if (permutation.empty()) return kNone;
-  return rewriter.builder().transpose(rewriter.copy(node, inputs), permutation);
+  // A RESCALE may call its one scale per-channel, where the last axis has one position.
+  Node sunk = node;
+  if (node.op == Op::kRescale) sunk.attributes.set(attr::kPerChannel, false);
+  return rewriter.builder().transpose(rewriter.copy(sunk, inputs), permutation);
 }
 
 ValueId tile_matmul_operands(Rewriter& rewriter, const Node& node) {
-  if (node.op != "MATMUL" && node.op != "MATMUL_T") return kNone;
+  if (node.op != Op::kMatmul && node.op != Op::kMatmulT) return kNone;
   const Shape output = rewriter.type(node.outputs[0]).shape;
   const int64_t matrices = graph::element_count(std::span(output).first(output.size() - 2));
   std::vector<ValueId> inputs = node.inputs;

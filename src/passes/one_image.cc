@@ -1,6 +1,5 @@
 // Finds out whether the images of a batch stay apart, and makes the graph of one.
 #include <algorithm>
-#include <array>
 
 #include "ops/builder.h"
 #include "ops/operator.h"
@@ -14,28 +13,9 @@ using graph::Graph;
 using graph::Node;
 using graph::ValueId;
 
-// Their first axis is that of their first operand, and their other operands serve all of it.
-constexpr std::array<std::string_view, 5> kConvolutions = {"CONV2D", "CONV3D", "DEPTHWISE_CONV2D",
-                                                           "GROUPED_CONV", "TRANSPOSE_CONV2D"};
-constexpr std::array<std::string_view, 13> kOthersOfOneOperand = {"AVG_POOL2D",
-                                                                  "MAX_POOL2D",
-                                                                  "RESIZE",
-                                                                  "BILINEAR_SAMPLE",
-                                                                  "SLICE",
-                                                                  "PAD",
-                                                                  "TILE",
-                                                                  "TABLE",
-                                                                  "WIDE_TABLE",
-                                                                  "DYNAMIC_QUANTIZE",
-                                                                  "QUANTIZED_SOFTMAX",
-                                                                  "QUANTIZED_LOG_SOFTMAX",
-                                                                  "QUANTIZED_L2_NORMALIZE"};
-
 // Each weight must serve so many positions of an image. Otherwise a batch saves more by reading
 // the weights once than its tensors cost by leaving the cache.
 constexpr int64_t kLeastReuse = 8;
-
-bool is_convolution(const Node& node) { return std::ranges::count(kConvolutions, node.op) > 0; }
 
 class Batch {
  public:
@@ -53,7 +33,8 @@ class Batch {
     const auto varies = [&](ValueId value) -> bool { return varies_[value]; };
     if (!std::ranges::all_of(main.inputs, enter)) return false;
     for (const Node& node : main.nodes) {
-      if (ops::has_effects(node)) return false;
+      // A failed REQUIRE must be the batch's first, and name its position in the batch.
+      if (ops::has_effects(node) || node.is_checked) return false;
       if (std::ranges::none_of(node.inputs, varies)) continue;
       if (!std::ranges::all_of(node.outputs, enter) || !keeps_images_apart(node)) return false;
     }
@@ -67,7 +48,7 @@ class Batch {
     }
     ops::Builder builder(image);
     for (Node& node : image.main().nodes) {
-      if (node.op == "RESHAPE" || node.op == "SLICE") {
+      if (node.op == Op::kReshape || node.op == Op::kSlice) {
         node.inputs.back() = builder.shape_operand(builder.shape(node.outputs[0]));
       }
     }
@@ -78,7 +59,7 @@ class Batch {
   const Shape& shape(ValueId value) const { return graph_.values[value].type.shape; }
 
   bool keeps_images_apart(const Node& node) const {
-    if (node.op == "RESHAPE" || node.op == "IDENTITY") return true;
+    if (ops::has_trait(node.op, ops::kKeepsBytes)) return true;
     const Shape& output = shape(node.outputs[0]);
     const auto varies = [&](ValueId value) -> bool { return varies_[value]; };
     const auto has_other_rows = [&](ValueId value) {
@@ -86,23 +67,22 @@ class Batch {
     };
     if (std::ranges::any_of(node.inputs, has_other_rows)) return false;
 
-    if (node.op == "TRANSPOSE") return node.attributes.integers("perms")[0] == 0;
-    if (node.op.starts_with("REDUCE_") || node.op == "ARGMAX" || node.op == "REVERSE" ||
-        node.op == "CONCAT") {
-      return node.attributes.integer("axis") != 0 && std::ranges::all_of(node.inputs, varies);
+    if (node.op == Op::kTranspose) return node.attributes.get(attr::kPerms)[0] == 0;
+    if (ops::has_trait(node.op, ops::kAlongAxis)) {
+      return node.attributes.get(attr::kAxis) != 0 && std::ranges::all_of(node.inputs, varies);
     }
-    if (is_convolution(node) || std::ranges::count(kOthersOfOneOperand, node.op) > 0) {
+    if (ops::has_trait(node.op, ops::kPerImage)) {
       return output.size() > 1 && std::none_of(node.inputs.begin() + 1, node.inputs.end(), varies);
     }
-    if (node.op == "REAL_RESCALE") {
+    if (node.op == Op::kRealRescale) {
       return output.size() > 1 && std::all_of(node.inputs.begin() + 1, node.inputs.end(), varies);
     }
-    const bool is_matmul = node.op == "MATMUL" && output.size() > 2;
+    const bool is_matmul = node.op == Op::kMatmul && output.size() > 2;
     const auto lines_up = [&](ValueId value) {
       const bool has_first_axis = shape(value).size() == output.size();
       return varies_[value] ? has_first_axis : !has_first_axis || shape(value)[0] == 1;
     };
-    return (is_matmul || ops::operator_named(node.op).is_elementwise) &&
+    return (is_matmul || ops::has_trait(node.op, ops::kElementwise)) &&
            std::ranges::all_of(node.inputs, lines_up);
   }
 
@@ -117,7 +97,7 @@ bool gains_by_single_images(const Graph& graph, int64_t images) {
   double weights = 0;
   double products = 0;
   for (const Node& node : graph.main().nodes) {
-    if (!is_convolution(node)) continue;
+    if (!ops::has_trait(node.op, ops::kConvolution)) continue;
     const Shape& output = graph.values[node.outputs[0]].type.shape;
     const int64_t positions = graph::element_count(std::span(output).first(output.size() - 1));
     const auto size = static_cast<double>(graph.values[node.inputs[1]].type.size());

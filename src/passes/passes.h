@@ -7,17 +7,13 @@
 
 namespace assay::passes {
 
-/// All that the fast engine wants, in order.
+/// All that a fast back end wants, in order. In a strict graph it also marks the checked nodes.
 void optimize(graph::Graph& graph);
 
 /// Replaces each extra operator that plain TOSA can compute exactly. The others stay.
 void expand_extra_operators(graph::Graph& graph);
 
-/// Turns the outputs of nodes whose inputs are all constants into constants. It leaves the RESCALE
-/// of an int8 operand of arithmetic, which kernels do as they go.
-void fold_constants(graph::Graph& graph);
-
-/// Drops the nodes without effects on which no output depends.
+/// Drops the nodes on which no output depends, unless they have effects or are checked.
 void remove_dead_nodes(graph::Graph& graph);
 
 struct OneImage {

@@ -14,7 +14,7 @@ void remove_dead_nodes(graph::Graph& graph) {
     kept.reserve(subgraph.nodes.size());
     for (auto node = subgraph.nodes.rbegin(); node != subgraph.nodes.rend(); ++node) {
       if (std::none_of(node->outputs.begin(), node->outputs.end(), is_needed) &&
-          !ops::has_effects(*node)) {
+          !ops::has_effects(*node) && !node->is_checked) {
         continue;
       }
       for (const graph::ValueId id : node->inputs) needed[id] = true;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ops/operator.h"
+#include "ops/signature.h"
 #include "ops/validate.h"
 
 namespace assay::passes {
@@ -39,8 +39,8 @@ void Rewriter::offer(Node node, std::initializer_list<Rule> rules) {
   std::vector<Node>& nodes = subgraph_.nodes;
   const size_t first_new = nodes.size();
   ValueId replacement = kNone;
-  if (!node.outputs.empty() && !ops::has_effects(node)) {
-    for (const Rule rule : rules) {
+  if (!node.outputs.empty() && !ops::has_effects(node) && !node.is_checked) {
+    for (const Rule& rule : rules) {
       if (replacement == kNone) replacement = rule(*this, node);
     }
   }
@@ -61,7 +61,7 @@ void Rewriter::substitute(const Node& node, ValueId replacement, size_t first_ne
   if (nodes.size() > first_new_node && nodes.back().outputs[0] == replacement) {
     nodes.back().outputs[0] = output;
   } else if (outputs_.contains(output)) {
-    nodes.push_back({"IDENTITY", {replacement}, {output}});
+    nodes.push_back({Op::kIdentity, {replacement}, {output}});
   } else {
     substitutes_[output] = replacement;
     uses_[replacement] += uses(output);
@@ -82,7 +82,7 @@ const Node* Rewriter::producer(ValueId value) const {
   return found == producers_.end() ? nullptr : &subgraph_.nodes[found->second];
 }
 
-const Node* Rewriter::sole_producer(ValueId value, std::string_view op) const {
+const Node* Rewriter::sole_producer(ValueId value, Op op) const {
   const Node* node = producer(value);
   return node != nullptr && node->op == op && uses(value) == 1 ? node : nullptr;
 }
@@ -93,20 +93,18 @@ int Rewriter::uses(ValueId value) const {
 }
 
 bool Rewriter::is_elementwise(const Node& node) const {
-  if (!ops::operator_named(node.op).is_elementwise) return false;
-  // The other operands of these are not broadcast against the first.
-  const size_t data_inputs = node.op == "RESCALE" || node.op == "TABLE" || node.op == "NEGATE" ? 1
-                             : node.op == "MUL" ? 2
-                                                : node.inputs.size();
-  for (size_t i = data_inputs; i < node.inputs.size(); ++i) {
-    if (!is_parameter(node, i)) return false;
+  if (!ops::has_trait(node.op, ops::kElementwise)) return false;
+  // The operands that a signature calls `const` are not broadcast against the others.
+  const ops::Signature& signature = ops::signature_of(node.op);
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    if (signature.input(i, node.inputs.size()).is_const && !is_parameter(node, i)) return false;
   }
   return !type(node.inputs[0]).block_scaled && !type(node.outputs[0]).block_scaled;
 }
 
 bool Rewriter::is_parameter(const Node& node, size_t input) const {
   const ValueId value = node.inputs[input];
-  return is_constant(value) && (type(value).size() == 1 || (node.op == "TABLE" && input == 1));
+  return is_constant(value) && (type(value).size() == 1 || (node.op == Op::kTable && input == 1));
 }
 
 ops::Operand Rewriter::constant(ValueId value) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <memory_resource>
 #include <string_view>
@@ -21,9 +22,10 @@ class Rewriter {
 
   /// Returns a value equal to the node's first output, and adds nodes that write any others. Or
   /// returns kNone, and adds no node.
-  using Rule = ValueId (*)(Rewriter&, const graph::Node&);
+  using Rule = std::function<ValueId(Rewriter&, const graph::Node&)>;
 
-  /// Applies the first of `rules` that takes it to each node with outputs and no effects.
+  /// Applies the first of `rules` that takes it to each node with outputs, unless it has
+  /// effects or is checked.
   static void apply(graph::Graph& graph, std::initializer_list<Rule> rules);
 
   const graph::Graph& graph() const { return graph_; }
@@ -38,7 +40,7 @@ class Rewriter {
   const graph::Node* producer(ValueId value) const;
 
   /// The same, if that is an `op` and its result has no other use, so that bypassing it is a gain.
-  const graph::Node* sole_producer(ValueId value, std::string_view op) const;
+  const graph::Node* sole_producer(ValueId value, Op op) const;
 
   /// How many operands and outputs of the subgraph are `value`.
   int uses(ValueId value) const;

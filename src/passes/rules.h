@@ -21,9 +21,6 @@ graph::ValueId sink_transposes(Rewriter& rewriter, const graph::Node& node);
 /// A convolution does the PAD before it, if that pads with its zero point.
 graph::ValueId merge_pad_into_convolution(Rewriter& rewriter, const graph::Node& node);
 
-/// The CONCAT of like convolutions on consecutive slices of the channels is a GROUPED_CONV.
-graph::ValueId regroup_convolutions(Rewriter& rewriter, const graph::Node& node);
-
 /// A MATMUL that broadcasts, other than one right-hand matrix to all, is one of TILEs.
 graph::ValueId tile_matmul_operands(Rewriter& rewriter, const graph::Node& node);
 

@@ -46,7 +46,7 @@ class Cone {
     if (rewriter_.type(value).dtype != DType::kInt8)
       return producer != nullptr && include(*producer);
     // What could become a table before this point has become one, or is a lone CLAMP.
-    if (rewriter_.sole_producer(value, "TABLE") || rewriter_.sole_producer(value, "CLAMP")) {
+    if (rewriter_.sole_producer(value, Op::kTable) || rewriter_.sole_producer(value, Op::kClamp)) {
       return include(*producer);
     }
     if (source_ == kNone) source_ = value;
@@ -84,7 +84,7 @@ std::optional<Bytes> evaluate(const Rewriter& rewriter, const Cone& cone) {
     const ValueId result = node->outputs[0];
     const ops::Operand output = columns.emplace_back(result, rewriter.type(result).dtype).operand();
     try {
-      ops::operator_named(node->op).run(
+      ops::operator_of(node->op).run(
           {rewriter.graph(), *node, inputs, {&output, 1}, nullptr, nullptr});
     } catch (const UnpredictableError&) {
       return std::nullopt;
@@ -100,16 +100,16 @@ ValueId tabulate(Rewriter& rewriter, const Node& node) {
   Cone cone(rewriter);
   if (!cone.include(node) || cone.source() == kNone) return kNone;
   // A lone CLAMP is better left to the kernel before it.
-  if (cone.nodes().size() == 1 && (node.op == "TABLE" || node.op == "CLAMP")) return kNone;
+  if (cone.nodes().size() == 1 && (node.op == Op::kTable || node.op == Op::kClamp)) return kNone;
   const std::optional<Bytes> entries = evaluate(rewriter, cone);
   if (!entries) return kNone;
   const ValueId table = rewriter.builder().constant(DType::kInt8, {256}, *entries);
-  return rewriter.builder().add("TABLE", {cone.source(), table}, DType::kInt8);
+  return rewriter.builder().add(Op::kTable, {cone.source(), table}, DType::kInt8);
 }
 
 ValueId detect_on_bytes(Rewriter& rewriter, const Node& node) {
   constexpr size_t kScores = 1;
-  if (node.op != "DETECTION_POSTPROCESS") return kNone;
+  if (node.op != Op::kDetectionPostprocess) return kNone;
   const Node* producer = rewriter.producer(node.inputs[kScores]);
   Cone cone(rewriter);
   if (producer == nullptr || rewriter.type(node.inputs[kScores]).dtype != DType::kFloat32 ||

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/sizes.h"
-#include "kernels/kernel.h"
 
 namespace assay::runtime {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 constexpr int kLongestShared = 512;
 
 size_t padded_size(const Lifetime& buffer) {
-  return round_up(static_cast<int64_t>(buffer.bytes), kernels::kAlignment);
+  return round_up(static_cast<int64_t>(buffer.bytes), kAlignment);
 }
 
 // For each of `shared`, the others that are in use at the same time.

@@ -15,7 +15,7 @@ struct Lifetime {
 };
 
 struct ArenaLayout {
-  /// Multiples of kernels::kAlignment, as is `bytes`.
+  /// Multiples of kAlignment, as is `bytes`.
   std::vector<size_t> offsets;
   size_t bytes = 0;
 };

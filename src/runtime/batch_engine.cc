@@ -1,6 +1,5 @@
 // Runs a batch image by image, so that its tensors are no larger than those of one image.
-#include <algorithm>
-#include <exception>
+#include <atomic>
 #include <utility>
 
 #include "runtime/engine.h"
@@ -46,8 +45,8 @@ class Lane {
 class BatchRunner : public Runner {
  public:
   BatchRunner(const Plan& image, int64_t images, int lanes, const Resources& resources)
-      : Runner(resources), images_(images), failures_(lanes) {
-    kernels::Workers& workers = lanes == 1 ? resources.workers : one_thread_;
+      : Runner(resources), images_(images) {
+    Workers& workers = lanes == 1 ? resources.workers : one_thread_;
     lanes_.reserve(lanes);
     for (int i = 0; i < lanes; ++i) {
       lanes_.emplace_back(image, Resources{resources.variables, workers, resources.limits});
@@ -56,38 +55,28 @@ class BatchRunner : public Runner {
 
   void call(int, std::span<const Operand> inputs, std::span<const Operand> outputs) override {
     std::atomic<int64_t> next = 0;
-    const auto take_images = [&](int64_t lane, int) {
-      try {
-        for (int64_t image = next++; image < images_; image = next++) {
-          lanes_[lane].run(image, inputs, outputs, lane == 0 ? seconds() : std::span<double>());
-        }
-      } catch (...) {
-        next = images_;
-        failures_[lane] = std::current_exception();
+    workers().for_each(std::ssize(lanes_), [&](int64_t lane, int) {
+      for (int64_t image = next++; image < images_; image = next++) {
+        lanes_[lane].run(image, inputs, outputs, lane == 0 ? seconds() : std::span<double>());
       }
-    };
-    std::ranges::fill(failures_, nullptr);
-    workers().for_each(std::ssize(lanes_), take_images);
-    for (const std::exception_ptr& failure : failures_) {
-      if (failure) std::rethrow_exception(failure);
-    }
+    });
   }
 
  private:
   int64_t images_;
   ThreadPool one_thread_{1};
   std::vector<Lane> lanes_;
-  std::vector<std::exception_ptr> failures_;
 };
 
 // Where there are enough images, each thread takes whole ones. Otherwise they share each layer.
 class BatchPlan : public Plan {
  public:
-  BatchPlan(graph::Graph batch, graph::Graph image, int64_t images, int threads)
+  BatchPlan(graph::Graph batch, int64_t images, int threads,
+            FunctionRef<std::unique_ptr<Plan>(int)> plan_image)
       : Plan(std::move(batch)),
         images_(images),
         lanes_(images >= threads ? threads : 1),
-        image_(plan_fast(std::move(image), threads / lanes_)) {}
+        image_(plan_image(threads / lanes_)) {}
 
   size_t arena_bytes() const override { return lanes_ * image_->arena_bytes(); }
   size_t scratch_bytes() const override { return lanes_ * image_->scratch_bytes(); }
@@ -105,9 +94,9 @@ class BatchPlan : public Plan {
 
 }  // namespace
 
-std::unique_ptr<Plan> plan_batch(graph::Graph batch, graph::Graph image, int64_t images,
-                                 int threads) {
-  return std::make_unique<BatchPlan>(std::move(batch), std::move(image), images, threads);
+std::unique_ptr<Plan> plan_batch(graph::Graph batch, int64_t images, int threads,
+                                 FunctionRef<std::unique_ptr<Plan>(int)> plan_image) {
+  return std::make_unique<BatchPlan>(std::move(batch), images, threads, plan_image);
 }
 
 }  // namespace assay::runtime

@@ -1,4 +1,4 @@
-// What the two engines have in common.
+// What the back ends have in common.
 #pragma once
 
 #include <memory>
@@ -8,8 +8,8 @@
 
 #include "assay/options.h"
 #include "base/function_ref.h"
+#include "base/workers.h"
 #include "graph/graph.h"
-#include "kernels/kernel.h"
 #include "ops/context.h"
 #include "runtime/variables.h"
 
@@ -18,7 +18,7 @@ namespace assay::runtime {
 /// What a session lends to its runners.
 struct Resources {
   Variables& variables;
-  kernels::Workers& workers;
+  Workers& workers;
   Limits limits;
 };
 
@@ -36,7 +36,7 @@ class Runner : public ops::Context {
   void count_iteration() final;
 
  protected:
-  kernels::Workers& workers() const { return resources_.workers; }
+  Workers& workers() const { return resources_.workers; }
   Variables& variables() const { return resources_.variables; }
   std::span<double> seconds() const { return seconds_; }
 
@@ -74,6 +74,10 @@ class Plan {
   /// The plan must outlive it.
   virtual std::unique_ptr<Runner> make_runner(const Resources& resources) const = 0;
 
+ protected:
+  /// Ends the planning. The store is for one thread at a time, and runs are not.
+  void leave_store() { graph_.store = nullptr; }
+
  private:
   graph::Graph graph_;
 };
@@ -82,14 +86,9 @@ inline ops::Precision precision_of(Floats floats) {
   return floats == Floats::kRounded ? ops::Precision::kDeclared : ops::Precision::kFloat64;
 }
 
-/// Runs each node's reference loop, in order, on tensors of its own.
-std::unique_ptr<Plan> plan_reference(graph::Graph graph, Floats floats);
-
-/// Picks kernels for `threads` workers, packs their weights and lays out the arena.
-std::unique_ptr<Plan> plan_fast(graph::Graph graph, int threads);
-
-/// Runs `batch` as `images` runs of `image`, which has the same nodes.
-std::unique_ptr<Plan> plan_batch(graph::Graph batch, graph::Graph image, int64_t images,
-                                 int threads);
+/// Runs `batch` as `images` runs of a graph with the same nodes, which `plan_image` plans for so
+/// many threads.
+std::unique_ptr<Plan> plan_batch(graph::Graph batch, int64_t images, int threads,
+                                 FunctionRef<std::unique_ptr<Plan>(int threads)> plan_image);
 
 }  // namespace assay::runtime

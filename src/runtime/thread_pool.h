@@ -1,16 +1,16 @@
 #pragma once
 
-#include <atomic>
-#include <thread>
-#include <vector>
+#include <cstdint>
+#include <memory>
 
-#include "kernels/kernel.h"
+#include "base/workers.h"
 
 namespace assay::runtime {
 
 /// The threads of one session. They spin between jobs and sleep only after a pause, so a run wakes
 /// them once. The caller takes every task that nobody has claimed, so it never waits for a sleeper.
-class ThreadPool : public kernels::Workers {
+/// In a child of fork(), the first job starts new ones.
+class ThreadPool : public Workers {
  public:
   /// `threads` includes the caller. Throws LimitError if the system refuses one.
   explicit ThreadPool(int threads);
@@ -20,25 +20,12 @@ class ThreadPool : public kernels::Workers {
   void for_each(int64_t tasks, FunctionRef<void(int64_t task, int thread)> work) override;
 
  private:
-  static constexpr size_t kCacheLine = 64;
+  class Crew;
 
-  // One thread's share of a job. Having the same share of each layer keeps its data in its cache.
-  struct alignas(kCacheLine) Share {
-    std::atomic<int64_t> unclaimed = 0;
-    int64_t end = 0;
-  };
-
-  void take_tasks(int thread);
-  void serve(int thread);
-  void stop();
+  void drop_lost_crew();
 
   int threads_;
-  std::vector<Share> shares_;
-  const FunctionRef<void(int64_t, int)>* work_ = nullptr;
-  alignas(kCacheLine) std::atomic<int64_t> unfinished_ = 0;
-  alignas(kCacheLine) std::atomic<uint32_t> job_ = 0;
-  std::atomic<bool> stopping_ = false;
-  std::vector<std::thread> helpers_;
+  std::unique_ptr<Crew> crew_;
 };
 
 }  // namespace assay::runtime

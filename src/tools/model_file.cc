@@ -15,8 +15,8 @@ ModelFile open_model_file(const std::string& path, const Limits& limits) {
   }
 
   Bytes bytes = read_file(path, limits.file_bytes);
-  if (!is_description(bytes)) return {path, std::move(bytes)};
-  Description description = read_description(path, limits);
+  if (!cases::is_description(bytes)) return {path, std::move(bytes)};
+  cases::Description description = cases::read_description(path, limits);
   return {description.graph_path, read_file(description.graph_path, limits.file_bytes),
           std::move(description.inputs)};
 }

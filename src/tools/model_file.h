@@ -6,7 +6,7 @@
 
 #include "assay/options.h"
 #include "base/bytes.h"
-#include "tools/test/description.h"
+#include "cases/description.h"
 
 namespace assay::tools {
 
@@ -14,7 +14,7 @@ struct ModelFile {
   std::string path;
   Bytes bytes;
   /// Those that came with a case.
-  std::vector<NamedFile> inputs;
+  std::vector<cases::NamedFile> inputs;
 };
 
 /// Takes a model, a case's desc.json, or the folder that holds one.

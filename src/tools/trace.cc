@@ -58,8 +58,8 @@ Subject open_subject(const TraceRequest& request) {
   ModelFile file = open_model_file(request.model, request.options.limits);
   Model model = api::model_of(file.path, file.bytes, request.options);
   std::vector<std::vector<Tensor>> runs =
-      request.steps > 0 ? gather_steps(model, request.inputs, request.steps)
-                        : std::vector(1, gather_inputs(model, request.inputs, file.inputs));
+      request.steps > 0 ? cases::gather_steps(model, request.inputs, request.steps)
+                        : std::vector(1, cases::gather_inputs(model, request.inputs, file.inputs));
   return {std::move(file), std::move(model), std::move(runs)};
 }
 
@@ -70,14 +70,15 @@ Trace::Trace(const Subject& subject, const Options& options)
   open.main().outputs = watched;
   const Model model = api::model_of(subject.file.path, std::move(open), options);
   Session session = model.session();
-  for (size_t i = 0; i + 1 < subject.runs.size(); ++i) session.run(views_of(subject.runs[i]));
+  for (size_t i = 0; i + 1 < subject.runs.size(); ++i)
+    session.run(cases::views_of(subject.runs[i]));
   if (subject.runs.size() > 1) remember_state(model, session);
 
   const auto keep = [&](const std::vector<ValueId>& values, std::vector<Tensor> tensors) {
     std::vector<Arrays> groups = group_by_value(graph_, values, std::move(tensors));
     for (size_t i = 0; i < values.size(); ++i) arrays_[values[i]] = std::move(groups[i]);
   };
-  keep(watched, session.run(views_of(subject.runs.back())));
+  keep(watched, session.run(cases::views_of(subject.runs.back())));
   keep(graph_.main().inputs, subject.runs.back());
 }
 

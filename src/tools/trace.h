@@ -8,9 +8,9 @@
 
 #include "assay/model.h"
 #include "base/function_ref.h"
+#include "cases/inputs.h"
 #include "graph/graph.h"
 #include "passes/cut_layer.h"
-#include "tools/inputs.h"
 #include "tools/model_file.h"
 
 namespace assay::tools {
@@ -18,7 +18,7 @@ namespace assay::tools {
 struct TraceRequest {
   std::string model;
   Options options;
-  InputRequest inputs;
+  cases::InputRequest inputs;
   /// If positive, each input has a first axis of steps, and the run of this step counts. State
   /// carries over from those before.
   int64_t steps = 0;

@@ -96,6 +96,7 @@ TEST(PublicNames, Classes) {
   pin<Tensors(Views), Session>(&Session::run);
   pin<Tensors(std::initializer_list<TensorView>), Session>(&Session::run);
   pin<Tensors(Views, std::span<const int>), Session>(&Session::run);
+  pin<void(Views, std::span<const MutableTensorView>), Session>(&Session::run_into);
   pin<Profile(Views), Session>(&Session::profile);
   pin<void(), Session>(&Session::reset);
   pin<Tensor(Text), Session>(&Session::variable);
@@ -109,6 +110,7 @@ TEST(PublicNames, Classes) {
   pin<int64_t() const, Tensor>(&Tensor::size);
   pin<std::span<std::byte>(), Tensor>(&Tensor::bytes);
   pin<std::span<const std::byte>() const, Tensor>(&Tensor::bytes);
+  pin<MutableTensorView(), Tensor>(&Tensor::mutable_view);
   pin<std::span<float>(), Tensor>(&Tensor::values<float>);
   pin<std::span<const float>() const, Tensor>(&Tensor::values<float>);
 }
@@ -123,6 +125,8 @@ TEST(PublicNames, Fields) {
                         .ranked = true,
                         .quantization = quantization};
   [[maybe_unused]] const TensorView view{.dtype = info.dtype, .shape = info.shape, .data = nullptr};
+  [[maybe_unused]] const MutableTensorView target{
+      .dtype = info.dtype, .shape = info.shape, .data = nullptr};
   const LayerInfo layer{.index = 1, .name = "y", .op = "ADD"};
   [[maybe_unused]] const Profile profile{
       .steps = {StepProfile{.layers = {layer}, .kernel = "k", .seconds = 1}},
@@ -131,14 +135,15 @@ TEST(PublicNames, Fields) {
   constexpr Options kDefaults;
   static_assert(kDefaults.engine == Engine::kFast && kDefaults.threads == 1 &&
                 kDefaults.arithmetic == Arithmetic::kTflm && kDefaults.level == Level::k8K &&
-                kDefaults.floats == Floats::kRounded);
+                kDefaults.floats == Floats::kRounded && !kDefaults.strict);
   [[maybe_unused]] constexpr Options kOptions{
       .engine = {},
       .threads = 1,
       .arithmetic = {},
       .level = {},
       .floats = {},
-      .limits = {.file_bytes = 1, .tensor_bytes = 1, .nesting = 1, .loop_iterations = 1}};
+      .limits = {.file_bytes = 1, .tensor_bytes = 1, .nesting = 1, .loop_iterations = 1},
+      .strict = true};
 }
 
 TEST(PublicNames, CConstantsAndFields) {
@@ -157,7 +162,8 @@ TEST(PublicNames, CConstantsAndFields) {
                               .max_file_bytes = 1,
                               .max_tensor_bytes = 1,
                               .max_nesting = 1,
-                              .max_loop_iterations = 1};
+                              .max_loop_iterations = 1,
+                              .strict = 1};
   const assay_tensor tensor{
       .dtype = ASSAY_INT8, .rank = 0, .shape = nullptr, .data = nullptr, .bytes = 0};
   const assay_tensor_info info{.name = "",
@@ -171,7 +177,8 @@ TEST(PublicNames, CConstantsAndFields) {
                                .zero_points = nullptr,
                                .axis = 0};
   // Compiled callers depend on the sizes, here those of 64-bit systems.
-  EXPECT_EQ(sizeof options, 64);
+  EXPECT_EQ(offsetof(assay_options, strict), 64);  // Where it ends for the first symbols.
+  EXPECT_EQ(sizeof options, 72);
   EXPECT_EQ(sizeof tensor, 32);
   EXPECT_EQ(sizeof info, 72);
 }

@@ -1,3 +1,4 @@
+#include <cstring>
 #include <thread>
 
 #include "api/model_state.h"
@@ -17,11 +18,11 @@ graph::Graph doubling_loop() {
   graph.subgraphs.resize(3);
   ops::Builder main(graph), condition(graph, 1), body(graph, 2);
   const ValueId tested = condition.input("x", kInt32, {1}), carried = body.input("x", kInt32, {1});
-  condition.output("more",
-                   condition.add("GREATER_EQUAL", {condition.integer(kInt32, 100), tested}, kBool));
-  body.output("twice", body.add("ADD", {carried, carried}, kInt32));
+  condition.output(
+      "more", condition.add(Op::kGreaterEqual, {condition.integer(kInt32, 100), tested}, kBool));
+  body.output("twice", body.add(Op::kAdd, {carried, carried}, kInt32));
   const ValueId x = main.input("x", kInt32, {1}), y = main.result(kInt32);
-  main.add_unchecked({"WHILE_LOOP", {x}, {y}, {}, {1, 2}});
+  main.add_unchecked({Op::kWhileLoop, {x}, {y}, {}, {1, 2}});
   main.output("y", y);
   return graph;
 }
@@ -34,6 +35,35 @@ TEST(Session, LoopsUntilTheConditionFailsOrTheLimitIsReached) {
     EXPECT_EQ(run(3), Values{192});
     EXPECT_TRUE(throws<LimitError>("limit of 6 iterations", [&] { run(0); }));
     EXPECT_EQ(run(101), Values{101});
+  }
+}
+
+TEST(Session, WritesIntoTheCallersMemory) {
+  for (const Engine engine : {Engine::kFast, Engine::kReference}) {
+    graph::Graph graph;
+    ops::Builder builder(graph);
+    const ValueId x = builder.input("x", kInt32, {3});
+    builder.output("y", builder.add(Op::kAdd, {x, x}, kInt32));
+    Session session = api::model_of("graph", graph, {.engine = engine}).session();
+    Tensor input = tensor_of(kInt32, {1, -2, 300});
+    const auto run = [&](const std::vector<MutableTensorView>& outputs) {
+      session.run_into(std::vector<TensorView>{input}, outputs);
+    };
+    for (const size_t offset : {4, 5}) {  // Aligned, and not.
+      std::vector<uint8_t> memory(20, 0xEE), expected = memory;
+      std::memcpy(&expected[offset], tensor_of(kInt32, {2, -4, 600}).bytes().data(), 12);
+      run({{kInt32, input.shape(), &memory[offset]}});
+      EXPECT_EQ(memory, expected);
+    }
+    Tensor narrow(kInt16, {3}), longer(kInt32, {4});
+    EXPECT_TRUE(
+        throws<InputError>("its memory is int16 [3]", [&] { run({narrow.mutable_view()}); }));
+    EXPECT_TRUE(
+        throws<InputError>("its memory is int32 [4]", [&] { run({longer.mutable_view()}); }));
+    EXPECT_TRUE(throws<InputError>("overlaps", [&] { run({input.mutable_view()}); }));
+    EXPECT_TRUE(
+        throws<InputError>("has no memory", [&] { run({{kInt32, input.shape(), nullptr}}); }));
+    EXPECT_TRUE(throws<InputError>("number of outputs", [&] { run({}); }));
   }
 }
 
@@ -63,11 +93,12 @@ TEST(CustomOperator, CallsTheRegisteredFunctionOrNamesTheMissingOne) {
   graph::Graph graph;
   ops::Builder builder(graph);
   const ValueId x = builder.input("x", kInt8, {2}), y = graph.add({.type = {kInt32, {1}}});
-  builder.add_unchecked(
-      {"CUSTOM",
-       {x},
-       {y},
-       {{"operator_name", "Pick"}, {"domain_name", "vendor"}, {"implementation_attrs", "\1"}}});
+  builder.add_unchecked({Op::kCustom,
+                         {x},
+                         {y},
+                         {{attr::kOperatorName, "Pick"},
+                          {attr::kDomainName, "vendor"},
+                          {attr::kImplementationAttrs, "\1"}}});
   builder.output("y", y);
   const auto run = [&] {
     return api::model_of("", graph).session().run({tensor_of(kInt8, {5, 6})})[0];

@@ -1,6 +1,6 @@
-#include "formats/npy.h"
-#include "formats/packing.h"
-#include "formats/tensor_json.h"
+#include "formats/tensors/npy.h"
+#include "formats/tensors/packing.h"
+#include "formats/tensors/tensor_json.h"
 #include "support/tensors.h"
 
 namespace assay::formats {

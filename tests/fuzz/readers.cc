@@ -4,17 +4,22 @@
 #include <stdexcept>
 
 #include "api/model_state.h"
+#include "api/ports.h"
+#include "api/prepare.h"
 #include "base/fail.h"
+#include "cases/case_kind.h"
+#include "cases/inputs.h"
 #include "formats/benchdnn/batch.h"
 #include "formats/cmsis/read.h"
-#include "formats/csv.h"
-#include "formats/tensor_file.h"
+#include "formats/read.h"
+#include "formats/tensors/csv.h"
+#include "formats/tensors/tensor_file.h"
 #include "ops/builder.h"
+#include "ops/operator.h"
+#include "ops/validate.h"
 #include "support/temporary_folder.h"
 #include "tools/conv/check.h"
 #include "tools/convert/convert.h"
-#include "tools/inputs.h"
-#include "tools/test/case_kind.h"
 
 namespace assay::fuzz {
 namespace {
@@ -38,48 +43,99 @@ bool may_leave_folder(std::string_view file) {
                              [&](const char* start) { return file.find(start) != file.npos; });
 }
 
-bool has_floats(const Model& model) {
-  const auto holds_floats = [](const TensorInfo& tensor) { return is_float(tensor.dtype); };
-  return std::ranges::any_of(model.tensors(), holds_floats) ||
-         std::ranges::any_of(model.variables(), holds_floats);
+// The values that may differ between the engines: those that depend on a float which is rounded
+// more than once. Whatever passes through a subgraph or a variable counts as such if any value
+// does.
+std::vector<bool> find_inexact(const graph::Graph& graph) {
+  const auto is_inexact = [&](const graph::Node& node) {
+    const auto holds_floats = [&](graph::ValueId id) {
+      return is_float(graph.values[id].type.dtype);
+    };
+    return std::ranges::any_of(node.outputs, holds_floats) &&
+           !ops::has_trait(node.op, ops::kNeverRounds) &&
+           !ops::has_trait(node.op, ops::kCorrectlyRounded);
+  };
+  const bool has_any = std::ranges::any_of(graph.subgraphs, [&](const graph::Subgraph& subgraph) {
+    return std::ranges::any_of(subgraph.nodes, is_inexact);
+  });
+  std::vector<bool> inexact(graph.values.size());
+  for (const graph::Node& node : graph.main().nodes) {
+    const bool inherits =
+        std::ranges::any_of(node.inputs, [&](graph::ValueId id) { return inexact[id]; });
+    for (const graph::ValueId id : node.outputs) {
+      inexact[id] = inherits || is_inexact(node) || (has_any && ops::has_effects(node));
+    }
+  }
+  return inexact;
 }
 
-// Where the reference engine gives integers, the fast one must give the same.
-void run_on_both_engines(FunctionRef<Model(const Options&)> load, Options options,
+// Empty where a REQUIRE fails.
+std::optional<std::vector<Tensor>> try_run(const Model& model, const std::vector<Tensor>& inputs,
+                                           std::span<const int> tensors) {
+  try {
+    Session session = model.session();
+    return tensors.empty() ? session.run(cases::views_of(inputs))
+                           : session.run(cases::views_of(inputs), tensors);
+  } catch (const UnpredictableError&) {
+    return std::nullopt;
+  }
+}
+
+// The engines must give the same for every tensor that is exact, and a strict one the same outcome.
+void run_on_both_engines(graph::Graph graph, Options options,
                          FunctionRef<std::vector<Tensor>(const Model&)> inputs_for) {
   options.engine = Engine::kReference;
-  const Model reference = load(options);
-  const std::vector<Tensor> inputs = inputs_for(reference);
-  std::optional<std::vector<Tensor>> expected;
-  try {
-    expected = reference.session().run(tools::views_of(inputs));
-  } catch (const UnpredictableError&) {
-    expected.reset();  // The fast engine must still be safe.
-  }
+  const Model reference = api::model_of("graph", graph, options);
   options.engine = Engine::kFast;
-  const std::vector<Tensor> outputs = load(options).session().run(tools::views_of(inputs));
-  if (expected && !has_floats(reference) && outputs != *expected) {
-    throw std::logic_error("the engines disagree");
-  }
+  const Model fast = api::model_of("graph", graph, options);
+  const std::vector<Tensor> inputs = inputs_for(reference);
+  api::check(graph, options);
+  const std::vector<bool> inexact = find_inexact(graph);
+  const auto is_inexact = [&](graph::ValueId id) -> bool { return inexact[id]; };
+  const bool is_exact = std::ranges::count(inexact, true) == 0;
+
+  // Asking for a tensor keeps it from being fused, so the outputs alone are compared first.
+  const auto compare = [&](const std::vector<graph::ValueId>& values,
+                           std::span<const int> tensors) {
+    const auto expected = try_run(reference, inputs, tensors),
+               results = try_run(fast, inputs, tensors);
+    if (is_exact && (options.strict || expected) && expected.has_value() != results.has_value()) {
+      throw std::logic_error("the engines disagree on the outcome");
+    }
+    for (size_t i = 0, port = 0; expected && results && i < values.size(); ++i) {
+      if (!is_inexact(values[i]) && cases::compare((*results)[port], (*expected)[port])) {
+        throw std::logic_error("the engines disagree");
+      }
+      port += graph.values[values[i]].type.block_scaled ? 2 : 1;
+    }
+  };
+  compare(graph.main().outputs, {});
+  std::vector<graph::ValueId> earlier = api::layer_outputs(graph);
+  std::erase_if(earlier, is_inexact);
+  if (is_exact || earlier.empty()) return;
+  const std::vector<int> indices =
+      api::indices_of(api::ports_of(graph, earlier, api::Shapes::kChecked));
+  compare(api::values_at(graph, indices), indices);
 }
 
 void run_graph(const graph::Graph& graph, const std::vector<Tensor>& inputs) {
-  run_on_both_engines(
-      [&](const Options& options) { return api::model_of("graph", graph, options); },
-      {.limits = kLimits}, [&](const Model&) { return inputs; });
+  run_on_both_engines(graph, {.limits = kLimits}, [&](const Model&) { return inputs; });
 }
 
 void exercise_model(std::string_view file) {
   Options options{.arithmetic = static_cast<Arithmetic>(choice(file, 3)),
                   .level = static_cast<Level>(choice(file, 2)),
-                  .limits = kLimits};
+                  .limits = kLimits,
+                  .strict = choice(file, 11) < 5};
   const auto load = [&](const Options& chosen) {
     return Model::from_bytes(std::as_bytes(std::span(file)), chosen);
   };
   const auto random_inputs = [](const Model& model) {
-    return tools::gather_inputs(model, {.random = true});
+    return cases::gather_inputs(model, {.random = true});
   };
-  run_on_both_engines(load, options, random_inputs);
+  load(options);
+  run_on_both_engines(formats::read_model(Bytes::owning(std::string(file)), options), options,
+                      random_inputs);
 
   if (choice(file, 7) == 0) {
     const std::string path = folder().write("model", file);
@@ -87,7 +143,7 @@ void exercise_model(std::string_view file) {
   } else if (choice(file, 7) == 1) {
     options.floats = choice(file, 5) == 0 ? Floats::kPrecise : Floats::kBounds;
     const Model model = load(options);
-    model.session().run(tools::views_of(random_inputs(model)));
+    model.session().run(cases::views_of(random_inputs(model)));
   }
 }
 
@@ -142,7 +198,7 @@ void exercise_description(std::string_view file) {
   if (may_leave_folder(file)) return;
   folder().write("desc.json", file);
   const auto engine = static_cast<Engine>(choice(file, 2));
-  tools::kTosaCase.judge({folder().path()}, "desc.json", {{.engine = engine, .limits = kLimits}});
+  cases::kTosaCase.judge({folder().path()}, "desc.json", {{.engine = engine, .limits = kLimits}});
 }
 
 void exercise_header(std::string_view file) {
@@ -171,7 +227,7 @@ void exercise_batch(std::string_view file) {
   const formats::benchdnn::Problem& problem = batch.problems[choice(file, batch.problems.size())];
   arguments_of(problem);
   if (!is_small(problem.descriptor)) return;
-  if (const tools::Mismatch mismatch = tools::check_workload(tools::Workload(problem), {})) {
+  if (const cases::Mismatch mismatch = tools::check_workload(tools::Workload(problem), {})) {
     throw std::logic_error(*mismatch);
   }
 }

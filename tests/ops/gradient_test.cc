@@ -22,9 +22,9 @@ double inner_product(const Tensor& a, const Tensor& b) {
   return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
-Tensor gradient(std::string_view op, const Tensor& of_output, const Tensor& factor,
+Tensor gradient(Op op, const Tensor& of_output, const Tensor& factor,
                 const graph::Attributes& attributes) {
-  return OneNode{std::string(op), {of_output, factor}, DType::kFloat32, attributes}.run(
+  return OneNode{op, {of_output, factor}, DType::kFloat32, attributes}.run(
       {.engine = Engine::kReference});
 }
 
@@ -48,32 +48,34 @@ TEST(Gradient, IsTheAdjointOfTheConvolution) {
     }
     x_shape.push_back(groups * inputs);
     w_shape.push_back(inputs);
-    const graph::Attributes attributes = {{"pad", pad},
-                                          {"stride", stride},
-                                          {"dilation", dilation},
-                                          {"groups", groups},
-                                          {"acc_type", DType::kFloat32}};
+    const graph::Attributes attributes = {{attr::kPad, pad},
+                                          {attr::kStride, stride},
+                                          {attr::kDilation, dilation},
+                                          {attr::kGroups, groups},
+                                          {attr::kAccType, DType::kFloat32}};
     const Tensor x = small_integers(random, x_shape), w = small_integers(random, w_shape),
                  zero = f32({0});
     const Tensor y =
-        OneNode{"GROUPED_CONV", {x, w, zero, zero, zero}, DType::kFloat32, attributes}.run(
+        OneNode{Op::kGroupedConv, {x, w, zero, zero, zero}, DType::kFloat32, attributes}.run(
             {.engine = Engine::kReference});
     const Tensor d = small_integers(random, y.shape());
-    EXPECT_EQ(inner_product(x, gradient(ops::kInputGradient, d, w, attributes)),
+    EXPECT_EQ(inner_product(x, gradient(Op::kConvInputGradient, d, w, attributes)),
               inner_product(y, d));
-    EXPECT_EQ(inner_product(w, gradient(ops::kWeightGradient, d, x, attributes)),
+    EXPECT_EQ(inner_product(w, gradient(Op::kConvWeightGradient, d, x, attributes)),
               inner_product(y, d));
   }
 }
 
 TEST(Gradient, RefusesShapesOfNoConvolution) {
-  const graph::Attributes attributes = {
-      {"pad", Shape{0, 0}}, {"stride", Shape{1}}, {"dilation", Shape{1}}, {"groups", 1}};
+  const graph::Attributes attributes = {{attr::kPad, Shape{0, 0}},
+                                        {attr::kStride, Shape{1}},
+                                        {attr::kDilation, Shape{1}},
+                                        {attr::kGroups, 1}};
   EXPECT_TRUE(throws<GraphError>("the weights are for 2", [&] {
-    gradient(ops::kInputGradient, f32({}, {1, 4, 3}), f32({}, {2, 1, 1}), attributes);
+    gradient(Op::kConvInputGradient, f32({}, {1, 4, 3}), f32({}, {2, 1, 1}), attributes);
   }));
   EXPECT_TRUE(throws<GraphError>("kernel size", [&] {
-    gradient(ops::kWeightGradient, f32({}, {1, 4, 1}), f32({}, {1, 2, 1}), attributes);
+    gradient(Op::kConvWeightGradient, f32({}, {1, 4, 1}), f32({}, {1, 2, 1}), attributes);
   }));
 }
 

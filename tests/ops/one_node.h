@@ -11,7 +11,7 @@ namespace assay::testing {
 
 /// A graph of one node. Its first `fed` operands are inputs, and the others constants.
 struct OneNode {
-  std::string op;
+  Op op;
   std::vector<Tensor> operands;
   DType output;
   graph::Attributes attributes;
@@ -26,7 +26,7 @@ struct OneNode {
       ids.push_back(ids.size() < fed ? builder.input("x", operand.dtype(), operand.shape())
                                      : builder.constant(operand));
     }
-    builder.begin_layer({.name = "y", .op = op});
+    builder.begin_layer({.name = "y", .op = std::string(name_of(op))});
     const graph::ValueId result = builder.result(output);
     builder.add_unchecked({op, ids, {result}, attributes});
     builder.output("y", result);
@@ -51,28 +51,29 @@ inline Tensor shape_of(const Values& values) { return tensor_of(DType::kShape, v
 
 inline graph::Attributes convolution(const Shape& pad = {0, 0, 0, 0}, const Shape& stride = {1, 1},
                                      const Shape& dilation = {1, 1}) {
-  return {{"pad", pad},
-          {"out_pad", pad},
-          {"stride", stride},
-          {"dilation", dilation},
-          {"acc_type", DType::kInt32}};
+  return {{attr::kPad, pad},
+          {attr::kOutPad, pad},
+          {attr::kStride, stride},
+          {attr::kDilation, dilation},
+          {attr::kAccType, DType::kInt32}};
 }
 
 inline graph::Attributes pool(const Shape& kernel, const Shape& stride = {1, 1},
                               const Shape& pad = {0, 0, 0, 0}) {
-  return {{"kernel", kernel},
-          {"stride", stride},
-          {"pad", pad},
-          {"acc_type", DType::kInt32},
-          {"nan_mode", "PROPAGATE"}};
+  return {{attr::kKernel, kernel},
+          {attr::kStride, stride},
+          {attr::kPad, pad},
+          {attr::kAccType, DType::kInt32},
+          {attr::kNanMode, NanMode::kPropagate}};
 }
 
-inline graph::Attributes rescaling(bool scale32 = true, const char* rounding = "SINGLE_ROUND") {
-  return {{"scale32", scale32}, {"rounding_mode", rounding}};
+inline graph::Attributes rescaling(bool scale32 = true,
+                                   RoundingMode rounding = RoundingMode::kSingleRound) {
+  return {{attr::kScale32, scale32}, {attr::kRoundingMode, rounding}};
 }
 
-inline graph::Attributes along(int64_t axis, const char* nan_mode = "PROPAGATE") {
-  return {{"axis", axis}, {"nan_mode", nan_mode}};
+inline graph::Attributes along(int64_t axis, NanMode nan_mode = NanMode::kPropagate) {
+  return {{attr::kAxis, axis}, {attr::kNanMode, nan_mode}};
 }
 
 }  // namespace assay::testing

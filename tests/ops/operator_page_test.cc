@@ -24,7 +24,7 @@ std::string_view first_version(const Operator& op) {
       !op.types.empty() && std::all_of(op.types.begin(), op.types.end(), is_draft);
   if (only_draft || lists(op.needs, "1.1")) return "1.1";
   const formats::tosa::Enumerators legacy = formats::tosa::operator_names({.major = 0});
-  const auto found = std::find(legacy.begin(), legacy.end(), op.name);
+  const auto found = std::find(legacy.begin(), legacy.end(), name_of(op.id));
   if (found == legacy.end()) return "1.0";
   return found < std::find(legacy.begin(), legacy.end(), "FFT2D") ? "0.30" : "0.80";
 }
@@ -41,13 +41,16 @@ std::string describe(const TypeRule& rule) {
 std::string tables() {
   std::string text;
   for (const Family& family : operator_table()) {
-    text += fmt::format("\n## {}\n\n| Operator | Since | Operands | Types |\n|---|---|---|---|\n",
-                        family.name);
+    text += fmt::format(
+        "\n## {}\n\n| Operator | Since | Operands | Attributes | Types |\n|---|---|---|---|---|\n",
+        family.name);
     for (const Operator& op : family.operators) {
       std::vector<std::string> rules(op.types.size());
       std::transform(op.types.begin(), op.types.end(), rules.begin(), describe);
-      text += fmt::format("| {} | {} | `{}` | {} |\n", op.name, first_version(op), op.signature,
-                          fmt::join(rules, "<br>"));
+      std::vector<std::string_view> attributes(op.attributes.size());
+      std::ranges::transform(op.attributes, attributes.begin(), &graph::AttributeKey::name);
+      text += fmt::format("| {} | {} | `{}` | {} | {} |\n", op.id, first_version(op), op.signature,
+                          fmt::join(attributes, ", "), fmt::join(rules, "<br>"));
     }
   }
   return text;
@@ -60,10 +63,19 @@ TEST(OperatorTable, IsWhatTheDocsShow) {
   EXPECT_TRUE(read_file(kPage).text() == current) << "run this test with ASSAY_UPDATE_DOCS=1";
 }
 
+TEST(OperatorTable, HasOneRowForEachEnumerator) {
+  std::vector<std::string_view> names;
+  for (const Family& family : operator_table()) {
+    for (const Operator& op : family.operators) names.push_back(name_of(op.id));
+  }
+  EXPECT_TRUE(std::ranges::is_permutation(names, kOpNames));
+}
+
 TEST(OperatorTable, HasEveryOperatorOfTheSchema) {
   for (const std::string_view name : formats::tosa::operator_names({}).subspan(1)) {
     if (name != "VARIABLE") {
-      EXPECT_EQ(operator_named(name).name, name);
+      ASSERT_TRUE(op_named(name)) << name;
+      EXPECT_EQ(name_of(operator_of(*op_named(name)).id), name);
     }
   }
 }

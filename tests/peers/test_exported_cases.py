@@ -17,7 +17,10 @@ def assert_arm_agrees(case):
         if expected.dtype.kind == "f":
             np.testing.assert_allclose(result, expected, rtol=1e-4, atol=1e-4)
         else:
-            np.testing.assert_array_equal(result.astype(expected.dtype), expected)
+            # Arm's model may hold a type in a wider one, but its values must be the same.
+            assert result.dtype.kind in "biu"
+            assert result.shape == expected.shape
+            assert result.tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize(

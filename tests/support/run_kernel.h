@@ -12,7 +12,7 @@
 namespace assay::testing {
 
 /// Deals tasks out in turn to threads that it starts for each call, so that all of them get some.
-class SimpleWorkers final : public kernels::Workers {
+class SimpleWorkers final : public Workers {
  public:
   explicit SimpleWorkers(int threads) : threads_(threads) {}
 
@@ -37,7 +37,7 @@ class SimpleWorkers final : public kernels::Workers {
 /// Runs `kernel`, which was made for `threads`, with scratch memory that ends at an unmapped page.
 inline void run_kernel(const kernels::Kernel& kernel, const std::vector<const void*>& inputs,
                        const std::vector<void*>& outputs, int threads = 1) {
-  const GuardedBuffer<std::byte> scratch(round_up(kernel.scratch_bytes(), kernels::kAlignment));
+  const GuardedBuffer<std::byte> scratch(round_up(kernel.scratch_bytes(), kAlignment));
   SimpleWorkers workers(threads);
   kernel.run({inputs, outputs, scratch.data(), workers});
 }

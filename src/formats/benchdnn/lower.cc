@@ -75,18 +75,19 @@ class Lowering {
 
   void backward_data() {
     const ValueId gradient = builder_.add_input(destination_);
-    add_gradient(ops::kInputGradient, gradient, weights_, builder_.add_drawn(weights_), source_);
+    add_gradient(Op::kConvInputGradient, gradient, weights_, builder_.add_drawn(weights_), source_);
   }
 
   void backward_weights() {
     const ValueId gradient = builder_.add_input(destination_);
-    add_gradient(ops::kWeightGradient, gradient, source_, builder_.add_input(source_), weights_);
+    add_gradient(Op::kConvWeightGradient, gradient, source_, builder_.add_input(source_), weights_);
     if (const std::optional<DType> dtype = settings_.bias_type()) {
       const int64_t channels = descriptor_.output_channels;
       const ValueId rows =
           builder_.reshape(builder_.convert(gradient, destination_.dtype, DType::kFloat32),
                            {builder_.type(gradient).size() / channels, channels});
-      const ValueId sums = builder_.add("REDUCE_SUM", {rows}, DType::kFloat32, {{"axis", 0}});
+      const ValueId sums =
+          builder_.add(Op::kReduceSum, {rows}, DType::kFloat32, {{attr::kAxis, 0}});
       builder_.add_output({"bia", *dtype, {channels}},
                           builder_.convert(sums, DType::kFloat32, *dtype));
     }
@@ -94,7 +95,7 @@ class Lowering {
 
  private:
   // Operators take two floats of one type. Any other pair meets in float32.
-  static DType common_type(const Operand& a, const Operand& b) {
+  static DType common_type(const ProblemTensor& a, const ProblemTensor& b) {
     return a.dtype == b.dtype && is_float(a.dtype) ? a.dtype : DType::kFloat32;
   }
 
@@ -105,15 +106,17 @@ class Lowering {
       stride.push_back(axis.stride);
       dilation.push_back(axis.dilation());
     }
-    return {
-        {"pad", pad}, {"stride", stride}, {"dilation", dilation}, {"groups", descriptor_.groups}};
+    return {{attr::kPad, pad},
+            {attr::kStride, stride},
+            {attr::kDilation, dilation},
+            {attr::kGroups, descriptor_.groups}};
   }
 
-  void add_gradient(std::string_view op, ValueId gradient, const Operand& factor, ValueId values,
-                    const Operand& result) {
+  void add_gradient(Op op, ValueId gradient, const ProblemTensor& factor, ValueId values,
+                    const ProblemTensor& result) {
     const DType dtype = common_type(destination_, factor);
     const DType sum_type = is_float(result.dtype) ? result.dtype : DType::kFloat32;
-    const ValueId sums = builder_.add(std::string(op),
+    const ValueId sums = builder_.add(op,
                                       {builder_.convert(gradient, destination_.dtype, dtype),
                                        builder_.convert(values, factor.dtype, dtype)},
                                       sum_type, geometry());
@@ -123,8 +126,8 @@ class Lowering {
   ValueId convolve(ValueId source, int64_t source_zp, ValueId weights, int64_t weight_zp,
                    const Channels& bias, DType dtype) {
     graph::Attributes attributes = geometry();
-    attributes.set("acc_type", is_float(dtype) ? DType::kFloat32 : DType::kInt32);
-    return builder_.add("GROUPED_CONV",
+    attributes.set(attr::kAccType, is_float(dtype) ? DType::kFloat32 : DType::kInt32);
+    return builder_.add(Op::kGroupedConv,
                         {source, weights, builder_.channel_constant(dtype, bias, 1),
                          builder_.integer(builder_.dtype(source), source_zp),
                          builder_.integer(builder_.dtype(weights), weight_zp)},
@@ -166,11 +169,12 @@ class Lowering {
   }
 
   // `value` as `dtype`, which is int32 or float32, less its zero points.
-  ValueId centred(ValueId value, const Operand& operand, const Parameter& zero_point, DType dtype) {
+  ValueId centred(ValueId value, const ProblemTensor& operand, const Parameter& zero_point,
+                  DType dtype) {
     value = builder_.convert(value, operand.dtype, dtype);
     if (zero_point == Parameter{}) return value;
     const Channels zero_points = draw_zero_points(zero_point, operand.shape.back());
-    return builder_.add("SUB", {value, builder_.channel_constant(dtype, zero_points, rank_)},
+    return builder_.add(Op::kSub, {value, builder_.channel_constant(dtype, zero_points, rank_)},
                         dtype);
   }
 
@@ -196,7 +200,7 @@ class Lowering {
   }
 
   ValueId integer_sums(ValueId source, ValueId weights, const Channels& bias) {
-    const auto signed_bytes = [&](ValueId value, const Operand& operand) {
+    const auto signed_bytes = [&](ValueId value, const ProblemTensor& operand) {
       return operand.dtype == DType::kUint8 ? builder_.flip_sign(value) : value;
     };
     const Parameters& zero_points = settings_.zero_points;
@@ -238,7 +242,7 @@ class Lowering {
       spec.output_zp = as_int8(dtype, zero_point.value);
     } else {
       const Channels offsets = draw_zero_points(zero_point, descriptor_.output_channels);
-      sums = builder_.add("ADD",
+      sums = builder_.add(Op::kAdd,
                           {builder_.rescale(sums, DType::kInt32, spec),
                            builder_.channel_constant(DType::kInt32, offsets, rank_)},
                           DType::kInt32);
@@ -251,7 +255,7 @@ class Lowering {
   // An input that varies along the axes in `mask`.
   Expr post_op_operand(DType dtype, int64_t mask, const Tag& tag) {
     const size_t number = builder_.graph().main().inputs.size();
-    Operand operand{fmt::format("operand{}", number), dtype, destination_.shape, tag};
+    ProblemTensor operand{fmt::format("operand{}", number), dtype, destination_.shape, tag};
     for (int axis = 0; axis < rank_; ++axis) {
       const int bit = axis == 0 ? 0 : axis == rank_ - 1 ? 1 : axis + 1;
       if ((mask >> bit & 1) == 0) operand.shape[axis] = 1;
@@ -280,9 +284,9 @@ class Lowering {
   const Settings& settings_;
   OperandBuilder builder_;
   int rank_;
-  Operand source_;
-  Operand weights_;
-  Operand destination_;
+  ProblemTensor source_;
+  ProblemTensor weights_;
+  ProblemTensor destination_;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ struct Storage {
   }
 };
 
-Storage storage_of(const Operand& operand) {
+Storage storage_of(const ProblemTensor& operand) {
   Storage storage{operand.shape, Permutation(operand.shape.size())};
   std::iota(storage.axes.begin(), storage.axes.end(), 0);
   if (operand.tag.is_any()) return storage;
@@ -43,34 +43,34 @@ Storage storage_of(const Operand& operand) {
   return storage;
 }
 
-void describe(graph::Graph& graph, ValueId value, const Operand& operand) {
+void describe(graph::Graph& graph, ValueId value, const ProblemTensor& operand) {
   graph.values[value].origin = std::make_shared<TensorInfo>(
       TensorInfo{operand.name, value, operand.dtype, graph.values[value].type.shape});
 }
 
 }  // namespace
 
-ValueId OperandBuilder::to_channels_last(const Operand& operand, ValueId stored) {
+ValueId OperandBuilder::to_channels_last(const ProblemTensor& operand, ValueId stored) {
   const Storage storage = storage_of(operand);
   Permutation inverse(storage.axes.size());
   for (int64_t i = 0; i < std::ssize(inverse); ++i) inverse[storage.axes[i]] = i;
   return reshape(storage.is_channels_last() ? stored : transpose(stored, inverse), operand.shape);
 }
 
-ValueId OperandBuilder::add_input(const Operand& operand) {
+ValueId OperandBuilder::add_input(const ProblemTensor& operand) {
   const ValueId stored =
       input(operand.name, graph::as_signed(operand.dtype), storage_of(operand).stored_shape());
   describe(graph(), stored, operand);
   return to_channels_last(operand, stored);
 }
 
-ValueId OperandBuilder::add_drawn(const Operand& operand) {
+ValueId OperandBuilder::add_drawn(const ProblemTensor& operand) {
   const Tensor values = draw_(operand.dtype, storage_of(operand).stored_shape());
   return to_channels_last(
       operand, constant({graph::as_signed(operand.dtype), values.shape(), values.bytes().data()}));
 }
 
-void OperandBuilder::add_output(const Operand& operand, ValueId value) {
+void OperandBuilder::add_output(const ProblemTensor& operand, ValueId value) {
   const Storage storage = storage_of(operand);
   value = reshape(value, storage.shape);
   if (!storage.is_channels_last()) value = transpose(value, storage.axes);
@@ -103,13 +103,14 @@ ValueId OperandBuilder::channel_constant(DType dtype, const std::vector<double>&
 
 ValueId OperandBuilder::convert(ValueId value, DType from, DType to) {
   if (from == to) return value;
-  if (from == DType::kUint8) return add("CAST", {value}, to, {{"input_unsigned", true}});
+  if (from == DType::kUint8) return add(Op::kCast, {value}, to, {{attr::kInputUnsigned, true}});
   if (to != DType::kUint8) return cast(value, to);
   return cast(cast(clamp(value, 0, 255), DType::kInt32), DType::kInt8);
 }
 
 ValueId OperandBuilder::flip_sign(ValueId value) {
-  return add("BITWISE_XOR", {value, integer(DType::kInt8, -128, type(value).rank())}, DType::kInt8);
+  return add(Op::kBitwiseXor, {value, integer(DType::kInt8, -128, type(value).rank())},
+             DType::kInt8);
 }
 
 }  // namespace assay::formats::benchdnn

@@ -15,7 +15,7 @@ namespace assay::formats::benchdnn {
 using Draw = FunctionRef<Tensor(DType, const Shape&)>;
 
 /// A tensor as the problem states it.
-struct Operand {
+struct ProblemTensor {
   std::string name;
   DType dtype;
   /// Channels last.
@@ -30,9 +30,9 @@ class OperandBuilder : public ops::Builder {
  public:
   OperandBuilder(graph::Graph& graph, Draw draw) : Builder(graph), draw_(draw) {}
 
-  ValueId add_input(const Operand& operand);
-  ValueId add_drawn(const Operand& operand);
-  void add_output(const Operand& operand, ValueId value);
+  ValueId add_input(const ProblemTensor& operand);
+  ValueId add_drawn(const ProblemTensor& operand);
+  void add_output(const ProblemTensor& operand, ValueId value);
 
   /// `count` numbers from `low` to `high`.
   std::vector<double> draw_reals(int64_t count, double low, double high) const;
@@ -47,7 +47,7 @@ class OperandBuilder : public ops::Builder {
   ValueId flip_sign(ValueId value);
 
  private:
-  ValueId to_channels_last(const Operand& operand, ValueId stored);
+  ValueId to_channels_last(const ProblemTensor& operand, ValueId stored);
 
   Draw draw_;
 };

@@ -8,7 +8,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/cmsis/headers.h"
-#include "formats/packing.h"
+#include "formats/tensors/packing.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 

@@ -18,7 +18,7 @@ int64_t natural(const TestData& data, std::string_view names) {
   return data.integer(names, 0, INT32_MAX);
 }
 
-void set_clamped_output(Layer& layer, const Shape& shape) {
+void set_clamped_output(LayerBuilder& layer, const Shape& shape) {
   const bool is_int8 = layer.data.dtype(kExpected) == DType::kInt8;
   const int64_t offset = is_int8 ? layer.data.integer("OUTPUT_OFFSET", INT16_MIN, INT16_MAX)
                                  : layer.zero_point("OUTPUT_OFFSET", kExpected);
@@ -28,7 +28,7 @@ void set_clamped_output(Layer& layer, const Shape& shape) {
   if (offset < INT8_MIN || offset > INT8_MAX) layer.subgraph.tensors.back().dtype = DType::kInt16;
 }
 
-void add_images(Layer& layer) {
+void add_images(LayerBuilder& layer) {
   layer.add_input(kInput, layer.data.shape({kBatch, "INPUT_H", "INPUT_W", "IN_CH"}),
                   layer.negated_offset("INPUT_OFFSET", kInput));
 }
@@ -38,7 +38,7 @@ Shape output_images(const TestData& data) {
 }
 
 // All that follows the input and the weights.
-void finish_convolution(Layer& layer) {
+void finish_convolution(LayerBuilder& layer) {
   const TestData& data = layer.data;
   layer.add_bias(kBias, data.size("OUT_CH"));
   layer.op.options = {{"stride_h", data.size("STRIDE_Y")},
@@ -50,18 +50,18 @@ void finish_convolution(Layer& layer) {
   set_clamped_output(layer, output_images(data));
 }
 
-void add_filters(Layer& layer) {
+void add_filters(LayerBuilder& layer) {
   layer.add_constant(layer.data.weights(
       kWeights, layer.data.shape({"OUT_CH", "FILTER_Y", "FILTER_X", "FILTER_CH IN_CH"})));
 }
 
-void convolution(Layer& layer) {
+void convolution(LayerBuilder& layer) {
   add_images(layer);
   add_filters(layer);
   finish_convolution(layer);
 }
 
-void depthwise_convolution(Layer& layer) {
+void depthwise_convolution(LayerBuilder& layer) {
   const TestData& data = layer.data;
   add_images(layer);
   layer.add_constant(data.weights(
@@ -69,14 +69,14 @@ void depthwise_convolution(Layer& layer) {
   finish_convolution(layer);
 }
 
-void transposed_convolution(Layer& layer) {
+void transposed_convolution(LayerBuilder& layer) {
   layer.add_integers(output_images(layer.data), {4});
   add_filters(layer);
   add_images(layer);
   finish_convolution(layer);
 }
 
-void fully_connected(Layer& layer) {
+void fully_connected(LayerBuilder& layer) {
   const TestData& data = layer.data;
   const Shape weights = data.shape({"OUT_CH", "ACCUMULATION_DEPTH"});
   layer.add_input(kInput, {data.size(kBatch), weights[1]},
@@ -90,7 +90,7 @@ void fully_connected(Layer& layer) {
 }
 
 // The folder has each matrix transposed too, since CMSIS-NN leaves transposing to its caller.
-void batch_matmul(Layer& layer) {
+void batch_matmul(LayerBuilder& layer) {
   const TestData& data = layer.data;
   layer.add_input("lhs_input_tensor",
                   data.shape({"LHS_BATCH", "LHS_HEIGHT", "LHS_ROWS", "LHS_COLS"}),
@@ -105,7 +105,7 @@ void batch_matmul(Layer& layer) {
                      data.shape({"OUTPUT_BATCH", "OUTPUT_HEIGHT", "OUTPUT_ROWS", "OUTPUT_COLS"}));
 }
 
-void pool(Layer& layer) {
+void pool(LayerBuilder& layer) {
   const TestData& data = layer.data;
   constexpr std::string_view kImages =
       "BATCH_SIZE INPUT_N";  // Where they differ, INPUT_N is stale.
@@ -119,7 +119,7 @@ void pool(Layer& layer) {
   layer.clamp_output();
 }
 
-void multiply(Layer& layer) {
+void multiply(LayerBuilder& layer) {
   const Shape shape = layer.data.shape({"DST_SIZE"});
   layer.add_input("input1", shape, layer.negated_offset("INPUT1_OFFSET", "input1"));
   layer.add_input("input2", shape, layer.negated_offset("INPUT2_OFFSET", "input2"));
@@ -127,7 +127,7 @@ void multiply(Layer& layer) {
   set_clamped_output(layer, shape);
 }
 
-void add(Layer& layer) {
+void add(LayerBuilder& layer) {
   layer.op.stated.left_shift = static_cast<int>(layer.data.integer("LEFT_SHIFT", 0, 23));
   layer.add_multiplier("INPUT1_MULT", "INPUT1_SHIFT");
   layer.add_multiplier("INPUT2_MULT", "INPUT2_SHIFT");
@@ -135,14 +135,14 @@ void add(Layer& layer) {
 }
 
 // CMSIS-NN compares the stored values, and uses none of the folder's offsets and multipliers.
-void extremum(Layer& layer) {
+void extremum(LayerBuilder& layer) {
   const TestData& data = layer.data;
   layer.add_input("input_tensor_1", data.shape({"BATCH_1", "HEIGHT_1", "WIDTH_1", "CHANNEL_1"}));
   layer.add_input("input_tensor_2", data.shape({"BATCH_2", "HEIGHT_2", "WIDTH_2", "CHANNEL_2"}));
   layer.set_output(data.shape({"OUTPUT_BATCH", "OUTPUT_HEIGHT", "OUTPUT_WIDTH", "OUTPUT_CHANNEL"}));
 }
 
-void pad(Layer& layer) {
+void pad(LayerBuilder& layer) {
   const TestData& data = layer.data;
   Shape shape = data.shape({"INPUT_N", "INPUT_H", "INPUT_W", "INPUT_C"}), padding;
   const int64_t value = layer.zero_point("PAD_VALUE", kInput);  // What PAD fills with.
@@ -157,7 +157,7 @@ void pad(Layer& layer) {
   layer.set_output(shape, value);
 }
 
-void transpose(Layer& layer) {
+void transpose(LayerBuilder& layer) {
   const TestData& data = layer.data;
   const int64_t rank = data.integer("PERM_SIZE", 1, 4);
   layer.add_input(kInput, data.list("IN_DIM", 1, INT32_MAX, rank));
@@ -165,7 +165,7 @@ void transpose(Layer& layer) {
   layer.set_output(data.list("OUT_DIM", 1, INT32_MAX, rank));
 }
 
-void softmax(Layer& layer) {
+void softmax(LayerBuilder& layer) {
   const TestData& data = layer.data;
   const Shape shape = data.shape({"NUM_ROWS", "ROW_SIZE"});
   layer.add_input(kInput, shape);
@@ -177,7 +177,7 @@ void softmax(Layer& layer) {
 }
 
 // The expected output is that of the last step.
-void svdf(Layer& layer) {
+void svdf(LayerBuilder& layer) {
   const TestData& data = layer.data;
   const int64_t batch = data.size(kBatch), inputs = data.size("INPUT_SIZE");
   const int64_t filters = data.size("FEATURE_BATCHES"), memory = data.size("TIME_BATCHES");
@@ -200,7 +200,7 @@ void svdf(Layer& layer) {
   set_clamped_output(layer, {batch, filters / rank});
 }
 
-void lstm(Layer& layer) {
+void lstm(LayerBuilder& layer) {
   constexpr std::string_view kGates[] = {"input", "forget", "cell", "output"};
   const TestData& data = layer.data;
   const int64_t batch = data.size("BATCH_SIZE"), cells = data.size("HIDDEN_SIZE");
@@ -237,7 +237,7 @@ void lstm(Layer& layer) {
   layer.set_output({shape[0], shape[1], cells}, zero_point);
 }
 
-constexpr Operator kOperators[] = {
+constexpr VectorKind kOperators[] = {
     {"lstm", "HIDDEN_SIZE TIME_STEPS", "", "UNIDIRECTIONAL_SEQUENCE_LSTM", lstm},
     {"svdf", "RANK FEATURE_BATCHES", "", "SVDF", svdf},
     {"batch_matmul", "LHS_ROWS RHS_ROWS", "", "BATCH_MATMUL", batch_matmul},
@@ -259,6 +259,6 @@ constexpr Operator kOperators[] = {
 
 }  // namespace
 
-std::span<const Operator> operators() { return kOperators; }
+std::span<const VectorKind> operators() { return kOperators; }
 
 }  // namespace assay::formats::cmsis

@@ -23,9 +23,9 @@ std::string normalized(std::string_view name) {
   return text;
 }
 
-const Operator& operator_named(std::string_view name) {
+const VectorKind& operator_named(std::string_view name) {
   std::vector<std::string_view> names;
-  for (const Operator& op : operators()) {
+  for (const VectorKind& op : operators()) {
     if (normalized(name) == normalized(op.name) || normalized(name) == normalized(op.tflite_name))
       return op;
     names.push_back(op.name);
@@ -43,16 +43,16 @@ std::vector<std::string> names_of(const TestData& data) {
   return names;
 }
 
-const Operator& recognize(const TestData& data) {
-  const std::span<const Operator> all = operators();
+const VectorKind& recognize(const TestData& data) {
+  const std::span<const VectorKind> all = operators();
   const auto first = std::find_if(all.begin(), all.end(),
-                                  [&](const Operator& op) { return data.has_macro(op.macros); });
+                                  [&](const VectorKind& op) { return data.has_macro(op.macros); });
   if (first == all.end()) {
     fail<FileError>("{}: its macros are those of no operator that Assay knows", data.path());
   }
   if (first->keywords.empty()) return *first;
   for (const std::string& name : names_of(data)) {
-    const auto is_named = [&](const Operator& op) {
+    const auto is_named = [&](const VectorKind& op) {
       return std::ranges::any_of(split(op.keywords, " "), [&](std::string_view keyword) {
         return name.find(keyword) != std::string::npos;
       });
@@ -68,8 +68,8 @@ const Operator& recognize(const TestData& data) {
 Vectors read_vectors(const std::string& path, std::string_view operator_name,
                      const Options& options) {
   const TestData data(path, options.limits);
-  const Operator& kind = operator_name.empty() ? recognize(data) : operator_named(operator_name);
-  Layer layer(data, std::string(kind.tflite_name));
+  const VectorKind& kind = operator_name.empty() ? recognize(data) : operator_named(operator_name);
+  LayerBuilder layer(data, std::string(kind.tflite_name));
   kind.describe(layer);
   Tensor expected = data.array(kExpected, layer.subgraph.tensors[layer.op.outputs[0]].shape);
 

@@ -6,7 +6,7 @@
 #include "base/sizes.h"
 #include "base/text.h"
 #include "formats/cmsis/expression.h"
-#include "formats/packing.h"
+#include "formats/tensors/packing.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 

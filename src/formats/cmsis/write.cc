@@ -13,7 +13,7 @@
 namespace assay::formats::cmsis {
 namespace {
 
-void expect_activations(const Operand& operand) {
+void expect_activations(const SampledTensor& operand) {
   const DType dtype = operand.values.dtype();
   if (dtype != DType::kInt8 && dtype != DType::kInt16) {
     fail<UnsupportedError>("CMSIS-NN's vectors are int8 or int16, and it has {}", name_of(dtype));
@@ -200,7 +200,7 @@ class Writer {
     for (size_t gate = 0; gate < std::size(kGates); ++gate) {
       out_.array(fmt::format("{}_gate_bias", kGates[gate]), input(kFirstBias + gate).values);
     }
-    const graph::Attributes& options = sample_.op.options;
+    const Fields& options = sample_.op.options;
     const double scale = input(kCellState).scale;
     const double clip =
         options.find("cell_clip") != nullptr ? options.real("cell_clip") / scale : 0;
@@ -219,13 +219,13 @@ class Writer {
     return index < sample_.inputs.size() && sample_.inputs[index];
   }
 
-  const Operand& input(size_t index) const {
+  const SampledTensor& input(size_t index) const {
     if (!has_input(index))
       fail<UnsupportedError>("CMSIS-NN needs its input {}, which it lacks", index);
     return *sample_.inputs[index];
   }
 
-  const Operand& activations(size_t index) const {
+  const SampledTensor& activations(size_t index) const {
     expect_activations(input(index));
     return input(index);
   }

@@ -10,7 +10,7 @@
 
 namespace assay::formats::cmsis {
 
-struct Operand {
+struct SampledTensor {
   Tensor values;
   int64_t zero_point = 0;
   /// Only that of an LSTM's cell state matters.
@@ -19,10 +19,10 @@ struct Operand {
 
 /// A .tflite operator that states its parameters, with the values that went in and came out.
 struct Sample {
-  tflite::Operator op;
+  tflite::OperatorEntry op;
   /// In the operator's order.
-  std::vector<std::optional<Operand>> inputs;
-  Operand output;
+  std::vector<std::optional<SampledTensor>> inputs;
+  SampledTensor output;
   bool rounds_once = false;
 };
 

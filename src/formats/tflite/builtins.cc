@@ -9,7 +9,7 @@
 namespace assay::formats::tflite {
 namespace {
 
-void choose_oracle(Layer& layer, const Builtin& builtin) {
+void choose_oracle(LayerLowering& layer, const Builtin& builtin) {
   if (builtin.tflm_lacks == kAllTypes) return layer.refused_by(Oracle::kTflm, "this operator");
   for (const std::vector<int>* ends : {&layer.op().inputs, &layer.op().outputs}) {
     if (ends->empty() || ends->front() == kAbsent) continue;
@@ -26,7 +26,7 @@ void choose_oracle(Layer& layer, const Builtin& builtin) {
 
 }  // namespace
 
-const Builtin* find_builtin(const Operator& op) {
+const Builtin* find_builtin(const OperatorEntry& op) {
   static const auto table = [] {
     std::unordered_map<std::string_view, Builtin> rows;
     for (const auto family :
@@ -45,7 +45,7 @@ const Builtin* find_builtin(const Operator& op) {
   return found == table.end() ? nullptr : &found->second;
 }
 
-void lower_builtin(Layer& layer) {
+void lower_builtin(LayerLowering& layer) {
   const Builtin& builtin = *find_builtin(layer.op());
   choose_oracle(layer, builtin);
   builtin.lower(layer);

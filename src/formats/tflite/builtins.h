@@ -13,7 +13,7 @@ inline constexpr std::string_view kAllTypes = "all";
 
 struct Builtin {
   std::string_view name;
-  void (*lower)(Layer&) = nullptr;
+  void (*lower)(LayerLowering&) = nullptr;
   /// The types of the first input or output that TFLite Micro refuses. Also uint8, unless
   /// `tflm_takes_uint8`.
   std::string_view tflm_lacks;
@@ -22,10 +22,10 @@ struct Builtin {
 };
 
 /// Null if Assay lacks it.
-const Builtin* find_builtin(const Operator& op);
+const Builtin* find_builtin(const OperatorEntry& op);
 
 /// For an operator that Assay has.
-void lower_builtin(Layer& layer);
+void lower_builtin(LayerLowering& layer);
 
 std::vector<Builtin> convolution_builtins();
 std::vector<Builtin> dense_builtins();

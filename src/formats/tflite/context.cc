@@ -26,10 +26,13 @@ std::string layer_number(int subgraph, int index) {
   return subgraph == 0 ? std::to_string(index) : fmt::format("{} of subgraph {}", index, subgraph);
 }
 
-Context::Context(const Model& model, const Options& options) : model_(model), options_(options) {
+Context::Context(const Model& model, const Options& options, WeightStore* store)
+    : model_(model), options_(options) {
   graph_.format = "TFLite";
   graph_.version = std::to_string(model.version);
   graph_.tosa_rules = false;
+  graph_.is_strict = options.strict;
+  graph_.store = store;
   graph_.subgraphs.resize(model.subgraphs.size());
 }
 

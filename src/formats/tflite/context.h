@@ -22,7 +22,7 @@ struct Argument {
 
 class Context {
  public:
-  Context(const Model& model, const Options& options);
+  Context(const Model& model, const Options& options, WeightStore* store);
 
   const Model& model() const { return model_; }
   const Options& options() const { return options_; }
@@ -42,9 +42,6 @@ class Context {
   /// Notes something that `inspect` should say about the layer that is being lowered.
   void warn(const graph::Layer& layer, const std::string& message);
 
-  /// What lowering has worked out for one of the model's operators.
-  StatedParameters& derived(const Operator& op) { return derived_[&op]; }
-
   graph::Graph finish();
 
  private:
@@ -54,7 +51,6 @@ class Context {
   std::map<std::pair<int64_t, std::vector<Argument>>, int> lowered_;
   std::vector<int64_t> open_subgraphs_;
   std::map<std::string, int> variables_;
-  std::map<const Operator*, StatedParameters> derived_;
   /// The layers that each message is about, by operator.
   std::map<std::string, std::map<std::string, std::vector<std::string>>> warnings_;
 };

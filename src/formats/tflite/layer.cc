@@ -16,53 +16,53 @@ std::string_view oracle_name(Oracle oracle) {
 
 }  // namespace
 
-Layer::Layer(Scope& scope, const Operator& op, size_t position)
+LayerLowering::LayerLowering(Scope& scope, const OperatorEntry& op, size_t position,
+                             StatedParameters& derived)
     : scope_(scope),
       op_(op),
       position_(position),
+      derived_(derived),
       oracle_(scope.context().options().arithmetic == Arithmetic::kLitert ? Oracle::kLitert
                                                                           : Oracle::kTflm) {}
 
-StatedParameters& Layer::derived() const { return scope_.context().derived(op_); }
+ops::Builder& LayerLowering::builder() const { return scope_.builder(); }
 
-ops::Builder& Layer::builder() const { return scope_.builder(); }
-
-int Layer::input_index(size_t input) const {
+int LayerLowering::input_index(size_t input) const {
   expect(has_input(input), "its input {} is missing", input);
   return op_.inputs[input];
 }
 
-int Layer::output_index(size_t output) const {
+int LayerLowering::output_index(size_t output) const {
   expect(output < op_.outputs.size(), "its output {} is missing", output);
   return op_.outputs[output];
 }
 
-Input Layer::input(size_t input) const {
+Input LayerLowering::input(size_t input) const {
   const int index = input_index(input);
   return {Encoding(scope_.tensor(index)), scope_.working(index)};
 }
 
-std::optional<Input> Layer::optional_input(size_t input) const {
+std::optional<Input> LayerLowering::optional_input(size_t input) const {
   if (!has_input(input)) return std::nullopt;
   return this->input(input);
 }
 
-std::optional<Expr> Layer::optional_value(size_t input) const {
+std::optional<Expr> LayerLowering::optional_value(size_t input) const {
   if (!has_input(input)) return std::nullopt;
   return this->input(input).value;
 }
 
-std::vector<Expr> Layer::input_values() const {
+std::vector<Expr> LayerLowering::input_values() const {
   std::vector<Expr> values = {input(0).value};
   for (size_t i = 1; i < op_.inputs.size(); ++i) values.push_back(input(i).value);
   return values;
 }
 
-bool Layer::is_known(size_t input) const {
+bool LayerLowering::is_known(size_t input) const {
   return static_cast<bool>(this->input(input).value.data());
 }
 
-std::vector<int64_t> Layer::integers(size_t input, int64_t count) const {
+std::vector<int64_t> LayerLowering::integers(size_t input, int64_t count) const {
   const Input list = this->input(input);
   const std::string name = quote(list.tensor().name);
   const Bytes data = list.value.data();
@@ -82,39 +82,39 @@ std::vector<int64_t> Layer::integers(size_t input, int64_t count) const {
   return values;
 }
 
-Encoding Layer::output(size_t output) const {
+Encoding LayerLowering::output(size_t output) const {
   return Encoding(scope_.tensor(output_index(output)));
 }
 
-void Layer::set_output(const Expr& value, size_t output) const {
+void LayerLowering::set_output(const Expr& value, size_t output) const {
   scope_.set_working(output_index(output), value);
 }
 
-int64_t Layer::option(std::string_view name, int64_t absent) const {
+int64_t LayerLowering::option(std::string_view name, int64_t absent) const {
   return op_.options.find(name) != nullptr ? op_.options.integer(name) : absent;
 }
 
-float Layer::real_option(std::string_view name) const {
+float LayerLowering::real_option(std::string_view name) const {
   const auto value =
       op_.options.find(name) != nullptr ? static_cast<float>(op_.options.real(name)) : 0;
   expect(std::isfinite(value), "{} must be a finite number, but is {}", name, value);
   return value;
 }
 
-std::vector<int64_t> Layer::list_option(std::string_view name) const {
+std::vector<int64_t> LayerLowering::list_option(std::string_view name) const {
   return op_.options.find(name) != nullptr ? op_.options.integers(name) : std::vector<int64_t>();
 }
 
-Activation Layer::activation() const {
+Activation LayerLowering::activation() const {
   return static_cast<Activation>(option("fused_activation_function"));
 }
 
-Rounding Layer::rounding() const {
+Rounding LayerLowering::rounding() const {
   return scope_.context().options().arithmetic == Arithmetic::kSingleRounding ? Rounding::kSingle
                                                                               : Rounding::kDouble;
 }
 
-void Layer::refused_by(Oracle oracle, std::string_view what) {
+void LayerLowering::refused_by(Oracle oracle, std::string_view what) {
   const bool was_chosen =
       (scope_.context().options().arithmetic == Arithmetic::kLitert) == (oracle == Oracle::kLitert);
   if (oracle != oracle_ || !was_chosen) return;
@@ -123,22 +123,22 @@ void Layer::refused_by(Oracle oracle, std::string_view what) {
                    oracle_name(oracle_)));
 }
 
-void Layer::refused_by_both(std::string_view what) const {
+void LayerLowering::refused_by_both(std::string_view what) const {
   warn(fmt::format(
       "neither TFLite Micro nor LiteRT has a result for {}, so Assay rounds the float64 one",
       what));
 }
 
-void Layer::follows_fault(std::string_view fault) const {
+void LayerLowering::follows_fault(std::string_view fault) const {
   warn(fmt::format("{} {}, and Assay gives the same inaccurate result", oracle_name(oracle_),
                    fault));
 }
 
-void Layer::warn(const std::string& message) const {
+void LayerLowering::warn(const std::string& message) const {
   scope_.context().warn(scope_.context().graph().layers[position_], message);
 }
 
-void Layer::check_size(const Shape& shape) const {
+void LayerLowering::check_size(const Shape& shape) const {
   scope_.context().check_size(DType::kInt32, shape);
 }
 

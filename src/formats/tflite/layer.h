@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "formats/tflite/encoding.h"
+#include "ops/operator.h"
 
 namespace assay::formats::tflite {
 
@@ -16,14 +17,16 @@ class Scope;
 /// The implementations whose results Assay gives: TFLite Micro, and LiteRT's reference kernels.
 enum class Oracle { kTflm, kLitert };
 
-class Layer {
+class LayerLowering {
  public:
-  Layer(Scope& scope, const Operator& op, size_t position);
+  LayerLowering(Scope& scope, const OperatorEntry& op, size_t position, StatedParameters& derived);
 
-  const Operator& op() const { return op_; }
+  const OperatorEntry& op() const { return op_; }
+  /// For a builtin that has the name of an operator of the graph.
+  Op namesake() const { return *ops::op_named(op_.name); }
   const StatedParameters& stated() const { return op_.stated; }
   /// Where lowering notes the same parameters once it has worked them out.
-  StatedParameters& derived() const;
+  StatedParameters& derived() const { return derived_; }
   Scope& scope() const { return scope_; }
   ops::Builder& builder() const;
 
@@ -71,8 +74,9 @@ class Layer {
   void warn(const std::string& message) const;
 
   Scope& scope_;
-  const Operator& op_;
+  const OperatorEntry& op_;
   size_t position_;
+  StatedParameters& derived_;
   Oracle oracle_;
 };
 

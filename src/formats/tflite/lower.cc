@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kVelaOperator = "ethos-u";
 
 // What keeps an operator from running, or nothing.
-std::string obstacle(const Subgraph& subgraph, const Operator& op) {
+std::string obstacle(const Subgraph& subgraph, const OperatorEntry& op) {
   const std::string name = printable(op.name);
   if (find_builtin(op) == nullptr) return op.is_custom ? "custom operator " + name : name;
   for (const std::vector<int>* ends : {&op.inputs, &op.outputs}) {
@@ -81,24 +81,12 @@ std::vector<Argument> main_arguments(const Subgraph& main, std::span<const Shape
 
 }  // namespace
 
-graph::Graph lower(const Model& model, const Options& options,
-                   std::span<const Shape> input_shapes) {
+graph::Graph lower(const Model& model, const Options& options, std::span<const Shape> input_shapes,
+                   WeightStore* store) {
   check_supported(model);
-  Context context(model, options);
+  Context context(model, options, store);
   context.lower_subgraph(0, main_arguments(model.subgraphs.front(), input_shapes));
   return context.finish();
-}
-
-std::vector<Operator> with_stated_parameters(const Model& model, const Options& options,
-                                             std::span<const Shape> input_shapes) {
-  check_supported(model);
-  Context context(model, options);
-  context.lower_subgraph(0, main_arguments(model.subgraphs.front(), input_shapes));
-  std::vector<Operator> operators;
-  for (const Operator& op : model.subgraphs.front().operators) {
-    operators.emplace_back(op).stated = context.derived(op);
-  }
-  return operators;
 }
 
 }  // namespace assay::formats::tflite

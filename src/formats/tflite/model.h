@@ -9,7 +9,7 @@
 
 #include "assay/tensor.h"
 #include "base/bytes.h"
-#include "graph/attributes.h"
+#include "formats/flat/fields.h"
 
 namespace assay::formats::tflite {
 
@@ -72,7 +72,7 @@ struct StatedParameters {
   std::optional<Range> state_range;
 };
 
-struct Operator {
+struct OperatorEntry {
   /// A builtin's name in the schema, such as "CONV_2D", or a custom operator's own.
   std::string name;
   /// Indices into Subgraph::tensors.
@@ -80,7 +80,7 @@ struct Operator {
   std::vector<int> outputs;
   /// By their names in the schema (see schema.cc), with enumerators as integers. One that is left
   /// out is 0, or 1 for a stride or a dilation.
-  graph::Attributes options;
+  Fields options;
   StatedParameters stated;
   std::vector<int> intermediates;
   bool is_custom = false;
@@ -89,7 +89,7 @@ struct Operator {
 struct Subgraph {
   std::string name;
   std::vector<Tensor> tensors;
-  std::vector<Operator> operators;
+  std::vector<OperatorEntry> operators;
   std::vector<int> inputs;
   std::vector<int> outputs;
 };

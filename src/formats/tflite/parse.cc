@@ -6,8 +6,8 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "formats/flat_table.h"
-#include "formats/packing.h"
+#include "formats/flat/flat_table.h"
+#include "formats/tensors/packing.h"
 #include "formats/tflite/schema.h"
 #include "graph/tensor_type.h"
 
@@ -93,8 +93,8 @@ graph::AttributeValue parse_option(const FlatTable& table, int slot, const Optio
   }
 }
 
-graph::Attributes parse_builtin_options(const FlatTable& op, const OptionTable& layout) {
-  graph::Attributes options;
+Fields parse_builtin_options(const FlatTable& op, const OptionTable& layout) {
+  Fields options;
   if (layout.fields.empty() || op.scalar<uint8_t>(slot::kOptionsType) != layout.tag) return options;
   const FlatTable table = op.table(slot::kOptions);
   for (int slot = 0; slot < std::ssize(layout.fields); ++slot) {
@@ -104,14 +104,14 @@ graph::Attributes parse_builtin_options(const FlatTable& op, const OptionTable& 
 }
 
 // The numbers in a FlexBuffers map.
-graph::Attributes parse_custom_options(const Bytes& bytes) {
+Fields parse_custom_options(const Bytes& bytes) {
   const Bytes aligned = bytes.aligned(8);
   const std::span<const uint8_t> data = aligned.as<uint8_t>();
   if (!flexbuffers::VerifyBuffer(data.data(), data.size())) {
     fail<FileError>("the options of {} are damaged", kDetectionPostProcess);
   }
   const flexbuffers::Map map = flexbuffers::GetRoot(data.data(), data.size()).AsMap();
-  graph::Attributes options;
+  Fields options;
   for (size_t i = 0; i < std::min(map.size(), map.Keys().size()); ++i) {
     const flexbuffers::Reference value = map.Values()[i];
     const char* key = map.Keys()[i].AsKey();
@@ -137,19 +137,19 @@ OperatorCode parse_code(const FlatTable& table) {
   return {std::string(name), false, option_table(name)};
 }
 
-Operator parse_operator(const Bytes& file, const FlatTable& table,
-                        const std::vector<OperatorCode>& codes) {
+OperatorEntry parse_operator(const Bytes& file, const FlatTable& table,
+                             const std::vector<OperatorCode>& codes) {
   const size_t index = table.scalar<uint32_t>(slot::kCodeIndex);
   if (index >= codes.size()) {
     fail<FileError>("an operator has code number {}, but the file has {}", index, codes.size());
   }
   const OperatorCode& code = codes[index];
-  Operator op{.name = code.name,
-              .inputs = table.scalars<int32_t>(slot::kInputs),
-              .outputs = table.scalars<int32_t>(slot::kOutputs),
-              .options = parse_builtin_options(table, code.options),
-              .intermediates = table.scalars<int32_t>(slot::kIntermediates),
-              .is_custom = code.is_custom};
+  OperatorEntry op{.name = code.name,
+                   .inputs = table.scalars<int32_t>(slot::kInputs),
+                   .outputs = table.scalars<int32_t>(slot::kOutputs),
+                   .options = parse_builtin_options(table, code.options),
+                   .intermediates = table.scalars<int32_t>(slot::kIntermediates),
+                   .is_custom = code.is_custom};
   if (op.name == kDetectionPostProcess) {
     op.options = parse_custom_options(
         inner_or_outer_bytes(file, table, slot::kCustomOptions, slot::kCustomOptionsOffset));

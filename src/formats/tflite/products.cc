@@ -13,7 +13,7 @@ Expr convolve(const Convolution& convolution, const Expr& input, int64_t input_z
     return Expr(builder, builder.integer(type, value));
   };
   graph::Attributes attributes = convolution.attributes;
-  attributes.set("acc_type", dtype);
+  attributes.set(attr::kAccType, dtype);
   const std::vector<Expr> operands = {weights, bias ? bias_as(dtype, *bias) : number(dtype, 0),
                                       number(input.dtype(), input_zero_point),
                                       number(weights.dtype(), weight_zero_point)};
@@ -58,7 +58,7 @@ DynamicRows quantize_rows(const Expr& matrix, bool symmetric) {
   ops::Builder& builder = matrix.builder();
   const graph::ValueId values = builder.result(symmetric ? DType::kInt8 : DType::kInt16);
   const graph::ValueId scales = builder.result(DType::kFloat32);
-  builder.add({"DYNAMIC_QUANTIZE", {matrix.id()}, {values, scales}});
+  builder.add({Op::kDynamicQuantize, {matrix.id()}, {values, scales}});
   return {{builder, values}, {builder, scales}};
 }
 
@@ -90,7 +90,7 @@ Expr accumulate_hybrid(const Convolution& convolution, const Input& input, const
   return dequantize_sums(sums, rows.scales.reshape({batch, 1, 1, 1}), weights, weights_first);
 }
 
-Expr float_dense(const Layer& layer, const Input& rows, const Input& weights,
+Expr float_dense(const LayerLowering& layer, const Input& rows, const Input& weights,
                  const std::optional<Expr>& bias) {
   const Input pixels = rows.with(as_pixels(rows.value)),
               filters = weights.with(as_pixels(weights.value));
@@ -101,7 +101,7 @@ Expr float_dense(const Layer& layer, const Input& rows, const Input& weights,
   return bias ? sums + *bias : sums;
 }
 
-void choose_product_oracle(Layer& layer, const Input& input, const Input& weights) {
+void choose_product_oracle(LayerLowering& layer, const Input& input, const Input& weights) {
   if (is_float(input.dtype()) && !is_float(weights.dtype())) {
     layer.refused_by(Oracle::kTflm, "float activations with integer weights");
   }
@@ -110,8 +110,8 @@ void choose_product_oracle(Layer& layer, const Input& input, const Input& weight
   }
 }
 
-Expr requantize(const Layer& layer, const Expr& sums, const Input& input, const Input& weights,
-                Scaling scaling) {
+Expr requantize(const LayerLowering& layer, const Expr& sums, const Input& input,
+                const Input& weights, Scaling scaling) {
   const Encoding output = layer.output();
   const Multipliers& stated = layer.stated().multipliers;
   if (!stated.empty()) return rescale(sums, stated, layer.rounding(), output);
@@ -123,7 +123,7 @@ Expr requantize(const Layer& layer, const Expr& sums, const Input& input, const 
   return rescale(sums, multipliers_of(layer, ratios), layer.rounding(), output);
 }
 
-Expr weighted_sum(const Layer& layer, const Convolution& convolution, const Input& input,
+Expr weighted_sum(const LayerLowering& layer, const Convolution& convolution, const Input& input,
                   const Input& weights, const std::optional<Input>& bias, int64_t weight_zero_point,
                   Scaling scaling) {
   // A 32-bit bias makes the sums of int16 32 bits wide too, and they then meet whole multipliers.

@@ -12,7 +12,7 @@ namespace assay::formats::tflite {
 /// A TOSA convolution without its operands. By default it is a dense layer, from [rows, 1, 1,
 /// inputs] with weights [outputs, 1, 1, inputs].
 struct Convolution {
-  std::string op = "CONV2D";
+  Op op = Op::kConv2d;
   graph::Attributes attributes = ops::pointwise_window();
   /// The rows and columns of the input that it is given, and those of its result that are kept.
   std::optional<std::array<int64_t, 2>> input_size;
@@ -56,20 +56,20 @@ Expr accumulate_hybrid(const Convolution& convolution, const Input& input, const
                        bool symmetric, bool weights_first = false);
 
 /// rows x weights^T + bias in float32, with float or integer weights.
-Expr float_dense(const Layer& layer, const Input& rows, const Input& weights,
+Expr float_dense(const LayerLowering& layer, const Input& rows, const Input& weights,
                  const std::optional<Expr>& bias = {});
 
 /// Notes the operands that only LiteRT takes.
-void choose_product_oracle(Layer& layer, const Input& input, const Input& weights);
+void choose_product_oracle(LayerLowering& layer, const Input& input, const Input& weights);
 
 enum class Scaling { kFixedPoint, kFloat64 };
 
 /// Scales sums to the layer's output, with one ratio for each scale of `weights`.
-Expr requantize(const Layer& layer, const Expr& sums, const Input& input, const Input& weights,
-                Scaling scaling);
+Expr requantize(const LayerLowering& layer, const Expr& sums, const Input& input,
+                const Input& weights, Scaling scaling);
 
 /// A whole integer or float layer, but for its activation.
-Expr weighted_sum(const Layer& layer, const Convolution& convolution, const Input& input,
+Expr weighted_sum(const LayerLowering& layer, const Convolution& convolution, const Input& input,
                   const Input& weights, const std::optional<Input>& bias, int64_t weight_zero_point,
                   Scaling scaling);
 

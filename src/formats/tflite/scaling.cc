@@ -46,7 +46,7 @@ Multiplier to_multiplier(double ratio) {
   return exponent < -31 ? Multiplier{} : Multiplier{static_cast<int32_t>(fraction), exponent};
 }
 
-Multipliers multipliers_of(const Layer& layer, const std::vector<double>& ratios) {
+Multipliers multipliers_of(const LayerLowering& layer, const std::vector<double>& ratios) {
   Multipliers multipliers = layer.stated().multipliers;
   if (multipliers.empty()) {
     for (const double ratio : ratios) multipliers.push_back(to_multiplier(ratio));
@@ -99,7 +99,7 @@ Expr rescale_in_float64(const std::vector<Expr>& terms, const std::vector<double
   for (Expr& term : whole) term = term.broadcast(shape);
   const Expr scales =
       ops::constant(terms[0].builder(), DType::kFloat64, ratios).reshape({std::ssize(terms), -1});
-  return saturate(scales.apply("REAL_RESCALE", whole, DType::kInt32), target);
+  return saturate(scales.apply(Op::kRealRescale, whole, DType::kInt32), target);
 }
 
 Expr centered(const Input& input, int left_shift) {
@@ -138,7 +138,7 @@ Expr dequantize(const Input& input) {
   return (stored - channels.zero_points) * channels.scales;
 }
 
-Expr clamp_to(Activation activation, const Layer& layer, const Expr& value) {
+Expr clamp_to(Activation activation, const LayerLowering& layer, const Expr& value) {
   const auto between = [&](float lowest, float highest) {
     const Encoding output = layer.output();
     if (!output.is_quantized()) return value.clamp(lowest, highest);
@@ -157,13 +157,13 @@ Expr clamp_to(Activation activation, const Layer& layer, const Expr& value) {
   }
 }
 
-Expr activate(Activation activation, const Layer& layer, const Expr& value) {
-  if (activation == Activation::kTanh) return value.apply("TANH");
+Expr activate(Activation activation, const LayerLowering& layer, const Expr& value) {
+  if (activation == Activation::kTanh) return value.apply(Op::kTanh);
   if (activation == Activation::kSignBit) return greater(value.like(0), value).cast(value.dtype());
   return clamp_to(activation, layer, value);
 }
 
-Expr fuse_activation(const Layer& layer, const Expr& value) {
+Expr fuse_activation(const LayerLowering& layer, const Expr& value) {
   const std::optional<Range>& range = layer.stated().output_range;
   return range ? clamp(value, *range) : clamp_to(layer.activation(), layer, value);
 }

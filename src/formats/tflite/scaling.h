@@ -17,7 +17,7 @@ inline constexpr Multiplier kOne{1 << 30, 1};
 Multiplier to_multiplier(double ratio);
 
 /// The layer's stated multipliers, of which there must be as many; or else those of `ratios`.
-Multipliers multipliers_of(const Layer& layer, const std::vector<double>& ratios);
+Multipliers multipliers_of(const LayerLowering& layer, const std::vector<double>& ratios);
 
 /// The fraction rounded to 15 bits.
 int32_t short_fraction(Multiplier multiplier);
@@ -82,15 +82,15 @@ inline Expr clamp(const Expr& value, Range range) {
 }
 
 /// Clamps a result that is encoded as the layer's output, if `activation` is one of the RELUs.
-Expr clamp_to(Activation activation, const Layer& layer, const Expr& value);
+Expr clamp_to(Activation activation, const LayerLowering& layer, const Expr& value);
 
 /// Any activation of a float.
-Expr activate(Activation activation, const Layer& layer, const Expr& value);
+Expr activate(Activation activation, const LayerLowering& layer, const Expr& value);
 
 /// Applies the layer's fused activation, or its stated range.
-Expr fuse_activation(const Layer& layer, const Expr& value);
+Expr fuse_activation(const LayerLowering& layer, const Expr& value);
 
-inline void finish(const Layer& layer, const Expr& value) {
+inline void finish(const LayerLowering& layer, const Expr& value) {
   layer.set_output(fuse_activation(layer, value));
 }
 

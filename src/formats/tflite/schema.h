@@ -29,7 +29,7 @@ enum Tensor {
 };
 enum Quantization { kScale = 2, kZeroPoint, kDetailsType, kQuantizedDimension = 6 };
 enum Buffer { kData, kOffset, kSize };
-enum Operator {
+enum OperatorEntry {
   kCodeIndex,
   kInputs,
   kOutputs,

@@ -1,12 +1,10 @@
 #include "formats/tflite/scope.h"
 
-#include <algorithm>
-
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/tflite/builtins.h"
 #include "graph/elements.h"
-#include "ops/validate.h"
+#include "ops/fold.h"
 
 namespace assay::formats::tflite {
 namespace {
@@ -20,9 +18,13 @@ constexpr int64_t kMostFoldedElements = 1024;
 // Between the bits of a uint8 and the int8 that is 128 lower.
 Expr flip_sign(const Expr& value, bool to_unsigned) {
   if (const Bytes data = value.data()) {
-    std::vector<uint8_t> flipped(data.as<uint8_t>().begin(), data.as<uint8_t>().end());
-    for (uint8_t& byte : flipped) byte ^= 0x80;
-    return ops::constant(value.builder(), DType::kInt8, std::move(flipped)).reshape(value.shape());
+    ops::Builder& builder = value.builder();
+    const Bytes bytes = derive(builder.graph().store, Recipe("flipped"), {&data, 1}, [&] {
+      std::vector<uint8_t> flipped(data.as<uint8_t>().begin(), data.as<uint8_t>().end());
+      for (uint8_t& byte : flipped) byte ^= 0x80;
+      return Bytes::owning(std::move(flipped));
+    });
+    return {builder, builder.constant(DType::kInt8, value.shape(), bytes)};
   }
   if (to_unsigned) return value.rescale(DType::kInt8, {.output_zp = 128, .output_unsigned = true});
   return value.rescale(DType::kInt8, {.input_zp = 128, .input_unsigned = true});
@@ -67,53 +69,28 @@ void Scope::bind_inputs(const std::vector<Argument>& arguments) {
 }
 
 void Scope::lower_layer(int index) {
-  const Operator& op = subgraph_.operators[index];
+  const OperatorEntry& op = subgraph_.operators[index];
   graph::Graph& graph = context_.graph();
   const size_t position = graph.layers.size(), first_node = target().nodes.size();
   first_new_value_ = static_cast<ValueId>(graph.values.size());
+  OperatorEntry entry = op;
+  entry.stated = {};
   builder_.begin_layer({.index = index, .op = op.name});
   try {
     if (!op.outputs.empty()) graph.layers[position].name = tensor(op.outputs[0]).name;
-    Layer layer(*this, op, position);
+    LayerLowering layer(*this, op, position, entry.stated);
     lower_builtin(layer);
     // Also the inputs that it had no use for are listed.
     for (const int input : op.inputs) {
       if (input != kAbsent && tensor(input).data && !tensor(input).is_variable) bits(input);
     }
-    fold_constants(first_node);
   } catch (const Error&) {
     rethrow_in(describe(graph.layers[position]));
   }
+  ops::fold_constants(graph, target(), first_node, kMostFoldedElements);
+  graph.layers[position].details = std::move(entry);
   graph.layers[position].inputs = values_of(op.inputs);
   graph.layers[position].outputs = values_of(op.outputs);
-}
-
-void Scope::fold_constants(size_t first_node) {
-  graph::Graph& graph = context_.graph();
-  const auto is_constant = [&](ValueId id) { return graph.values[id].is_constant(); };
-  const auto is_small = [&](ValueId id) {
-    return graph.values[id].type.size() <= kMostFoldedElements;
-  };
-  // A quantized operand is left as it is stored, which is how kernels take it.
-  const auto widens = [&](const graph::Node& node) {
-    if (node.op != "RESCALE") return false;
-    const graph::TensorType& output = graph.values[node.outputs[0]].type;
-    return output.dtype == DType::kInt32 && output.size() > 1 &&
-           graph.values[node.inputs[0]].type.dtype == DType::kInt8;
-  };
-  std::vector<graph::Node>& nodes = target().nodes;
-  size_t kept = first_node;
-  for (size_t i = first_node; i < nodes.size(); ++i) {
-    const graph::Node& node = nodes[i];
-    if (std::all_of(node.inputs.begin(), node.inputs.end(), is_constant) &&
-        std::all_of(node.outputs.begin(), node.outputs.end(), is_small) &&
-        !ops::has_effects(node) && !widens(node)) {
-      ops::evaluate(graph, node);
-    } else {
-      std::swap(nodes[kept++], nodes[i]);
-    }
-  }
-  nodes.resize(kept);
 }
 
 std::vector<ValueId> Scope::values_of(const std::vector<int>& indices) const {
@@ -195,7 +172,7 @@ void Scope::set_bits(int index, const Expr& value) {
   const bool is_taken = value.id() < first_new_value_ || context_.graph().values[value.id()].origin;
   if (!is_taken) return name(value.id(), index);
   name(value.data() ? builder_.constant(value.dtype(), value.shape(), value.data())
-                    : value.apply("IDENTITY").id(),
+                    : value.apply(Op::kIdentity).id(),
        index);
 }
 
@@ -233,7 +210,8 @@ void Scope::write_state(int index, const Expr& value) {
 
 Expr Scope::read_variable(int variable) {
   const DType dtype = context_.graph().variables[variable].type.dtype;
-  return {builder_, builder_.add("VARIABLE_READ", {}, dtype, {{"variable", int64_t{variable}}})};
+  return {builder_,
+          builder_.add(Op::kVariableRead, {}, dtype, {{attr::kVariable, int64_t{variable}}})};
 }
 
 void Scope::write_variable(int variable, const Expr& value) {
@@ -242,7 +220,7 @@ void Scope::write_variable(int variable, const Expr& value) {
     fail<UnsupportedError>("variable {} is {}, and cannot become {}", quote(written.name),
                            to_string(written.type), to_string(builder_.type(value.id())));
   }
-  builder_.add({"VARIABLE_WRITE", {value.id()}, {}, {{"variable", int64_t{variable}}}});
+  builder_.add({Op::kVariableWrite, {value.id()}, {}, {{attr::kVariable, int64_t{variable}}}});
 }
 
 }  // namespace assay::formats::tflite

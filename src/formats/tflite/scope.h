@@ -46,7 +46,6 @@ class Scope {
 
   void bind_inputs(const std::vector<Argument>& arguments);
   void lower_layer(int index);
-  void fold_constants(size_t first_node);
   std::vector<graph::ValueId> values_of(const std::vector<int>& indices) const;
   void name(graph::ValueId value, int index);
   void expect_type(int index, const Expr& value) const;

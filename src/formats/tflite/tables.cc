@@ -86,17 +86,17 @@ Expr make_table(ops::Builder& builder, DType dtype, IntegerFunction function) {
 }
 
 Expr look_up(const Expr& value, const Expr& table) {
-  return value.apply(value.dtype() == DType::kInt8 ? "TABLE" : "WIDE_TABLE", {table},
+  return value.apply(value.dtype() == DType::kInt8 ? Op::kTable : Op::kWideTable, {table},
                      value.dtype());
 }
 
-void tabulate(const Layer& layer, IntegerFunction function) {
+void tabulate(const LayerLowering& layer, IntegerFunction function) {
   const Input input = layer.input();
   expect_same_type(input, layer.output());
   layer.set_output(look_up(input.value, make_table(layer.builder(), input.dtype(), function)));
 }
 
-void tabulate_real(const Layer& layer, RealFunction function) {
+void tabulate_real(const LayerLowering& layer, RealFunction function) {
   const Grid<float> input{layer.input().scale(), layer.input().zero_point()};
   const Grid<float> output{layer.output().scale(), layer.output().zero_point()};
   if (layer.input().dtype() == DType::kInt16) {
@@ -109,7 +109,7 @@ void tabulate_real(const Layer& layer, RealFunction function) {
   });
 }
 
-void tabulate_in_float64(const Layer& layer, double (*function)(double)) {
+void tabulate_in_float64(const LayerLowering& layer, double (*function)(double)) {
   const Grid<double> input{layer.input().scale(), layer.input().zero_point()};
   const Grid<double> output{layer.output().scale(), layer.output().zero_point()};
   tabulate(layer, [&](int64_t x) {

@@ -18,11 +18,11 @@ Expr look_up(const Expr& value, const Expr& table);
 
 /// These set the layer's output to a function of its input. A real function is sampled as LiteRT
 /// does it: at every 8-bit value, or at every 128th of 16 bits with straight lines between.
-void tabulate(const Layer& layer, IntegerFunction function);
-void tabulate_real(const Layer& layer, RealFunction function);
+void tabulate(const LayerLowering& layer, IntegerFunction function);
+void tabulate_real(const LayerLowering& layer, RealFunction function);
 
 /// The same with the result rounded from float64 at every value.
-void tabulate_in_float64(const Layer& layer, double (*function)(double));
+void tabulate_in_float64(const LayerLowering& layer, double (*function)(double));
 
 /// Every 128th value of a function from int16 to int16.
 using Samples = std::array<int16_t, 513>;

@@ -6,7 +6,8 @@
 
 namespace assay::formats::tflite {
 
-Window place_window(const Layer& layer, const Shape& shape, const std::array<int64_t, 2>& kernel) {
+Window place_window(const LayerLowering& layer, const Shape& shape,
+                    const std::array<int64_t, 2>& kernel) {
   Window window{
       .stride = {layer.option("stride_h", 1), layer.option("stride_w", 1)},
       .dilation = {layer.option("dilation_h_factor", 1), layer.option("dilation_w_factor", 1)}};

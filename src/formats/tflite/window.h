@@ -17,6 +17,7 @@ struct Window {
 };
 
 /// From the layer's options, for images of `shape`.
-Window place_window(const Layer& layer, const Shape& shape, const std::array<int64_t, 2>& kernel);
+Window place_window(const LayerLowering& layer, const Shape& shape,
+                    const std::array<int64_t, 2>& kernel);
 
 }  // namespace assay::formats::tflite

@@ -32,10 +32,7 @@ class BinaryRecord : public Record {
 
   Bytes bytes(Field field) const override { return table_.bytes(field.slot); }
 
-  std::vector<std::string> texts(Field field) const override {
-    const std::vector<std::string_view> texts = table_.texts(field.slot);
-    return {texts.begin(), texts.end()};
-  }
+  std::vector<std::string> texts(Field field) const override { return table_.texts(field.slot); }
 
   std::unique_ptr<Record> record(Field field) const override {
     return binary_record(table_.table(field.slot));

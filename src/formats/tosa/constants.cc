@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "formats/packing.h"
+#include "formats/tensors/packing.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 
@@ -20,9 +20,7 @@ Bytes elements(const TensorEntry& tensor, DType dtype, int64_t count, const Byte
   return unpack(dtype, count, stored);
 }
 
-}  // namespace
-
-Bytes constant_data(const TensorEntry& tensor, const Version& version) {
+Bytes unpack_constant(const TensorEntry& tensor, const Version& version) {
   if (graph::has_unknown_dimension(tensor.shape)) {
     fail<GraphError>("tensor {} holds values, so its shape must be known, but it is {}",
                      quote(tensor.name), graph::to_string(tensor.shape));
@@ -41,6 +39,14 @@ Bytes constant_data(const TensorEntry& tensor, const Version& version) {
   const Bytes scales =
       elements(tensor, DType::kFloat8E8M0, count / graph::kBlockSize, tensor.scale_data);
   return Bytes::owning(std::string(values.text()).append(scales.text()));
+}
+
+}  // namespace
+
+Bytes constant_data(const TensorEntry& tensor, const Version& version, WeightStore* store) {
+  const Bytes sources[] = {tensor.data, tensor.scale_data};
+  return derive(store, Recipe("unpacked", tensor.dtype, tensor.shape, tensor.block_scaled), sources,
+                [&] { return unpack_constant(tensor, version); });
 }
 
 }  // namespace assay::formats::tosa

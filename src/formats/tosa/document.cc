@@ -1,6 +1,7 @@
 #include "formats/tosa/document.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -107,16 +108,22 @@ class Parser {
     OperatorEntry entry{.op = record.enumerator(kOp, names),
                         .inputs = record.texts(kInputs),
                         .outputs = record.texts(kOutputs)};
-    if (std::find(names.begin() + 1, names.end(), entry.op) == names.end()) {
-      fail<UnsupportedError>("operator {}, which makes {}, is not implemented", quote(entry.op),
-                             entry.outputs.empty() ? "nothing" : quote(entry.outputs.front()));
+    auto known = tables_.find(entry.op);
+    if (known == tables_.end()) {
+      if (std::find(names.begin() + 1, names.end(), entry.op) == names.end()) {
+        fail<UnsupportedError>("operator {}, which makes {}, is not implemented", quote(entry.op),
+                               entry.outputs.empty() ? "nothing" : quote(entry.outputs.front()));
+      }
+      known = tables_.emplace(entry.op, attribute_table(version_, entry.op)).first;
     }
+    const AttributeTable& table = known->second;
+    if (table.fields.empty()) return entry;
     // Slots mean nothing in another operator's table, while the keys of a text file still do.
-    const AttributeTable table = attribute_table(version_, entry.op);
     if (file_ && record.has(kAttribute) && record.integer(kAttributeType, 1) != table.number) {
       return entry;
     }
     const std::unique_ptr<Record> attribute = record.record(kAttribute);
+    entry.attributes.reserve(table.fields.size());
     for (int slot = 0; slot < std::ssize(table.fields); ++slot) {
       const AttributeField& field = table.fields[slot];
       entry.attributes.set(field.name, attribute_value(*attribute, slot, field));
@@ -154,6 +161,7 @@ class Parser {
 
   Version version_;
   Bytes file_;
+  mutable std::unordered_map<std::string, AttributeTable> tables_;  // Of the operators so far.
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "assay/tensor.h"
 #include "base/bytes.h"
-#include "graph/attributes.h"
+#include "formats/flat/fields.h"
 
 namespace assay::formats::tosa {
 
@@ -39,7 +39,7 @@ struct TensorEntry {
 struct OperatorEntry {
   std::string op;
   /// By the schema's names. Byte lists are strings, and lists of floats the bytes of float32s.
-  graph::Attributes attributes;
+  Fields attributes;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
 };

@@ -11,7 +11,7 @@ constexpr int kRegionSlots = 2;
 constexpr int kQuantInfoSlot = 6;
 constexpr uint32_t kFirstTypeOf050 = 10;
 
-Shape shape_named(const FlatTable& block, std::span<const std::string_view> names, size_t index) {
+Shape shape_named(const FlatTable& block, std::span<const std::string> names, size_t index) {
   for (const FlatTable& tensor : block.tables(block_field::kTensors.slot)) {
     if (index < names.size() && tensor.text(tensor_field::kName.slot) == names[index]) {
       return tensor.scalars<int32_t, int64_t>(tensor_field::kShape.slot);
@@ -22,7 +22,7 @@ Shape shape_named(const FlatTable& block, std::span<const std::string_view> name
 
 // 0.30 subtracts a transposed convolution's pads from the output's size, and 0.40 adds them.
 bool adds_pads(const FlatTable& block, const FlatTable& op, const FlatTable& attribute) {
-  const std::vector<std::string_view> inputs = op.texts(operator_field::kInputs.slot);
+  const std::vector<std::string> inputs = op.texts(operator_field::kInputs.slot);
   const Shape input = shape_named(block, inputs, 0), weight = shape_named(block, inputs, 1);
   const Shape output = shape_named(block, op.texts(operator_field::kOutputs.slot), 0);
   const Shape pad = attribute.scalars<int32_t, int64_t>(0);

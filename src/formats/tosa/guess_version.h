@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/flat_table.h"
+#include "formats/flat/flat_table.h"
 #include "formats/tosa/document.h"
 
 namespace assay::formats::tosa {

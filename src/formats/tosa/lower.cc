@@ -1,16 +1,17 @@
 #include "formats/tosa/lower.h"
 
 #include <algorithm>
-#include <functional>
 #include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "formats/tosa/attributes.h"
 #include "formats/tosa/constants.h"
 #include "formats/tosa/upgrade.h"
 #include "graph/elements.h"
+#include "ops/operator.h"
 
 namespace assay::formats::tosa {
 namespace {
@@ -19,23 +20,26 @@ using graph::Graph;
 using graph::Node;
 using graph::ValueId;
 
+struct Ends {
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+};
+
+bool is(const OperatorEntry& entry, Op op) { return entry.op == name_of(op); }
+
 bool is_constant(const OperatorEntry& entry) {
-  return entry.op == "CONST" || entry.op == "CONST_SHAPE";
+  return is(entry, Op::kConst) || is(entry, Op::kConstShape);
 }
 
-// CLAMP stores each bound as the bytes of an element.
-void decode_bounds(DType dtype, graph::Attributes& attributes) {
-  for (const std::string_view name : {"min_val", "max_val"}) {
-    const std::string& bytes = attributes.text(name);
-    if (bytes.size() < size_of(dtype)) {
-      fail<GraphError>("{} must hold one {}, but has {} bytes", name, name_of(dtype), bytes.size());
-    }
-    if (is_float(dtype)) {
-      attributes.set(name, graph::load_real(dtype, bytes.data(), 0));
-    } else {
-      attributes.set(name, graph::load_integer(dtype, bytes.data(), 0));
-    }
-  }
+bool is_access(const OperatorEntry& entry) {
+  return is(entry, Op::kVariableRead) || is(entry, Op::kVariableWrite);
+}
+
+Op op_of(const OperatorEntry& entry) {
+  if (entry.op == kFullyConnected) return Op::kConv2d;
+  const std::optional<Op> op = ops::op_named(entry.op);
+  if (!op) fail<UnsupportedError>("operator {} is not implemented", quote(entry.op));
+  return *op;
 }
 
 void expect_no_broadcast(const graph::Value& a, const graph::Value& b) {
@@ -118,7 +122,7 @@ class BlockLowering {
       if (tensor.variable) {
         declare_variable(tensor, id);
       } else if (has_values && !computed.contains(tensor.name)) {
-        graph_.values[id].data = constant_data(tensor, version_);
+        graph_.values[id].data = constant_data(tensor, version_, graph_.store);
       }
     }
   }
@@ -151,7 +155,7 @@ class BlockLowering {
                                quote(name), to_string(variable.type),
                                to_string(graph_.values[id].type));
     }
-    if (tensor.data.size() > 0) variable.initial = constant_data(tensor, version_);
+    if (tensor.data.size() > 0) variable.initial = constant_data(tensor, version_, graph_.store);
     variables_.emplace(id, entry->second);
   }
 
@@ -191,51 +195,54 @@ class BlockLowering {
   }
 
   void add_operator(const OperatorEntry& entry, graph::Layer layer) {
-    Node node{entry.op, find(entry.inputs), find(entry.outputs), entry.attributes};
-    const auto is_tensor = [&](ValueId id) { return !variables_.contains(id); };
-    if (is_constant(entry) || entry.op == "VARIABLE") {
-      // A variable's declaration says nothing that its tensor does not.
-      if (entry.op != "VARIABLE" &&
-          std::all_of(node.outputs.begin(), node.outputs.end(), is_tensor)) {
-        builder_.add_unchecked(std::move(node));
-      }
-      return;
+    Ends ends{find(entry.inputs), find(entry.outputs)};
+    const auto is_variable = [&](ValueId id) { return variables_.contains(id); };
+    // A variable's declaration says nothing that its tensor does not.
+    if (entry.op == "VARIABLE") return;
+    if (is_constant(entry)) {
+      if (std::ranges::any_of(ends.outputs, is_variable)) return;
+      return builder_.add_unchecked(
+          {op_of(entry), std::move(ends.inputs), std::move(ends.outputs)});
     }
-    const auto is_variable = std::not_fn(is_tensor);
-    std::erase_if(layer.inputs = node.inputs, is_variable);
-    std::erase_if(layer.outputs = node.outputs, is_variable);
-    const bool has_variables = layer.inputs != node.inputs || layer.outputs != node.outputs;
+    std::erase_if(layer.inputs = ends.inputs, is_variable);
+    std::erase_if(layer.outputs = ends.outputs, is_variable);
+    const bool has_variables = layer.inputs != ends.inputs || layer.outputs != ends.outputs;
     builder_.begin_layer(std::move(layer));
-    if (has_variables || entry.op.starts_with("VARIABLE_")) {
-      add_with_variables(std::move(node));
+    if (has_variables || is_access(entry)) {
+      add_with_variables(entry, std::move(ends));
     } else {
-      add_node(std::move(node));
+      add_node(entry, std::move(ends));
     }
     builder_.end_layer();
   }
 
-  void add_node(Node node) {
-    if (node.op == "COND_IF") link(node, {"then", "else"});
-    if (node.op == "WHILE_LOOP") link(node, {"cond", "body"});
+  void add_node(const OperatorEntry& entry, Ends ends) {
+    Node node{op_of(entry), std::move(ends.inputs), std::move(ends.outputs)};
+    if (node.op == Op::kCondIf) link(entry, node, {"then", "else"});
+    if (node.op == Op::kWhileLoop) link(entry, node, {"cond", "body"});
     if (!node.subgraphs.empty()) expect_known(node.outputs);
-    if ((node.op == "RESHAPE" || node.op == "SLICE") && !node.inputs.empty()) {
+    if ((node.op == Op::kReshape || node.op == Op::kSlice) && !node.inputs.empty()) {
       expect_movable(builder_.dtype(node.inputs[0]));
     }
-    if (node.op == "MATMUL" && (version_.is_legacy() || version_.minor == 0) &&
+    if (node.op == Op::kMatmul && (version_.is_legacy() || version_.minor == 0) &&
         node.inputs.size() >= 2) {
       expect_no_broadcast(graph_.values[node.inputs[0]], graph_.values[node.inputs[1]]);
     }
-    if (version_.is_legacy()) return upgrade(builder_, std::move(node), version_);
-    if (node.op == "CLAMP" && !node.inputs.empty()) {
-      decode_bounds(builder_.dtype(node.inputs[0]), node.attributes);
+    if (version_.is_legacy()) return upgrade(builder_, entry, std::move(node), version_);
+    if (node.op == Op::kClamp && !node.inputs.empty()) {
+      Fields decoded = entry.attributes;
+      decode_bounds(builder_.dtype(node.inputs[0]), decoded);
+      take_attributes(decoded, node);
     }
+    take_attributes(entry.attributes, node);
     builder_.add_unchecked(std::move(node));
   }
 
-  void link(Node& node, std::initializer_list<std::string> roles) const {
+  void link(const OperatorEntry& entry, Node& node,
+            std::initializer_list<std::string> roles) const {
     for (const std::string& role : roles) {
       const std::string& name =
-          node.attributes.text(role + (version_.is_legacy() ? "_branch" : "_graph"));
+          entry.attributes.text(role + (version_.is_legacy() ? "_branch" : "_graph"));
       const auto found = scope_.subgraphs.find(name);
       if (found == scope_.subgraphs.end()) {
         fail<GraphError>("the file must have the {} block, {}", role, quote(name));
@@ -245,39 +252,38 @@ class BlockLowering {
   }
 
   // A variable is a tensor in the file, and state beside the tensors in the graph.
-  void add_with_variables(Node node) {
-    const bool is_copy = node.op == "IDENTITY" || node.op.starts_with("VARIABLE_");
-    if (is_copy && node.inputs.size() == 1 && node.outputs.size() == 1) {
-      const ValueId from = node.inputs[0], to = node.outputs[0];
-      if (variables_.contains(to)) return access("VARIABLE_WRITE", to, {read(from)}, {});
-      if (variables_.contains(from)) return access("VARIABLE_READ", from, {}, {to});
+  void add_with_variables(const OperatorEntry& entry, Ends ends) {
+    const bool is_copy = op_of(entry) == Op::kIdentity || is_access(entry);
+    if (is_copy && ends.inputs.size() == 1 && ends.outputs.size() == 1) {
+      const ValueId from = ends.inputs[0], to = ends.outputs[0];
+      if (variables_.contains(to)) return access(Op::kVariableWrite, to, {read(from)}, {});
+      if (variables_.contains(from)) return access(Op::kVariableRead, from, {}, {to});
     }
     if (is_copy) fail<GraphError>("it must copy one tensor, to or from one that is a variable");
-    for (ValueId& input : node.inputs) input = read(input);
+    for (ValueId& input : ends.inputs) input = read(input);
     std::vector<std::pair<ValueId, ValueId>> writes;
-    for (ValueId& output : node.outputs) {
+    for (ValueId& output : ends.outputs) {
       if (!variables_.contains(output)) continue;
       writes.emplace_back(output, graph_.add(graph_.values[output]));
       output = writes.back().second;
     }
-    add_node(std::move(node));
-    for (const auto& [variable, value] : writes) access("VARIABLE_WRITE", variable, {value}, {});
+    add_node(entry, std::move(ends));
+    for (const auto& [variable, value] : writes) access(Op::kVariableWrite, variable, {value}, {});
   }
 
   // The value that a tensor has at this point of the block.
   ValueId read(ValueId tensor) {
     if (!variables_.contains(tensor)) return tensor;
     const ValueId value = graph_.add(graph_.values[tensor]);
-    access("VARIABLE_READ", tensor, {}, {value});
+    access(Op::kVariableRead, tensor, {}, {value});
     return value;
   }
 
-  void access(std::string op, ValueId variable, std::vector<ValueId> inputs,
-              std::vector<ValueId> outputs) {
-    builder_.add_unchecked({std::move(op),
+  void access(Op op, ValueId variable, std::vector<ValueId> inputs, std::vector<ValueId> outputs) {
+    builder_.add_unchecked({op,
                             std::move(inputs),
                             std::move(outputs),
-                            {{"variable", int64_t{variables_.at(variable)}}}});
+                            {{attr::kVariable, int64_t{variables_.at(variable)}}}});
   }
 
   Scope& scope_;
@@ -293,7 +299,7 @@ class BlockLowering {
 
 }  // namespace
 
-Graph lower(const Document& document, std::span<const Shape> input_shapes) {
+Graph lower(const Document& document, std::span<const Shape> input_shapes, WeightStore* store) {
   if (document.blocks.empty()) fail<GraphError>("the graph must have a block");
   std::vector<const Block*> blocks;
   blocks.reserve(document.blocks.size());
@@ -304,7 +310,8 @@ Graph lower(const Document& document, std::span<const Shape> input_shapes) {
   const Version& version = document.version;
   Graph graph{.format = "TOSA",
               .version = fmt::format("{}.{}.{}{}", version.major, version.minor, version.patch,
-                                     version.draft ? " draft" : "")};
+                                     version.draft ? " draft" : ""),
+              .store = store};
   graph.subgraphs.resize(blocks.size());
   graph.values.reserve(blocks[0]->tensors.size());
   Scope scope{document, graph};

@@ -7,7 +7,9 @@
 
 namespace assay::formats::tosa {
 
-/// Resolves the names of a document and upgrades its operators. `input_shapes` is as in read_model.
-graph::Graph lower(const Document& document, std::span<const Shape> input_shapes);
+/// Resolves the names of a document and upgrades its operators. The other arguments are as for
+/// ParsedModel::lower.
+graph::Graph lower(const Document& document, std::span<const Shape> input_shapes = {},
+                   WeightStore* store = nullptr);
 
 }  // namespace assay::formats::tosa

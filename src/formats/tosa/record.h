@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/flat_table.h"
+#include "formats/flat/flat_table.h"
 #include "formats/tosa/schema.h"
 
 namespace assay::formats::tosa {

@@ -4,12 +4,12 @@
 #include <array>
 
 #include "base/text.h"
+#include "ops/operator.h"
 
 namespace assay::formats::tosa {
 namespace {
 
 using enum Kind;
-using Fields = std::vector<AttributeField>;
 
 constexpr std::string_view kResizeModes[] = {"UNKNOWN", "NEAREST", "BILINEAR"};
 constexpr std::string_view kNanModes[] = {"UNKNOWN", "PROPAGATE", "IGNORE"};
@@ -31,43 +31,42 @@ bool is_any_of(std::string_view op, std::initializer_list<std::string_view> name
   return std::find(names.begin(), names.end(), op) != names.end();
 }
 
-Fields current_fields(std::string_view op) {
-  if (op.starts_with("CONST")) return {};  // Most operators of a file are these.
-  const AttributeField axis{"axis"}, pad{"pad", kInt32s}, stride{"stride", kInt32s},
-      kernel{"kernel", kInt32s}, local_bound{"local_bound", kBool}, acc_type{"acc_type", kType},
-      nan_mode{"nan_mode", kEnum, kNanModes};
-  if (is_any_of(op, {"CONV2D", "CONV3D", "DEPTHWISE_CONV2D"})) {
-    return {pad, stride, {"dilation", kInt32s}, local_bound, acc_type};
+AttributeField field_of(const graph::AttributeKey& key) {
+  using Stored = graph::AttributeKey::Kind;
+  const auto is = [&](const graph::AttributeKey& other) { return key.name == other.name; };
+  switch (key.kind) {
+    case Stored::kFlag:
+      return {key.name, kBool};
+    case Stored::kInteger:
+      return {key.name, kInt32};
+    case Stored::kNumber:
+      return {key.name, kBytes};
+    case Stored::kText:
+      return {key.name, is(attr::kImplementationAttrs) ? kBytes : kText};
+    case Stored::kIntegers:
+      return {key.name, kInt32s};
+    case Stored::kType:
+      return {key.name, kType};
+    case Stored::kChoice:
+      break;
   }
-  if (op == "RESCALE") {
-    return {{"scale32", kBool},
-            {"rounding_mode", kEnum, kRoundings},
-            {"per_channel", kBool},
-            {"input_unsigned", kBool},
-            {"output_unsigned", kBool}};
+  if (is(attr::kNanMode)) return {key.name, kEnum, kNanModes};
+  if (is(attr::kRoundingMode)) return {key.name, kEnum, kRoundings};
+  return {key.name, kEnum, is(attr::kMode) ? Enumerators(kResizeModes) : kBlockSizes};
+}
+
+// From the operator's row. A file names its subgraphs there too, and its variables elsewhere.
+std::vector<AttributeField> current_fields(std::string_view name) {
+  const std::optional<Op> op = ops::op_named(name);
+  if (!op) return {};
+  if (op == Op::kCondIf) return {{"then_graph", kText}, {"else_graph", kText}};
+  if (op == Op::kWhileLoop) return {{"cond_graph", kText}, {"body_graph", kText}};
+  std::vector<AttributeField> fields;
+  for (const graph::AttributeKey& key : ops::operator_of(*op).attributes) {
+    const bool is_ours = key.name == attr::kVariable.name || key.name == attr::kHalfRange.name;
+    if (!is_ours) fields.push_back(field_of(key));
   }
-  if (is_any_of(op, {"ARGMAX", "ARGMIN", "REDUCE_MAX", "REDUCE_MIN"})) return {axis, nan_mode};
-  if (op.starts_with("REDUCE_") || is_any_of(op, {"CONCAT", "REVERSE", "DIM"})) return {axis};
-  if (is_any_of(op, {"MAXIMUM", "MINIMUM", "MAX_POOL2D_ADAPTIVE"})) return {nan_mode};
-  if (op.ends_with("_BLOCK_SCALED")) return {{"block_size", kEnum, kBlockSizes}};
-  if (op == "AVG_POOL2D") return {kernel, stride, pad, acc_type};
-  if (op == "AVG_POOL2D_ADAPTIVE") return {acc_type};
-  if (op == "MAX_POOL2D") return {kernel, stride, pad, nan_mode};
-  if (op == "TRANSPOSE_CONV2D") return {{"out_pad", kInt32s}, stride, local_bound, acc_type};
-  if (op == "FFT2D") return {{"inverse", kBool}, local_bound};
-  if (op == "RFFT2D") return {local_bound};
-  if (op == "CLAMP") return {{"min_val", kBytes}, {"max_val", kBytes}, nan_mode};
-  if (op == "ARITHMETIC_RIGHT_SHIFT") return {{"round", kBool}};
-  if (op == "TRANSPOSE") return {{"perms", kInt32s}};
-  if (op == "RESIZE") return {{"mode", kEnum, kResizeModes}};
-  if (op == "CAST") return {{"input_unsigned", kBool}};
-  if (op == "CUSTOM") {
-    return {{"operator_name", kText}, {"domain_name", kText}, {"implementation_attrs", kBytes}};
-  }
-  if (op == "COND_IF") return {{"then_graph", kText}, {"else_graph", kText}};
-  if (op == "WHILE_LOOP") return {{"cond_graph", kText}, {"body_graph", kText}};
-  if (op == "ASSERT_EQUAL_SHAPE") return {{"allow_broadcast", kBool}};
-  return {};
+  return fields;
 }
 
 AttributeTable legacy_resize_table(const Version& version) {

@@ -1,7 +1,7 @@
 #include "base/fail.h"
 #include "base/fixed_point.h"
 #include "base/text.h"
-#include "formats/relaxed_json.h"
+#include "formats/flat/relaxed_json.h"
 #include "formats/tosa/record.h"
 
 namespace assay::formats::tosa {

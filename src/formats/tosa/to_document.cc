@@ -3,9 +3,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "formats/packing.h"
+#include "formats/tensors/packing.h"
+#include "formats/tosa/attributes.h"
 #include "formats/tosa/write.h"
-#include "graph/elements.h"
+#include "ops/attributes.h"
 
 namespace assay::formats::tosa {
 namespace {
@@ -36,18 +37,6 @@ TensorEntry tensor_entry(std::string name, const graph::TensorType& type, const 
   return entry;
 }
 
-void encode_bounds(DType dtype, graph::Attributes& attributes) {
-  for (const std::string_view name : {"min_val", "max_val"}) {
-    std::string bytes(8, '\0');
-    if (is_float(dtype)) {
-      graph::store_real(dtype, bytes.data(), 0, attributes.real(name));
-    } else {
-      graph::store_integer(dtype, bytes.data(), 0, attributes.integer(name));
-    }
-    attributes.set(name, bytes);
-  }
-}
-
 class BlockWriter {
  public:
   BlockWriter(const Graph& graph, const std::vector<std::string>& block_names, UniqueNames& names)
@@ -64,13 +53,14 @@ class BlockWriter {
 
  private:
   void add_operator(const graph::Node& node) {
-    OperatorEntry entry{node.op, node.attributes, names_of(node.inputs), names_of(node.outputs)};
-    if (node.op == "CLAMP")
+    OperatorEntry entry{std::string(name_of(node.op)), fields_of(node.attributes),
+                        names_of(node.inputs), names_of(node.outputs)};
+    if (node.op == Op::kClamp)
       encode_bounds(graph_.values[node.inputs[0]].type.dtype, entry.attributes);
-    if (node.op == "VARIABLE_READ") entry.inputs = {variable_of(node)};
-    if (node.op == "VARIABLE_WRITE") entry.outputs = {variable_of(node)};
+    if (node.op == Op::kVariableRead) entry.inputs = {variable_of(node)};
+    if (node.op == Op::kVariableWrite) entry.outputs = {variable_of(node)};
     if (!node.subgraphs.empty()) {
-      const bool is_if = node.op == "COND_IF";
+      const bool is_if = node.op == Op::kCondIf;
       entry.attributes.set(is_if ? "then_graph" : "cond_graph", block_names_[node.subgraphs[0]]);
       entry.attributes.set(is_if ? "else_graph" : "body_graph", block_names_[node.subgraphs[1]]);
     }
@@ -95,13 +85,14 @@ class BlockWriter {
     block_.tensors.push_back(tensor_entry(name, value.type, value.data));
     if (value.is_constant()) {
       const bool is_shape = value.type.dtype == DType::kShape;
-      block_.operators.push_back({.op = is_shape ? "CONST_SHAPE" : "CONST", .outputs = {name}});
+      block_.operators.push_back(
+          {.op = std::string(name_of(is_shape ? Op::kConstShape : Op::kConst)), .outputs = {name}});
     }
     return name;
   }
 
   std::string variable_of(const graph::Node& node) {
-    const int64_t index = node.attributes.integer("variable");
+    const int64_t index = node.attributes.get(attr::kVariable);
     const auto [entry, is_new] = variables_.try_emplace(index);
     if (is_new) {
       const graph::Variable& variable = graph_.variables[index];

@@ -38,7 +38,7 @@ Scalar type(DType dtype) {
   fail<UnsupportedError>("TOSA 1.x has no type {}", name_of(dtype));
 }
 
-Tree attribute_tree(const AttributeTable& table, const graph::Attributes& attributes) {
+Tree attribute_tree(const AttributeTable& table, const Fields& attributes) {
   Tree tree;
   for (int slot = 0; slot < std::ssize(table.fields); ++slot) {
     const auto& [name, kind, enumerators] = table.fields[slot];

@@ -24,10 +24,10 @@ void expect_low_rank(const LegacyNode& legacy) {
 
 // A pair of attributes such as min_int and min_fp, of which the tensor's type picks one.
 double typed_number(const LegacyNode& legacy, const std::string& stem) {
-  const graph::Attributes& attributes = legacy.node.attributes;
-  if (!is_float(legacy.input_type())) return attributes.real(stem + "_int");
-  if (legacy.version.at_most(50)) return attributes.real(stem + "_fp");
-  const std::string& bytes = attributes.text(stem + "_fp");
+  const Fields& fields = legacy.fields;
+  if (!is_float(legacy.input_type())) return fields.real(stem + "_int");
+  if (legacy.version.at_most(50)) return fields.real(stem + "_fp");
+  const std::string& bytes = fields.text(stem + "_fp");
   LegacyNode::error_if(bytes.size() < sizeof(float), "{}_fp must hold a float32, but has {} bytes",
                        stem, bytes.size());
   return graph::load<float>(bytes.data(), 0);
@@ -44,7 +44,8 @@ void average_pool(LegacyNode& legacy) {
   legacy.append_integer("output_zp", legacy.input_type());
   const DType wide = is_float(legacy.input_type()) ? DType::kFloat32 : DType::kInt32;
   graph::Attributes& attributes = legacy.node.attributes;
-  attributes.set("acc_type", legacy.version.at_most(40) ? wide : attributes.dtype("accum_dtype"));
+  attributes.set(attr::kAccType,
+                 legacy.version.at_most(40) ? wide : legacy.fields.dtype("accum_dtype"));
   legacy.emit();
 }
 
@@ -62,8 +63,8 @@ void clamp(LegacyNode& legacy) {
     graph::store_real(dtype, &element, 0, number);
     return graph::load_real(dtype, &element, 0);
   };
-  legacy.node.attributes.set("min_val", bound(lowest));
-  legacy.node.attributes.set("max_val", bound(highest));
+  legacy.node.attributes.set(attr::kMinVal, bound(lowest));
+  legacy.node.attributes.set(attr::kMaxVal, bound(highest));
   legacy.emit();
 }
 
@@ -76,7 +77,7 @@ void mul(LegacyNode& legacy) {
 }
 
 void pow(LegacyNode& legacy) {
-  legacy.node.op = "IEEE_POW";
+  legacy.node.op = Op::kIeeePow;
   legacy.emit();
 }
 
@@ -91,9 +92,9 @@ void logical_shift(LegacyNode& legacy) {
   const int rank = static_cast<int>(legacy.input_shape().size());
   const ValueId mask = builder.integer(wide, (int64_t{1} << bits_of(dtype)) - 1, rank);
   const ValueId bits =
-      builder.add("BITWISE_AND", {builder.cast(legacy.node.inputs[0], wide), mask}, wide);
+      builder.add(Op::kBitwiseAnd, {builder.cast(legacy.node.inputs[0], wide), mask}, wide);
   const ValueId amount = builder.cast(legacy.node.inputs[1], wide);
-  legacy.emit_as("CAST", {builder.add(legacy.node.op, {bits, amount}, wide)});
+  legacy.emit_as(Op::kCast, {builder.add(legacy.node.op, {bits, amount}, wide)});
 }
 
 void negate(LegacyNode& legacy) {
@@ -155,69 +156,70 @@ void dim(LegacyNode& legacy) {
                        "the operator does not take these types: input {}, output {}",
                        name_of(legacy.input_type()), name_of(legacy.output_type()));
   legacy.builder.graph().values[legacy.node.outputs[0]].type.dtype = DType::kInt48;
-  legacy.emit_as("IDENTITY", {legacy.builder.integer(DType::kInt48, shape[axis], 0)});
+  legacy.emit_as(Op::kIdentity, {legacy.builder.integer(DType::kInt48, shape[axis], 0)});
 }
 
 void rescale(LegacyNode& legacy) {
   graph::Attributes& attributes = legacy.node.attributes;
-  const auto side = [&](ValueId value, std::string_view flag) {
+  const auto side = [&](ValueId value, const graph::Key<bool>& key) {
+    const bool flag = legacy.fields.flag(key.name);
     DType dtype = declared_type(legacy, value);
-    if (attributes.flag(flag) && dtype == DType::kInt8) dtype = DType::kUint8;
-    if (attributes.flag(flag) && dtype == DType::kInt16) dtype = DType::kUint16;
-    attributes.set(flag, attributes.flag(flag) || graph::is_unsigned(dtype));
+    if (flag && dtype == DType::kInt8) dtype = DType::kUint8;
+    if (flag && dtype == DType::kInt16) dtype = DType::kUint16;
+    attributes.set(key, flag || graph::is_unsigned(dtype));
     return dtype;
   };
-  const DType input = side(legacy.node.inputs[0], "input_unsigned");
-  const DType output = side(legacy.node.outputs[0], "output_unsigned");
+  const DType input = side(legacy.node.inputs[0], attr::kInputUnsigned);
+  const DType output = side(legacy.node.outputs[0], attr::kOutputUnsigned);
   LegacyNode::error_if(legacy.version.at_most(30) &&
                            std::minmax(input, output) == std::minmax(DType::kInt8, DType::kUint16),
                        "in 0.30 uint16 must pair with int16, not int8");
-  legacy.append_list("multiplier", attributes.flag("scale32") ? DType::kInt32 : DType::kInt16);
+  legacy.append_list("multiplier", legacy.fields.flag("scale32") ? DType::kInt32 : DType::kInt16);
   legacy.append_list("shift", DType::kInt8);
   legacy.append_integer("input_zp", input);
   legacy.append_integer("output_zp", output);
-  attributes.set("rounding_mode",
-                 attributes.flag("double_round") ? "DOUBLE_ROUND" : "SINGLE_ROUND");
-  attributes.set("half_range", legacy.version.at_most(30));
+  attributes.set(attr::kRoundingMode, legacy.fields.flag("double_round")
+                                          ? RoundingMode::kDoubleRound
+                                          : RoundingMode::kSingleRound);
+  attributes.set(attr::kHalfRange, legacy.version.at_most(30));
   legacy.emit();
 }
 
 struct Upgrade {
-  std::string_view op;
+  Op op;
   size_t inputs;
   void (*apply)(LegacyNode&);
 };
 
 // The operators that differ from 1.0. Each has one output.
 constexpr Upgrade kUpgrades[] = {
-    {"CONV2D", 3, upgrade_convolution},
-    {"CONV3D", 3, upgrade_convolution},
-    {"DEPTHWISE_CONV2D", 3, upgrade_convolution},
-    {"TRANSPOSE_CONV2D", 3, upgrade_transposed_convolution},
-    {"FULLY_CONNECTED", 3, upgrade_fully_connected},
-    {"MATMUL", 2, matmul},
-    {"AVG_POOL2D", 1, average_pool},
-    {"CLAMP", 1, clamp},
-    {"MUL", 2, mul},
-    {"POW", 2, pow},
-    {"LOGICAL_LEFT_SHIFT", 2, logical_shift},
-    {"LOGICAL_RIGHT_SHIFT", 2, logical_shift},
-    {"NEGATE", 1, negate},
-    {"TABLE", 1, table},
-    {"ARGMAX", 1, reduction},
-    {"REDUCE_ALL", 1, reduction},
-    {"REDUCE_ANY", 1, reduction},
-    {"REDUCE_MAX", 1, reduction},
-    {"REDUCE_MIN", 1, reduction},
-    {"REDUCE_PRODUCT", 1, reduction},
-    {"REDUCE_SUM", 1, reduction},
-    {"PAD", 1, pad},
-    {"RESHAPE", 1, reshape},
-    {"SLICE", 1, slice},
-    {"TILE", 1, tile},
-    {"DIM", 1, dim},
-    {"RESIZE", 1, upgrade_resize},
-    {"RESCALE", 1, rescale},
+    {Op::kConv2d, 3, upgrade_convolution},
+    {Op::kConv3d, 3, upgrade_convolution},
+    {Op::kDepthwiseConv2d, 3, upgrade_convolution},
+    {Op::kTransposeConv2d, 3, upgrade_transposed_convolution},
+    {Op::kMatmul, 2, matmul},
+    {Op::kAvgPool2d, 1, average_pool},
+    {Op::kClamp, 1, clamp},
+    {Op::kMul, 2, mul},
+    {Op::kPow, 2, pow},
+    {Op::kLogicalLeftShift, 2, logical_shift},
+    {Op::kLogicalRightShift, 2, logical_shift},
+    {Op::kNegate, 1, negate},
+    {Op::kTable, 1, table},
+    {Op::kArgmax, 1, reduction},
+    {Op::kReduceAll, 1, reduction},
+    {Op::kReduceAny, 1, reduction},
+    {Op::kReduceMax, 1, reduction},
+    {Op::kReduceMin, 1, reduction},
+    {Op::kReduceProduct, 1, reduction},
+    {Op::kReduceSum, 1, reduction},
+    {Op::kPad, 1, pad},
+    {Op::kReshape, 1, reshape},
+    {Op::kSlice, 1, slice},
+    {Op::kTile, 1, tile},
+    {Op::kDim, 1, dim},
+    {Op::kResize, 1, upgrade_resize},
+    {Op::kRescale, 1, rescale},
 };
 
 void check_declarations(const LegacyNode& legacy) {
@@ -226,11 +228,11 @@ void check_declarations(const LegacyNode& legacy) {
     for (const ValueId id : *operands) {
       const graph::Value& value = legacy.builder.graph().values[id];
       const Shape& shape = value.type.shape;
-      if (graph::is_unsigned(value.origin->dtype) && node.op != "RESCALE") {
+      if (graph::is_unsigned(value.origin->dtype) && node.op != Op::kRescale) {
         LegacyNode::error_if(true, "only RESCALE takes unsigned types, but {} is {}",
                              describe(value), name_of(value.origin->dtype));
       }
-      if (graph::has_unknown_dimension(shape) && node.op != "RESHAPE") {
+      if (graph::has_unknown_dimension(shape) && node.op != Op::kReshape) {
         LegacyNode::error_if(true, "{} must have a known shape, but is {}", describe(value),
                              to_string(shape));
       }
@@ -240,15 +242,18 @@ void check_declarations(const LegacyNode& legacy) {
 
 }  // namespace
 
-void upgrade(ops::Builder& builder, graph::Node node, const Version& version) {
-  if (node.op == "CUSTOM") {
-    node.attributes.set("operator_name", node.attributes.text("identifier"));
-    node.attributes.set("domain_name", node.attributes.text("config"));
+void upgrade(ops::Builder& builder, const OperatorEntry& entry, graph::Node node,
+             const Version& version) {
+  if (node.op == Op::kCustom) {
+    node.attributes.set(attr::kOperatorName, entry.attributes.text("identifier"));
+    node.attributes.set(attr::kDomainName, entry.attributes.text("config"));
+    take_attributes(entry.attributes, node);
   }
-  if (node.op == "CUSTOM" || !node.subgraphs.empty()) return builder.add_unchecked(std::move(node));
+  if (node.op == Op::kCustom || !node.subgraphs.empty())
+    return builder.add_unchecked(std::move(node));
 
-  node.attributes.set("nan_mode", "PROPAGATE");
-  LegacyNode legacy{builder, version, std::move(node)};
+  node.attributes.set(attr::kNanMode, NanMode::kPropagate);
+  LegacyNode legacy{builder, version, entry.attributes, std::move(node)};
   check_declarations(legacy);
   const auto* row = std::find_if(std::begin(kUpgrades), std::end(kUpgrades),
                                  [&](const Upgrade& row) { return row.op == legacy.node.op; });
@@ -259,7 +264,7 @@ void upgrade(ops::Builder& builder, graph::Node node, const Version& version) {
         legacy.node.inputs.size() != row->inputs || legacy.node.outputs.size() != 1,
         "there must be {} inputs and 1 output, but there are {} and {}", row->inputs,
         legacy.node.inputs.size(), legacy.node.outputs.size());
-    row->apply(legacy);
+    (entry.op == kFullyConnected ? upgrade_fully_connected : row->apply)(legacy);
   }
   LegacyNode::error_if(builder.findings().needs.contains("1.1"),
                        "the operands' types or ranks are not allowed before 1.1");

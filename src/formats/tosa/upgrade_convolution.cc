@@ -23,7 +23,7 @@ void prepare_convolution(LegacyNode& legacy) {
   }
   legacy.append_integer("input_zp", legacy.input_type(0));
   legacy.append_integer("weight_zp", legacy.input_type(1));
-  legacy.node.attributes.set("acc_type", output);
+  legacy.node.attributes.set(attr::kAccType, output);
 }
 
 // Replaces the input or the weights by one pixel at their zero point. It is tiled, and not a
@@ -48,7 +48,7 @@ void emit_bias(LegacyNode& legacy) {
     const int64_t cropped = whole - crop[2 * axis - 2] - crop[2 * axis - 1];
     pad[2 * axis - 1] = cropped - legacy.input_shape(1)[axis];
   }
-  legacy.node.attributes.set("out_pad", pad);
+  legacy.node.attributes.set(attr::kOutPad, pad);
   legacy.emit();
 }
 
@@ -76,7 +76,7 @@ void emit_cropped(LegacyNode& legacy) {
   }
   if (std::min(size[1], size[2]) <= 0) return emit_bias(legacy);
   if (size != input) legacy.node.inputs[0] = builder.slice(legacy.node.inputs[0], start, size);
-  legacy.node.attributes.set("out_pad", pad);
+  legacy.node.attributes.set(attr::kOutPad, pad);
   legacy.emit();
 }
 
@@ -106,11 +106,11 @@ void upgrade_fully_connected(LegacyNode& legacy) {
     legacy.node.inputs[i] = as_pixels(ops::Expr(builder, legacy.node.inputs[i])).id();
   }
   graph::Attributes attributes = ops::pointwise_window();
-  attributes.set("acc_type", legacy.output_type());
+  attributes.set(attr::kAccType, legacy.output_type());
   const ValueId product =
-      builder.add("CONV2D", legacy.node.inputs, legacy.output_type(), std::move(attributes));
+      builder.add(Op::kConv2d, legacy.node.inputs, legacy.output_type(), std::move(attributes));
   const Shape shape = builder.shape(product);
-  legacy.emit_as("RESHAPE", {product, builder.shape_operand({shape[0], shape[3]})});
+  legacy.emit_as(Op::kReshape, {product, builder.shape_operand({shape[0], shape[3]})});
 }
 
 }  // namespace assay::formats::tosa

@@ -19,18 +19,17 @@ void upgrade_float(LegacyNode& legacy) {
   LegacyNode::error_if(legacy.integer("shift") != 0, "shift must be 0 for floats, but is {}",
                        legacy.integer("shift"));
   for (const std::string_view name : {"stride_fp", "offset_fp"}) {
-    const Bytes values =
-        Bytes::copy_of(std::as_bytes(std::span(legacy.node.attributes.text(name))));
+    const Bytes values = Bytes::copy_of(std::as_bytes(std::span(legacy.fields.text(name))));
     legacy.node.inputs.push_back(legacy.builder.constant(DType::kFloat32, {2}, values));
   }
   for (int axis = 0; axis < 2; ++axis) {
-    const auto stride = graph::load<float>(legacy.node.attributes.text("stride_fp").data(), axis);
+    const auto stride = graph::load<float>(legacy.fields.text("stride_fp").data(), axis);
     const int64_t size = legacy.input_shape()[axis + 1];
     LegacyNode::error_if(!(stride > 0 && stride <= static_cast<float>(size)),
                          "stride_fp must be positive and at most the input's size, {}, but is {}",
                          size, stride);
   }
-  legacy.node.op = "STRIDED_RESIZE";
+  legacy.node.op = Op::kStridedResize;
   legacy.emit();
 }
 
@@ -62,7 +61,7 @@ void upgrade_integer(LegacyNode& legacy) {
   if (!expressible) {
     legacy.append_list("stride", DType::kInt32);
     legacy.append_list("offset", DType::kInt32);
-    legacy.node.op = "STRIDED_RESIZE";
+    legacy.node.op = Op::kStridedResize;
     return legacy.emit();
   }
   ops::Builder& builder = legacy.builder;
@@ -70,9 +69,10 @@ void upgrade_integer(LegacyNode& legacy) {
     legacy.node.inputs.push_back(builder.shape_operand(operand));
   }
   if (uncut == wanted) return legacy.emit();
+  take_attributes(legacy.fields, legacy.node);
   const graph::ValueId resized =
-      builder.add("RESIZE", legacy.node.inputs, legacy.output_type(), legacy.node.attributes);
-  legacy.emit_as("SLICE",
+      builder.add(Op::kResize, legacy.node.inputs, legacy.output_type(), legacy.node.attributes);
+  legacy.emit_as(Op::kSlice,
                  {resized, builder.shape_operand(Shape(4, 0)), builder.shape_operand(wanted)});
 }
 

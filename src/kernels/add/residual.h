@@ -9,12 +9,7 @@
 namespace assay::kernels {
 
 /// Replaces `count` elements at `data` by their sums with those at `other`.
-struct Residual : std::function<void(void* data, const void* other, int64_t count)> {
-  using function::function;
-
-  /// Functions cannot be compared, so only two absent ones count as equal.
-  bool operator==(const Residual& other) const { return !*this && !other; }
-};
+using Residual = std::function<void(void* data, const void* other, int64_t count)>;
 
 /// `data` is the first operand. Empty where quantized_add_loop is.
 Residual quantized_residual(const QuantizedAdd& add);

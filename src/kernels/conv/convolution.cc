@@ -4,7 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/conv/variants.h"
+#include "kernels/conv/variants/variants.h"
+#include "kernels/conv/weights/packing.h"
 
 namespace assay::kernels {
 namespace conv {
@@ -52,6 +53,18 @@ bool has_moderate_window(const ConvGeometry& geometry) {
   return window < 1 << 26 && geometry.taps() * geometry.inputs < 1 << 24;
 }
 
+// Where the shelf notes the variant that first packed these weights. Null if the network is so
+// small that each shape may as well have its best.
+const Variant** packed_variant(const Convolution& problem) {
+  constexpr int64_t kMostBytesOfSmallNetwork = 4 << 20;
+  if (problem.shelf == nullptr || problem.weights == nullptr ||
+      std::ssize(weight_memory(problem)) + problem.other_weight_bytes <= kMostBytesOfSmallNetwork) {
+    return nullptr;
+  }
+  return &problem.shelf->keep(recipe_of("variant", problem),
+                              []() -> const Variant* { return nullptr; });
+}
+
 }  // namespace
 
 double weight_traffic(const Convolution& problem, double bytes) {
@@ -93,8 +106,16 @@ std::unique_ptr<Kernel> make_convolution(Convolution problem, std::string_view v
     }
   }
   std::sort(candidates.begin(), candidates.end());
+  const conv::Variant** packed = variant.empty() ? conv::packed_variant(problem) : nullptr;
+  if (packed != nullptr) {
+    std::ranges::stable_partition(candidates,
+                                  [&](const auto& each) { return each.second == *packed; });
+  }
   for (const auto& [cycles, candidate] : candidates) {
-    if (auto kernel = candidate->make(problem, *candidate)) return kernel;
+    if (auto kernel = candidate->make(problem, *candidate)) {
+      if (packed != nullptr && *packed == nullptr) *packed = candidate;
+      return kernel;
+    }
   }
   return nullptr;
 }

@@ -1,4 +1,4 @@
-// Convolutions of every kind. docs/kernels.md describes the variants and their bounds.
+// Convolutions of every kind. docs/internals/kernels.md describes the variants and their bounds.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/shelf.h"
 #include "kernels/add/residual.h"
 #include "kernels/conv/geometry.h"
 #include "kernels/element.h"
@@ -36,7 +37,6 @@ struct Convolution {
   struct RunTimeBias {
     Element element;
     bool per_channel;
-    bool operator==(const RunTimeBias&) const = default;
   };
   std::optional<RunTimeBias> run_time_bias;
   int32_t input_zero_point = 0;
@@ -57,15 +57,18 @@ struct Convolution {
   int threads = 1;
   /// Those of the network's other layers, which push this one's out of the caches.
   int64_t other_weight_bytes = 0;
-
-  bool operator==(const Convolution&) const = default;
+  /// Where kernels for other shapes of the input have left what they packed of these weights, and
+  /// where this one leaves its own. It may be null.
+  Shelf* shelf = nullptr;
 
   bool is_float() const { return input >= Element::kFloat16; }
   Element weight() const { return is_float() ? input : Element::kInt8; }
   double largest_bias() const;  // Infinite if it is not known.
 };
 
-/// The cheapest variant that is exact on `problem`, or only the one named. Null if there is none.
+/// Packs the weights for the cheapest variant that is exact on `problem`, or only the one named.
+/// Null if there is none. In a large network, a layer keeps the variant that its shelf has weights
+/// for, since a second copy of them would cost more than a variant that is a little slower.
 std::unique_ptr<Kernel> make_convolution(Convolution problem, std::string_view variant = {});
 
 std::vector<std::string_view> convolution_variants();

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/sizes.h"
-#include "kernels/conv/sequence.h"
+#include "kernels/conv/variants/sequence.h"
 #include "kernels/copy/strided_copy.h"
 
 namespace assay::kernels {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/conv/convolution.h"
-#include "kernels/conv/sequence.h"
+#include "kernels/conv/variants/sequence.h"
 #include "kernels/copy/strided_copy.h"
 
 namespace assay::kernels {

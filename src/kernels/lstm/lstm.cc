@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/interrupt.h"
 #include "base/sizes.h"
 #include "kernels/conv/matmul.h"
 #include "kernels/lstm/gates.h"
@@ -13,6 +14,8 @@
 
 namespace assay::kernels {
 namespace {
+
+constexpr int64_t kStepsBetweenPolls = 16;
 
 Element sum_element(const Lstm& lstm) {
   return lstm.element == Element::kInt8 ? Element::kInt32 : Element::kInt64;
@@ -74,6 +77,7 @@ class LstmKernel final : public Kernel {
     };
     multiply(*weigh_inputs_, arguments.inputs[0], input_sums);
     for (int64_t step = 0; step < steps_; ++step) {
+      if (step % kStepsBetweenPolls == kStepsBetweenPolls - 1) poll_interrupt();
       multiply(*weigh_hidden_, hidden, hidden_sums);
       for (int64_t sequence = 0; sequence < batch_; ++sequence) {
         const int64_t row = time_major_ ? step * batch_ + sequence : sequence * steps_ + step;
@@ -105,9 +109,12 @@ std::unique_ptr<Kernel> make_lstm(const Lstm& lstm) {
   Convolution of_inputs = product_of(lstm, lstm.steps * lstm.batch, lstm.inputs, lstm.input_weights,
                                      lstm.input_zero_point);
   of_inputs.bias = lstm.bias;
+  of_inputs.shelf = lstm.input_shelf;
+  Convolution of_hidden = product_of(lstm, lstm.batch, lstm.gates.cells, lstm.recurrent_weights,
+                                     lstm.gates.hidden_zero_point);
+  of_hidden.shelf = lstm.recurrent_shelf;
   std::unique_ptr<Kernel> weigh_inputs = make_convolution(std::move(of_inputs));
-  std::unique_ptr<Kernel> weigh_hidden = make_convolution(product_of(
-      lstm, lstm.batch, lstm.gates.cells, lstm.recurrent_weights, lstm.gates.hidden_zero_point));
+  std::unique_ptr<Kernel> weigh_hidden = make_convolution(std::move(of_hidden));
   if (!weigh_inputs || !weigh_hidden) return nullptr;
   return std::make_unique<LstmKernel>(lstm, std::move(weigh_inputs), std::move(weigh_hidden));
 }

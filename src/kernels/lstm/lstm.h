@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/fixed_point.h"
+#include "base/shelf.h"
 #include "kernels/element.h"
 #include "kernels/kernel.h"
 
@@ -58,6 +59,8 @@ struct Lstm {
   int threads = 1;
   /// As in Convolution.
   int64_t other_weight_bytes = 0;
+  Shelf* input_shelf = nullptr;
+  Shelf* recurrent_shelf = nullptr;
 };
 
 /// Outputs: the sequence, the hidden state and the cell state. Inputs: the sequence, and the two

@@ -1,7 +1,9 @@
+#include <bit>
 #include <cmath>
 #include <functional>
 
 #include "base/fixed_point.h"
+#include "ops/bounds.h"
 #include "ops/families.h"
 #include "ops/families/broadcast.h"
 #include "ops/families/elementwise.h"
@@ -15,7 +17,7 @@ void zip_numbers(const Call& call, const Function& function) {
   with_number_type(call.input(0), [&]<class Number>(Number) { zip<Number>(call, function); });
 }
 
-int bits(const Call& call) { return bits_of(call.input(0).dtype()); }
+int bits(const Site& site) { return bits_of(site.input(0).dtype()); }
 
 void run_add(const Call& call) {
   zip_numbers(call, [&, width = bits(call)](auto a, auto b) { return call.add(a, b, width); });
@@ -33,11 +35,6 @@ void run_on_integers(const Call& call) {
 template <class Comparison>
 void run_comparison(const Call& call) {
   zip_numbers(call, Comparison());
-}
-
-void check_extremum(Check& check) {
-  check_nan_mode(check);
-  check_binary(check);
 }
 
 template <Extremum::Kind kKind>
@@ -96,7 +93,7 @@ void shift_each(const Call& call, const Shift& shift) {
 }
 
 void run_arithmetic_right_shift(const Call& call) {
-  shift_each(call, [round = call.attributes().flag("round")](int64_t value, int64_t amount) {
+  shift_each(call, [round = call.attributes().get(attr::kRound)](int64_t value, int64_t amount) {
     return (value >> amount) + (round && amount > 0 ? (value >> (amount - 1)) & 1 : 0);
   });
 }
@@ -125,6 +122,71 @@ void run_select(const Call& call) {
   }
 }
 
+Wide shift_down(Wide value, Wide amount) { return value >> amount; }
+Wide shift_rounded(Wide value, Wide amount) {
+  return (value + ((Wide{1} << amount) >> 1)) >> amount;
+}
+
+Interval range_of_add(Bounding& node) { return node.fit(node.of(0) + node.of(1), bits(node)); }
+Interval range_of_sub(Bounding& node) { return node.fit(node.of(0) - node.of(1), bits(node)); }
+
+Interval range_of_mul(Bounding& node) {
+  const int64_t shift = node.input(2).integer(0);
+  node.expect(shift == 0 || (shift > 0 && shift <= 63 && node.input(0).dtype() == DType::kInt32));
+  const Interval products = node.of(0) * node.of(1);
+  if (shift == 0 || !node.is_proven()) return products;
+  return node.fit(at_corners(products, Interval::point(shift), shift_rounded), 32);
+}
+
+Interval range_of_intdiv(Bounding& node) {
+  const Interval a = node.of(0), b = node.of(1);
+  node.expect(!b.contains(0));
+  return node.fit(b.contains(0) ? hull(a, -a) : at_corners(a, b, std::divides()), bits(node));
+}
+
+Interval range_of_maximum(Bounding& node) {
+  return at_corners(node.of(0), node.of(1), [](Wide a, Wide b) { return std::max(a, b); });
+}
+
+Interval range_of_minimum(Bounding& node) {
+  return at_corners(node.of(0), node.of(1), [](Wide a, Wide b) { return std::min(a, b); });
+}
+
+Interval shift_amounts(Bounding& node) {
+  const Interval amounts = node.of(1), allowed{0, bits(node) - 1};
+  node.expect(amounts.lies_in(allowed));
+  return amounts.clamped(allowed);
+}
+
+Interval range_of_arithmetic_right_shift(Bounding& node) {
+  const auto shift = node.attributes().get(attr::kRound) ? shift_rounded : shift_down;
+  return at_corners(node.of(0), shift_amounts(node), shift);
+}
+
+Interval range_of_left_shift(Bounding& node) {
+  return at_corners(node.of(0), shift_amounts(node),
+                    [](Wide value, Wide amount) { return value << amount; });
+}
+
+Interval range_of_right_shift(Bounding& node) {
+  return at_corners(as_unsigned(node.of(0), bits(node)), shift_amounts(node), shift_down);
+}
+
+Interval range_of_and(Bounding& node) {
+  const int width = bits(node);
+  return {0,
+          std::min(as_unsigned(node.of(0), width).highest, as_unsigned(node.of(1), width).highest)};
+}
+
+Interval range_of_or(Bounding& node) {
+  const Interval both = hull(node.of(0), node.of(1));
+  const auto magnitude = static_cast<uint64_t>(std::max(both.highest, -both.lowest - 1));
+  const Interval room = Interval::of_bits(static_cast<int>(std::bit_width(magnitude)) + 1);
+  return {both.lowest < 0 ? room.lowest : 0, room.highest};
+}
+
+Interval range_of_select(Bounding& node) { return hull(node.of(1), node.of(2)); }
+
 }  // namespace
 
 std::vector<Operator> binary_operators() {
@@ -135,9 +197,19 @@ std::vector<Operator> binary_operators() {
   const std::vector<TypeRule> bitwise = {{"int8|int16|int32", "PRO-INT"}, {"int64"}};
   const std::vector<TypeRule> shiftable = {{"int8|int16|int32|int64"}};
   return {
-      {"ADD", kBinary, summable, check_binary, run_add},
-      {"SUB", kBinary, summable, check_binary, run_sub},
-      {"MUL",
+      {Op::kAdd,
+       kBinary,
+       summable,
+       check_binary,
+       run_add,
+       {.traits = kCorrectlyRounded, .range = range_of_add}},
+      {Op::kSub,
+       kBinary,
+       summable,
+       check_binary,
+       run_sub,
+       {.traits = kCorrectlyRounded, .range = range_of_sub}},
+      {Op::kMul,
        "input1: In, input2: In, const shift: int8 -> output: Out",
        {{"int8|int16 int32", "PRO-INT"},
         {"int32 int32"},
@@ -146,30 +218,117 @@ std::vector<Operator> binary_operators() {
         {"bfloat16 bfloat16"},
         {"float32 float32"}},
        check_mul,
-       run_mul},
-      {"INTDIV", kBinary, {{"int32|int64"}}, check_binary, run_intdiv},
-      {"POW", kBinary, {{"float"}}, check_binary, run_pow},
+       run_mul,
+       {.traits = kCorrectlyRounded, .range = range_of_mul}},
+      {Op::kIntdiv,
+       kBinary,
+       {{"int32|int64"}},
+       check_binary,
+       run_intdiv,
+       {.range = range_of_intdiv}},
+      {Op::kPow,
+       kBinary,
+       {{"float"}},
+       check_binary,
+       run_pow,
+       {.traits = kTranscendental, .error_bound = bound_pow}},
       // POW as it was before 1.0, defined for all operands.
-      {"IEEE_POW", kBinary, {{"float"}}, check_binary, run_ieee_pow, kExtra},
-      {"MAXIMUM", kBinary, ordered, check_extremum, run_extremum<Extremum::kMaximum>},
-      {"MINIMUM", kBinary, ordered, check_extremum, run_extremum<Extremum::kMinimum>},
-      {"ARITHMETIC_RIGHT_SHIFT", kBinary, bitwise, check_binary, run_arithmetic_right_shift},
-      {"LOGICAL_LEFT_SHIFT", kBinary, shiftable, check_binary, run_left_shift},
-      {"LOGICAL_RIGHT_SHIFT", kBinary, shiftable, check_binary, run_right_shift},
-      {"BITWISE_AND", kBinary, bitwise, check_binary, run_on_integers<std::bit_and<>>},
-      {"BITWISE_OR", kBinary, bitwise, check_binary, run_on_integers<std::bit_or<>>},
-      {"BITWISE_XOR", kBinary, bitwise, check_binary, run_on_integers<std::bit_xor<>>},
-      {"LOGICAL_AND", kBinary, {{"bool"}}, check_binary, run_on_integers<std::bit_and<>>},
-      {"LOGICAL_OR", kBinary, {{"bool"}}, check_binary, run_on_integers<std::bit_or<>>},
-      {"LOGICAL_XOR", kBinary, {{"bool"}}, check_binary, run_on_integers<std::bit_xor<>>},
-      {"EQUAL", kComparison, ordered, check_binary, run_comparison<std::equal_to<>>},
-      {"GREATER", kComparison, ordered, check_binary, run_comparison<std::greater<>>},
-      {"GREATER_EQUAL", kComparison, ordered, check_binary, run_comparison<std::greater_equal<>>},
-      {"SELECT",
+      {Op::kIeeePow,
+       kBinary,
+       {{"float"}},
+       check_binary,
+       run_ieee_pow,
+       {.needs = kExtra, .traits = kTranscendental, .range = any_value}},
+      {Op::kMaximum,
+       kBinary,
+       ordered,
+       check_binary,
+       run_extremum<Extremum::kMaximum>,
+       {.attributes = {attr::kNanMode}, .traits = kNeverRounds, .range = range_of_maximum}},
+      {Op::kMinimum,
+       kBinary,
+       ordered,
+       check_binary,
+       run_extremum<Extremum::kMinimum>,
+       {.attributes = {attr::kNanMode}, .traits = kNeverRounds, .range = range_of_minimum}},
+      {Op::kArithmeticRightShift,
+       kBinary,
+       bitwise,
+       check_binary,
+       run_arithmetic_right_shift,
+       {.attributes = {attr::kRound}, .range = range_of_arithmetic_right_shift}},
+      {Op::kLogicalLeftShift,
+       kBinary,
+       shiftable,
+       check_binary,
+       run_left_shift,
+       {.range = range_of_left_shift}},
+      {Op::kLogicalRightShift,
+       kBinary,
+       shiftable,
+       check_binary,
+       run_right_shift,
+       {.range = range_of_right_shift}},
+      {Op::kBitwiseAnd,
+       kBinary,
+       bitwise,
+       check_binary,
+       run_on_integers<std::bit_and<>>,
+       {.range = range_of_and}},
+      {Op::kBitwiseOr,
+       kBinary,
+       bitwise,
+       check_binary,
+       run_on_integers<std::bit_or<>>,
+       {.range = range_of_or}},
+      {Op::kBitwiseXor,
+       kBinary,
+       bitwise,
+       check_binary,
+       run_on_integers<std::bit_xor<>>,
+       {.range = range_of_or}},
+      {Op::kLogicalAnd,
+       kBinary,
+       {{"bool"}},
+       check_binary,
+       run_on_integers<std::bit_and<>>,
+       {.range = any_value}},
+      {Op::kLogicalOr,
+       kBinary,
+       {{"bool"}},
+       check_binary,
+       run_on_integers<std::bit_or<>>,
+       {.range = any_value}},
+      {Op::kLogicalXor,
+       kBinary,
+       {{"bool"}},
+       check_binary,
+       run_on_integers<std::bit_xor<>>,
+       {.range = any_value}},
+      {Op::kEqual,
+       kComparison,
+       ordered,
+       check_binary,
+       run_comparison<std::equal_to<>>,
+       {.range = any_value}},
+      {Op::kGreater,
+       kComparison,
+       ordered,
+       check_binary,
+       run_comparison<std::greater<>>,
+       {.range = any_value}},
+      {Op::kGreaterEqual,
+       kComparison,
+       ordered,
+       check_binary,
+       run_comparison<std::greater_equal<>>,
+       {.range = any_value}},
+      {Op::kSelect,
        "input1: bool, input2: T, input3: T -> output: T",
        {{"int8|int16|int32", "PRO-INT"}, {"bool|int64|float"}},
        check_select,
-       run_select},
+       run_select,
+       {.traits = kNeverRounds, .range = range_of_select}},
   };
 }
 

@@ -5,9 +5,16 @@
 
 namespace assay::ops {
 
+inline void expect_block_size(const Check& check, BlockSize wanted) {
+  const BlockSize given = check.attributes().get(attr::kBlockSize);
+  check.error_if(given != wanted, "block_size must be {}, but is '{}'",
+                 attr::kBlockSizes[static_cast<size_t>(wanted)],
+                 attr::kBlockSizes[static_cast<size_t>(given)]);
+}
+
 /// The shape of the scales for values of `shape`.
 inline Shape check_blocks(const Check& check, const Shape& shape) {
-  check.expect_choice("block_size", {"BLOCK_SIZE_32"});
+  expect_block_size(check, BlockSize::k32);
   check.error_if(shape.empty() || shape.back() % graph::kBlockSize != 0,
                  "the last axis must hold whole blocks of 32, but the shape is {}",
                  graph::to_string(shape));
@@ -28,7 +35,7 @@ inline void infer_values_and_scales(Check& check, const Shape& shape, bool has_s
     check_scales(check, 0);
     check.infer(check_blocks(check, shape), 1);
   } else {
-    check.expect_choice("block_size", {"BLOCK_SIZE_1"});
+    expect_block_size(check, BlockSize::k1);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/fixed_point.h"
+#include "ops/bounds.h"
 #include "ops/families.h"
 #include "ops/families/blocks.h"
 
@@ -71,7 +72,7 @@ void cast_integer(const Operand& input, const Operand& output, bool is_unsigned)
 
 void check_cast(Check& check) {
   const Operand& input = check.input(0);
-  if (check.attributes().flag("input_unsigned")) {
+  if (check.attributes().get(attr::kInputUnsigned)) {
     check.error_if(input.is_float() || input.dtype() == DType::kBool,
                    "input_unsigned needs an integer input, not {}", name_of(input.dtype()));
     check.needs("1.1");
@@ -83,7 +84,7 @@ void run_cast(const Call& call) {
   const Operand &input = call.input(0), &output = call.output();
   if (output.type().block_scaled) return cast_to_blocks(input, output);
   if (input.is_float()) return cast_float(call, input, output);
-  cast_integer(input, output, call.attributes().flag("input_unsigned"));
+  cast_integer(input, output, call.attributes().get(attr::kInputUnsigned));
 }
 
 void check_from_blocks(Check& check) {
@@ -104,43 +105,60 @@ void run_to_blocks(const Call& call) {
   cast_to_blocks(call.input(0), call.output(0).scaled_by(call.output(1)));
 }
 
+Interval range_of_cast(Bounding& node) {
+  const DType from = node.input(0).dtype(), to = node.output_type().dtype;
+  if (is_float(to) || to == DType::kBool) return any_value(node);
+  if (is_float(from)) {
+    node.expect(!node.graph().tosa_rules || !node.of(0).has_nan);
+    return any_value(node);
+  }
+  return node.attributes().get(attr::kInputUnsigned) ? as_unsigned(node.of(0), bits_of(from))
+                                                     : node.of(0);
+}
+
 }  // namespace
 
 std::vector<Operator> cast_operators() {
   return {
-      {.name = "CAST",
-       .signature = "input: In -> output: Out",
-       .types = {{"bool int8|int16|int32", "PRO-INT"},
-                 {"int8 bool|int16|int32", "PRO-INT"},
-                 {"int16 bool|int8|int32", "PRO-INT"},
-                 {"int32 bool|int8|int16", "PRO-INT"},
-                 {"int8|int16|int32|float8 float"},
-                 {"float int8|int16|int32|float8"},
-                 {"float32 float16|bfloat16"},
-                 {"float16|bfloat16 float32"},
-                 {"bool float32", "1.1"},
-                 {"float32 bool", "1.1"},
-                 {"bool|int32 int64"},
-                 {"int64 bool|int32"},
-                 {"int64 float32", kExtra},
-                 {"float32 int64", kExtra},
-                 {"float8|float scaled"},
-                 {"scaled float8|float"}},
-       .check = check_cast,
-       .run = run_cast,
-       .is_elementwise = true},
-      {"CAST_FROM_BLOCK_SCALED",
+      {Op::kCast,
+       "input: In -> output: Out",
+       {{"bool int8|int16|int32", "PRO-INT"},
+        {"int8 bool|int16|int32", "PRO-INT"},
+        {"int16 bool|int8|int32", "PRO-INT"},
+        {"int32 bool|int8|int16", "PRO-INT"},
+        {"int8|int16|int32|float8 float"},
+        {"float int8|int16|int32|float8"},
+        {"float32 float16|bfloat16"},
+        {"float16|bfloat16 float32"},
+        {"bool float32", "1.1"},
+        {"float32 bool", "1.1"},
+        {"bool|int32 int64"},
+        {"int64 bool|int32"},
+        {"int64 float32", kExtra},
+        {"float32 int64", kExtra},
+        {"float8|float scaled"},
+        {"scaled float8|float"}},
+       check_cast,
+       run_cast,
+       {.attributes = {attr::kInputUnsigned},
+        .traits = kElementwise | kCorrectlyRounded,
+        .range = range_of_cast,
+        .error_bound = bound_cast}},
+      {Op::kCastFromBlockScaled,
        "input_data: In, input_scale: float8_e8m0fnu -> output_data: Out",
        {{"mx bfloat16|float32"}},
        check_from_blocks,
        run_from_blocks,
-       "1.1"},
-      {"CAST_TO_BLOCK_SCALED",
+       {.needs = "1.1",
+        .attributes = {attr::kBlockSize},
+        .range = any_value,
+        .error_bound = bound_cast_from_blocks}},
+      {Op::kCastToBlockScaled,
        "input_data: In -> output_data: Out, output_scale: float8_e8m0fnu",
        {{"bfloat16|float32 mx"}},
        check_to_blocks,
        run_to_blocks,
-       "1.1"},
+       {.needs = "1.1", .attributes = {attr::kBlockSize}, .range = any_value}},
   };
 }
 

@@ -92,7 +92,7 @@ void run_while(const Call& call) {
 
 // The attribute is an index into Graph::variables.
 int variable_index(const Site& site) {
-  return static_cast<int>(site.attributes().integer("variable"));
+  return static_cast<int>(site.attributes().get(attr::kVariable));
 }
 
 const graph::Variable& variable_of(const Site& site) {
@@ -128,30 +128,32 @@ void run_write(const Call& call) {
 
 std::vector<Operator> control_flow_operators() {
   return {
-      {"COND_IF",
+      {Op::kCondIf,
        "condition: bool, input_list...: any -> output_list...: any",
        {},
        check_if,
        run_if,
-       "EXT-CONTROLFLOW"},
-      {"WHILE_LOOP",
+       {.needs = "EXT-CONTROLFLOW", .traits = kNeverRounds}},
+      {Op::kWhileLoop,
        "input_list...: any -> output_list...: any",
        {},
        check_while,
        run_while,
-       "EXT-CONTROLFLOW"},
-      {.name = "VARIABLE_READ",
-       .signature = "-> output1: any",
-       .check = check_read,
-       .run = run_read,
-       .needs = "EXT-VARIABLE",
-       .has_effects = true},
-      {.name = "VARIABLE_WRITE",
-       .signature = "input1: any ->",
-       .check = check_write,
-       .run = run_write,
-       .needs = "EXT-VARIABLE",
-       .has_effects = true},
+       {.needs = "EXT-CONTROLFLOW", .traits = kNeverRounds}},
+      {Op::kVariableRead,
+       "-> output1: any",
+       {},
+       check_read,
+       run_read,
+       {.needs = "EXT-VARIABLE",
+        .attributes = {attr::kVariable},
+        .traits = kEffects | kNeverRounds}},
+      {Op::kVariableWrite,
+       "input1: any ->",
+       {},
+       check_write,
+       run_write,
+       {.needs = "EXT-VARIABLE", .attributes = {attr::kVariable}, .traits = kEffects}},
   };
 }
 

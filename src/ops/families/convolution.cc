@@ -1,19 +1,21 @@
 #include "ops/families/convolution.h"
 
 #include "base/interrupt.h"
+#include "ops/bounds.h"
 #include "ops/families.h"
 #include "ops/families/blocks.h"
 #include "ops/families/numbers.h"
+#include "ops/families/sum_ranges.h"
 
 namespace assay::ops {
 namespace {
 
-enum Input { kInput, kWeight, kBias, kInputZp, kWeightZp };
+using enum ConvolutionInput::Index;
 enum BlockScaledInput { kScaledWeight = 2, kScaledBias = 4, kPad, kStride, kDilation };
 
-bool is_depthwise(const Site& site) { return site.node().op == "DEPTHWISE_CONV2D"; }
-bool is_grouped(const Site& site) { return site.node().op == "GROUPED_CONV"; }
-bool is_block_scaled(const Site& site) { return site.node().op == "CONV2D_BLOCK_SCALED"; }
+bool is_depthwise(const Site& site) { return site.node().op == Op::kDepthwiseConv2d; }
+bool is_grouped(const Site& site) { return site.node().op == Op::kGroupedConv; }
+bool is_block_scaled(const Site& site) { return site.node().op == Op::kConv2dBlockScaled; }
 
 void check_bias(const Check& check, size_t input, int64_t channels) {
   check.expect_rank(input, 1);
@@ -42,9 +44,9 @@ void check_geometry(Check& check, size_t bias) {
 void check_convolution(Check& check, int spatial_rank) {
   check.expect_rank(kInput, spatial_rank + 2);
   check.expect_rank(kWeight, spatial_rank + 2);
-  check.list("pad", 2 * spatial_rank);
-  check.list("stride", spatial_rank);
-  check.list("dilation", spatial_rank);
+  check.list(attr::kPad, 2 * spatial_rank);
+  check.list(attr::kStride, spatial_rank);
+  check.list(attr::kDilation, spatial_rank);
   check_zero_point(check, kInputZp);
   check_zero_point(check, kWeightZp);
   check_geometry(check, kBias);
@@ -56,7 +58,7 @@ void check_3d(Check& check) { check_convolution(check, 3); }
 void check_grouped(Check& check) {
   check.expect_rank(kInput, 3, 5);
   check.expect_rank(kWeight, check.input(kInput).rank());
-  const int64_t groups = check.attributes().integer("groups");
+  const int64_t groups = check.attributes().get(attr::kGroups);
   const int64_t outputs = check.input(kWeight).dim(0);
   check.error_if(groups < 1 || outputs % groups != 0,
                  "groups must divide the {} output channels, but is {}", outputs, groups);
@@ -156,9 +158,9 @@ void check_transposed(Check& check) {
   check_zero_point(check, kWeightZp);
   Shape output = {input.dim(0), 0, 0, weight.dim(0)};
   for (int axis = 1; axis <= 2; ++axis) {
-    const int64_t before = check.list("out_pad", 4)[2 * axis - 2];
-    const int64_t after = check.list("out_pad", 4)[2 * axis - 1];
-    const int64_t stride = check.list("stride", 2)[axis - 1];
+    const int64_t before = check.list(attr::kOutPad, 4)[2 * axis - 2];
+    const int64_t after = check.list(attr::kOutPad, 4)[2 * axis - 1];
+    const int64_t stride = check.list(attr::kStride, 2)[axis - 1];
     const int64_t kernel = weight.dim(axis);
     check.error_if(std::min(before, after) <= -kernel,
                    "out_pad must be above minus the kernel size, {}, but is {} and {}", kernel,
@@ -179,8 +181,8 @@ void convolve_transposed(const Call& call) {
   const DotProduct<Number> dot = input_times_weight<Number>(call);
   const Operand &input = call.input(kInput), &weight = call.input(kWeight);
   const Operand &bias = call.input(kBias), &output = call.output();
-  const std::vector<int64_t>& pad = call.attributes().integers("out_pad");
-  const std::vector<int64_t>& stride = call.attributes().integers("stride");
+  const std::vector<int64_t>& pad = call.attributes().get(attr::kOutPad);
+  const std::vector<int64_t>& stride = call.attributes().get(attr::kStride);
   const int64_t channels = input.dim(3);
   for (int64_t offset = 0; offset < output.size(); ++offset) {
     poll_interrupt();
@@ -221,16 +223,30 @@ std::vector<TypeRule> types_with(std::initializer_list<TypeRule> more) {
   return rules;
 }
 
+Interval range_of_convolution(Bounding& node) {
+  const Interval factors = node.of(kInput) - zero_point(node, kInputZp);
+  const int64_t channels = node.output_type().shape.back();
+  const WeightedSums sums{.weight_input = kWeight,
+                          .weight_zero_point = zero_point(node, kWeightZp),
+                          .depth = node.input(kWeight).size() / std::max<int64_t>(channels, 1),
+                          .inner = is_depthwise(node) ? channels : 1,
+                          .bias_input = kBias,
+                          .bits = bits_of(node.output_type().dtype)};
+  return node.input(kInput).is_float() ? any_value(node) : range_of_sums(node, factors, sums);
+}
+
 }  // namespace
 
 ConvolutionGeometry convolution_geometry(const Site& site) {
   const bool scaled = is_block_scaled(site), depthwise = is_depthwise(site);
-  const auto list = [&](std::string_view attribute, size_t input) -> std::span<const int64_t> {
+  const auto list = [&](const graph::Key<attr::List>& key,
+                        size_t input) -> std::span<const int64_t> {
     if (scaled) return site.input(input).as<const int64_t>();
-    return site.attributes().integers(attribute);
+    return site.attributes().get(key);
   };
-  const std::span<const int64_t> pad = list("pad", kPad), stride = list("stride", kStride),
-                                 dilation = list("dilation", kDilation);
+  const std::span<const int64_t> pad = list(attr::kPad, kPad),
+                                 stride = list(attr::kStride, kStride),
+                                 dilation = list(attr::kDilation, kDilation);
   const Operand& input = site.input(kInput);
   const Operand& weight = site.input(scaled ? size_t{kScaledWeight} : size_t{kWeight});
 
@@ -245,7 +261,7 @@ ConvolutionGeometry convolution_geometry(const Site& site) {
     geometry.groups = weight.dim(2);
     geometry.group_outputs = weight.dim(3);
   } else {
-    if (is_grouped(site)) geometry.groups = site.attributes().integer("groups");
+    if (is_grouped(site)) geometry.groups = site.attributes().get(attr::kGroups);
     geometry.group_inputs = weight.shape().back();
     geometry.group_outputs = weight.dim(0) / geometry.groups;
   }
@@ -271,21 +287,69 @@ std::vector<Operator> convolution_operators() {
       {"float float float float32"},
   });
   return {
-      {"CONV2D", kSignature, dense, check_2d, run_convolution},
-      {"CONV3D", kSignature, dense, check_3d, run_convolution},
-      {"DEPTHWISE_CONV2D", kSignature, depthwise, check_2d, run_convolution},
-      {"TRANSPOSE_CONV2D", kSignature, dense, check_transposed, run_transposed},
-      {"CONV2D_BLOCK_SCALED",
+      {Op::kConv2d,
+       kSignature,
+       dense,
+       check_2d,
+       run_convolution,
+       {.attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
+                       attr::kAccType},
+        .traits = kConvolution | kPerImage,
+        .range = range_of_convolution,
+        .error_bound = bound_convolution}},
+      {Op::kConv3d,
+       kSignature,
+       dense,
+       check_3d,
+       run_convolution,
+       {.attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
+                       attr::kAccType},
+        .traits = kConvolution | kPerImage,
+        .range = range_of_convolution,
+        .error_bound = bound_convolution}},
+      {Op::kDepthwiseConv2d,
+       kSignature,
+       depthwise,
+       check_2d,
+       run_convolution,
+       {.attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
+                       attr::kAccType},
+        .traits = kConvolution | kPerImage,
+        .range = range_of_convolution,
+        .error_bound = bound_convolution}},
+      {Op::kTransposeConv2d,
+       kSignature,
+       dense,
+       check_transposed,
+       run_transposed,
+       {.attributes = {attr::kOutPad, attr::kStride, attr::kLocalBound, attr::kAccType},
+        .traits = kConvolution | kPerImage,
+        .range = range_of_convolution,
+        .error_bound = bound_convolution}},
+      {Op::kConv2dBlockScaled,
        "input_data: In, input_scale: float8_e8m0fnu, weight_data: In, "
        "weight_scale: float8_e8m0fnu, bias: float32, pad: shape, stride: shape, dilation: shape "
        "-> output: float32",
        {{"mx"}},
        check_block_scaled,
        run_block_scaled,
-       "1.1 EXT-MXFP-CONV"},
+       {.needs = "1.1 EXT-MXFP-CONV",
+        .attributes = {attr::kBlockSize},
+        .range = any_value,
+        .error_bound = bound_block_scaled_convolution}},
       // 1-D to 3-D. Its weights are laid out as CONV2D's, with `groups` times fewer input channels.
       // A negative pad crops the input.
-      {"GROUPED_CONV", kSignature, grouped, check_grouped, run_convolution, kExtra},
+      {Op::kGroupedConv,
+       kSignature,
+       grouped,
+       check_grouped,
+       run_convolution,
+       {.needs = kExtra,
+        .attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
+                       attr::kAccType, attr::kGroups},
+        .traits = kConvolution | kPerImage,
+        .range = range_of_convolution,
+        .error_bound = bound_convolution}},
   };
 }
 

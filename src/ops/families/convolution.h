@@ -6,6 +6,11 @@
 
 namespace assay::ops {
 
+/// The inputs of an operator with the trait kConvolution.
+struct ConvolutionInput {
+  enum Index { kInput, kWeight, kBias, kInputZp, kWeightZp };
+};
+
 /// Any forward convolution but the transposed one, as a grouped one in three dimensions. The input
 /// is [batch, depth, height, width, groups * group_inputs], and the output alike.
 struct ConvolutionGeometry {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/fail.h"
+#include "base/fork.h"
 #include "base/text.h"
 #include "graph/fit.h"
 #include "ops/families.h"
@@ -19,14 +20,14 @@ class Registry {
   }
 
   void set(const std::string& name, const std::string& domain, CustomOperator function) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_);
     functions_[{name, domain}].swap(function);
   }
 
   CustomOperator find(const ops::Site& site) const {
-    const std::string& name = site.attributes().text("operator_name");
-    const std::string& domain = site.attributes().text("domain_name");
-    const std::scoped_lock lock(mutex_);
+    const std::string& name = site.attributes().get(attr::kOperatorName);
+    const std::string& domain = site.attributes().get(attr::kDomainName);
+    const std::scoped_lock lock(lock_);
     for (const std::string& candidate : {domain, std::string()}) {
       const auto found = functions_.find({name, candidate});
       if (found != functions_.end() && found->second) return found->second;
@@ -38,7 +39,7 @@ class Registry {
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable TurnLock lock_;
   std::map<std::pair<std::string, std::string>, CustomOperator> functions_;
 };
 
@@ -50,7 +51,7 @@ void run_custom(const ops::Call& call) {
     inputs.push_back({input.storage(), input.shape(), input.data()});
   }
   const std::vector<Tensor> results =
-      Registry::instance().find(call)(inputs, call.attributes().text("implementation_attrs"));
+      Registry::instance().find(call)(inputs, call.attributes().get(attr::kImplementationAttrs));
   if (results.size() != call.outputs().size()) {
     fail<InputError>("the function must return {} tensors, but returned {}", call.outputs().size(),
                      results.size());
@@ -73,11 +74,13 @@ void register_custom_operator(const std::string& name, CustomOperator function,
 
 std::vector<ops::Operator> ops::custom_operators() {
   return {
-      {.name = "CUSTOM",
-       .signature = "input_list...: any -> output_list...: any",
-       .check = check_custom,
-       .run = run_custom,
-       .has_effects = true},
+      {Op::kCustom,
+       "input_list...: any -> output_list...: any",
+       {},
+       check_custom,
+       run_custom,
+       {.attributes = {attr::kOperatorName, attr::kDomainName, attr::kImplementationAttrs},
+        .traits = kEffects}},
   };
 }
 

@@ -58,18 +58,18 @@ T greatest(const Operand& numbers, int64_t begin, int64_t end) {
   return result;
 }
 
-int64_t count_of(const Site& site, std::string_view attribute) {
-  return site.attributes().integer(attribute);
+int64_t count_of(const Site& site, const graph::Key<int64_t>& key) {
+  return site.attributes().get(key);
 }
 
 // Room for the detections that are kept and a candidate from each anchor, then for ranking classes.
 int64_t detection_capacity(const Site& site) {
-  return count_of(site, "max_detections") + site.input(kAnchors).dim(0);
+  return count_of(site, attr::kMaxDetections) + site.input(kAnchors).dim(0);
 }
 
 size_t detection_scratch(const Site& site) {
   return detection_capacity(site) * sizeof(Detection) +
-         count_of(site, "num_classes") * sizeof(int32_t);
+         count_of(site, attr::kNumClasses) * sizeof(int32_t);
 }
 
 class Detector {
@@ -77,10 +77,10 @@ class Detector {
   explicit Detector(const Call& call)
       : call_(call),
         anchors_(call.input(kAnchors).dim(0)),
-        classes_(count_of(call, "num_classes")),
-        most_(count_of(call, "max_detections")),
-        threshold_(real("nms_score_threshold")),
-        scales_{real("y_scale"), real("x_scale"), real("h_scale"), real("w_scale")},
+        classes_(count_of(call, attr::kNumClasses)),
+        most_(count_of(call, attr::kMaxDetections)),
+        threshold_(real(attr::kNmsScoreThreshold)),
+        scales_{real(attr::kYScale), real(attr::kXScale), real(attr::kHScale), real(attr::kWScale)},
         detections_(reinterpret_cast<Detection*>(call.scratch())),
         labels_(reinterpret_cast<int32_t*>(detections_ + detection_capacity(call))) {}
 
@@ -88,7 +88,7 @@ class Detector {
   int64_t detect_by_class() const {
     int64_t kept = 0;
     for (int32_t label = 0; label < classes_; ++label) {
-      kept += suppress(detections_ + kept, label, count_of(call_, "detections_per_class"),
+      kept += suppress(detections_ + kept, label, count_of(call_, attr::kDetectionsPerClass),
                        [&](int64_t anchor) { return score(anchor, label); });
       std::sort(detections_, detections_ + kept, ranks_before);
       kept = std::min(kept, most_);
@@ -101,7 +101,7 @@ class Detector {
   int64_t detect_across_classes() const {
     const int64_t kept =
         suppress(detections_, 0, most_, [&](int64_t anchor) { return best_score(anchor); });
-    const int64_t stride = count_of(call_, "max_classes_per_detection");
+    const int64_t stride = count_of(call_, attr::kMaxClassesPerDetection);
     const int64_t listed = std::min(stride, classes_);
     for (int64_t i = 0; i < kept; ++i) {
       rank_classes(detections_[i].anchor, listed);
@@ -111,8 +111,8 @@ class Detector {
   }
 
  private:
-  float real(std::string_view attribute) const {
-    return static_cast<float>(call_.attributes().real(attribute));
+  float real(const graph::Key<double>& key) const {
+    return static_cast<float>(call_.attributes().get(key));
   }
 
   float level(int64_t quantized) const {
@@ -172,7 +172,7 @@ class Detector {
     };
     const std::reverse_iterator heap(kept + candidates);
     std::make_heap(heap, heap + candidates, ranks_after);
-    const float overlap = real("nms_iou_threshold");
+    const float overlap = real(attr::kNmsIouThreshold);
     int64_t count = 0;
     for (int64_t i = 0; i < candidates && count < most; ++i) {
       std::pop_heap(heap, heap + (candidates - i), ranks_after);
@@ -211,18 +211,18 @@ void check_detection(Check& check) {
   }
   check.error_if(check.input(kEncodings).dim(2) < 4, "a box needs 4 numbers, but has {}",
                  check.input(kEncodings).dim(2));
-  for (const char* name :
-       {"max_detections", "max_classes_per_detection", "detections_per_class", "num_classes"}) {
-    const int64_t count = count_of(check, name);
-    check.error_if(count < 1 || count > INT32_MAX, "{} must be a positive int32, but is {}", name,
-                   count);
+  for (const auto& key : {attr::kMaxDetections, attr::kMaxClassesPerDetection,
+                          attr::kDetectionsPerClass, attr::kNumClasses}) {
+    const int64_t count = count_of(check, key);
+    check.error_if(count < 1 || count > INT32_MAX, "{} must be a positive int32, but is {}",
+                   key.name, count);
   }
-  const int64_t classes = count_of(check, "num_classes"), scores = check.input(kScores).dim(2);
+  const int64_t classes = count_of(check, attr::kNumClasses), scores = check.input(kScores).dim(2);
   check.error_if(scores != classes && scores != classes + 1,
                  "an anchor must have scores for {} classes and at most a background, but has {}",
                  classes, scores);
   const int64_t rows =
-      count_of(check, "max_detections") * count_of(check, "max_classes_per_detection");
+      count_of(check, attr::kMaxDetections) * count_of(check, attr::kMaxClassesPerDetection);
   check.infer({1, rows, 4}, kBoxes);
   check.infer({1, rows}, kClasses);
   check.infer({1, rows}, kBestScores);
@@ -234,7 +234,7 @@ void run_detection(const Call& call) {
     for (int64_t i = 0; i < output.size(); ++i) output.set(i, 0.0);
   }
   const Detector detector(call);
-  const bool by_class = call.attributes().flag("use_regular_nms");
+  const bool by_class = call.attributes().get(attr::kUseRegularNms);
   const int64_t count = by_class ? detector.detect_by_class() : detector.detect_across_classes();
   call.output(kCount).set(0, static_cast<double>(count));
 }
@@ -245,14 +245,19 @@ std::vector<Operator> detection_operators() {
   return {
       // TFLite_Detection_PostProcess, with the same attributes. Rows without a detection hold 0.
       // An int8 score stands for one of the `levels`, which must not descend.
-      {.name = "DETECTION_POSTPROCESS",
-       .signature = "encodings: T, scores: Score, anchors: T, levels?: Level "
-                    "-> boxes: T, classes: T, best_scores: T, count: T",
-       .types = {{"float32 float32 none"}, {"float32 int8 float32"}},
-       .check = check_detection,
-       .run = run_detection,
-       .needs = kExtra,
-       .scratch_bytes = detection_scratch},
+      {Op::kDetectionPostprocess,
+       "encodings: T, scores: Score, anchors: T, levels?: Level "
+       "-> boxes: T, classes: T, best_scores: T, count: T",
+       {{"float32 float32 none"}, {"float32 int8 float32"}},
+       check_detection,
+       run_detection,
+       {.needs = kExtra,
+        .attributes = {attr::kMaxDetections, attr::kMaxClassesPerDetection,
+                       attr::kDetectionsPerClass, attr::kNumClasses, attr::kUseRegularNms,
+                       attr::kNmsScoreThreshold, attr::kNmsIouThreshold, attr::kYScale,
+                       attr::kXScale, attr::kHScale, attr::kWScale},
+        .range = any_value,
+        .scratch_bytes = detection_scratch}},
   };
 }
 

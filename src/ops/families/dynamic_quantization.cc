@@ -42,12 +42,12 @@ std::vector<Operator> dynamic_quantization_operators() {
   return {
       // Each row gets a scale that spreads it over 8 bits: symmetrically for an int8 output, and
       // for int16 with a zero point, which is taken off again.
-      {"DYNAMIC_QUANTIZE",
+      {Op::kDynamicQuantize,
        "input: float32 -> output: Out, scale: float32",
        {{"int8|int16"}},
        check_quantize,
        run_quantize,
-       kExtra},
+       {.needs = kExtra, .traits = kPerImage, .range = any_value}},
   };
 }
 

@@ -68,7 +68,7 @@ void run_real_rescale(const Call& call) {
 void run_quantized_divide(const Call& call) {
   const Scale scale = stated_scale(call.attributes());
   const Rounding rounding = stated_rounding(call.attributes());
-  const double ratio = call.attributes().real("ratio");
+  const double ratio = call.attributes().get(attr::kRatio);
   zip<int64_t>(call, [&](int64_t a, int64_t b) {
     const double real = ratio * static_cast<double>(a) / static_cast<double>(b);
     if (b == 0) return round_and_saturate(real);
@@ -82,6 +82,10 @@ void run_quantized_divide(const Call& call) {
   });
 }
 
+Interval range_of_real_rescale(Bounding& /*node*/) {
+  return {-kRealRescaleBound, kRealRescaleBound};
+}
+
 }  // namespace
 
 std::vector<Operator> exact_math_operators() {
@@ -90,28 +94,60 @@ std::vector<Operator> exact_math_operators() {
   const std::vector<TypeRule> floats = {{"float32"}};
   return {
       // The single operations of IEEE 754. REMAINDER has the sign of input1, as C's fmod.
-      {"DIVIDE", kBinary, floats, check_binary, run_divide, kExtra},
-      {"REMAINDER", kBinary, floats, check_binary, run_remainder, kExtra},
-      {"SQRT", kUnary, floats, check_unary, run_sqrt, kExtra},
-      {"ROUND_TIES_AWAY", kUnary, floats, check_unary, run_round_away, kExtra},
-      {"ROUND_TIES_EVEN", kUnary, floats, check_unary, run_round_even, kExtra},
+      {Op::kDivide,
+       kBinary,
+       floats,
+       check_binary,
+       run_divide,
+       {.needs = kExtra, .traits = kCorrectlyRounded, .range = any_value}},
+      {Op::kRemainder,
+       kBinary,
+       floats,
+       check_binary,
+       run_remainder,
+       {.needs = kExtra, .traits = kCorrectlyRounded, .range = any_value}},
+      {Op::kSqrt,
+       kUnary,
+       floats,
+       check_unary,
+       run_sqrt,
+       {.needs = kExtra, .traits = kCorrectlyRounded, .range = any_value}},
+      {Op::kRoundTiesAway,
+       kUnary,
+       floats,
+       check_unary,
+       run_round_away,
+       {.needs = kExtra, .traits = kCorrectlyRounded, .range = any_value}},
+      {Op::kRoundTiesEven,
+       kUnary,
+       floats,
+       check_unary,
+       run_round_even,
+       {.needs = kExtra, .traits = kCorrectlyRounded, .range = any_value}},
       // table[input + 32768].
-      {"WIDE_TABLE",
+      {Op::kWideTable,
        "input: int16, const table: int16 -> output: int16",
        {},
        check_wide_table,
        run_wide_table,
-       kExtra},
+       {.needs = kExtra, .traits = kPerImage, .range = any_value}},
       // The sum of term[k] * scales[k, channel] in float64, with ties away from zero.
-      {"REAL_RESCALE",
+      {Op::kRealRescale,
        "const scales: float64, terms...: T -> output: int32",
        {{"int32|int48"}},
        check_real_rescale,
        run_real_rescale,
-       kExtra},
+       {.needs = kExtra, .range = range_of_real_rescale}},
       // input1 / input2 * multiplier / 2^shift by way of TFLite's fixed-point reciprocal. Where
       // that would shift out of bounds, it is input1 / input2 * ratio in float64.
-      {"QUANTIZED_DIVIDE", kBinary, {{"int32"}}, check_binary, run_quantized_divide, kExtra},
+      {Op::kQuantizedDivide,
+       kBinary,
+       {{"int32"}},
+       check_binary,
+       run_quantized_divide,
+       {.needs = kExtra,
+        .attributes = {attr::kMultiplier, attr::kShift, attr::kDoubleRound, attr::kRatio},
+        .range = any_value}},
   };
 }
 

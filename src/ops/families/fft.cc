@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "base/interrupt.h"
+#include "ops/bounds.h"
 #include "ops/families.h"
 
 namespace assay::ops {
@@ -43,7 +44,7 @@ void transform(const Call& call, const Product& product, const LeftOut& left_out
   const bool real_input = call.inputs().size() == 1;
   const int64_t height = call.input(0).dim(1), width = call.input(0).dim(2);
   const int64_t steps = period(call), columns = call.output().dim(2);
-  const double turn = (call.attributes().flag("inverse") ? -2 : 2) * std::numbers::pi;
+  const double turn = (call.attributes().get(attr::kInverse) ? -2 : 2) * std::numbers::pi;
   auto* twiddles = reinterpret_cast<Twiddle*>(call.scratch());
   for (int64_t i = 0; i < steps; ++i) {
     const double angle = turn * static_cast<double>(i) / static_cast<double>(steps);
@@ -92,20 +93,26 @@ void sum_transform_magnitudes(const Call& call) {
 
 std::vector<Operator> fft_operators() {
   return {
-      {.name = "FFT2D",
-       .signature = "input_real: T, input_imag: T -> output_real: T, output_imag: T",
-       .types = {{"float32"}},
-       .check = [](Check& check) { check_transform(check, false); },
-       .run = run_transform,
-       .needs = "EXT-FFT",
-       .scratch_bytes = twiddle_bytes},
-      {.name = "RFFT2D",
-       .signature = "input_real: T -> output_real: T, output_imag: T",
-       .types = {{"float32"}},
-       .check = [](Check& check) { check_transform(check, true); },
-       .run = run_transform,
-       .needs = "EXT-FFT",
-       .scratch_bytes = twiddle_bytes},
+      {Op::kFft2d,
+       "input_real: T, input_imag: T -> output_real: T, output_imag: T",
+       {{"float32"}},
+       [](Check& check) { check_transform(check, false); },
+       run_transform,
+       {.needs = "EXT-FFT",
+        .attributes = {attr::kInverse, attr::kLocalBound},
+        .range = any_value,
+        .error_bound = bound_transform,
+        .scratch_bytes = twiddle_bytes}},
+      {Op::kRfft2d,
+       "input_real: T -> output_real: T, output_imag: T",
+       {{"float32"}},
+       [](Check& check) { check_transform(check, true); },
+       run_transform,
+       {.needs = "EXT-FFT",
+        .attributes = {attr::kLocalBound},
+        .range = any_value,
+        .error_bound = bound_transform,
+        .scratch_bytes = twiddle_bytes}},
   };
 }
 

@@ -93,6 +93,13 @@ void run_scatter(const Call& call) {
   }
 }
 
+Interval range_of_gather(Bounding& node) {
+  node.expect(node.of(1).lies_in({0, node.input(0).dim(1) - 1}));
+  // A table may be far larger than what is taken from it, and so is not looked through for a run.
+  const bool is_large = node.input(0).size() > std::max<int64_t>(node.output_type().size(), 1024);
+  return is_large && node.input(0).known() ? any_value(node) : node.of(0);
+}
+
 }  // namespace
 
 std::vector<Operator> gather_operators() {
@@ -100,25 +107,30 @@ std::vector<Operator> gather_operators() {
   const std::vector<TypeRule> types = {
       {"int8|int16|int32 int32", "PRO-INT"}, {"float8|float int32"}, any};
   return {
-      {"GATHER", "values: T, indices: Index -> output: T", types, check_gather, run_gather},
-      {"ROW_GATHER",
+      {Op::kGather,
+       "values: T, indices: Index -> output: T",
+       types,
+       check_gather,
+       run_gather,
+       {.traits = kNeverRounds, .range = range_of_gather}},
+      {Op::kRowGather,
        "values: T, indices: Index, const row_count: int32 -> output: T",
        {any},
        check_row_gather,
        run_row_gather},
-      {"ROW_GATHER_BLOCK_SCALED",
+      {Op::kRowGatherBlockScaled,
        "values: T, scales?: Scale, indices: Index, const row_count: int32 "
        "-> output: T, output_scales?: Scale",
        {{"mx float8_e8m0fnu int32|int64"}, {"bool|int8|int16|int32|int64|float none int32|int64"}},
        check_row_gather_block_scaled,
        run_row_gather,
-       "1.1"},
-      {.name = "SCATTER",
-       .signature = "values_in: T, indices: Index, input: T -> values_out: T",
-       .types = types,
-       .check = check_scatter,
-       .run = run_scatter,
-       .scratch_bytes = scatter_scratch},
+       {.needs = "1.1", .attributes = {attr::kBlockSize}}},
+      {Op::kScatter,
+       "values_in: T, indices: Index, input: T -> values_out: T",
+       types,
+       check_scatter,
+       run_scatter,
+       {.traits = kNeverRounds, .scratch_bytes = scatter_scratch}},
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/bounds.h"
 #include "ops/families.h"
 
 namespace assay::ops {
@@ -15,13 +16,13 @@ void check_operands(const Check& check) {
   const int spatial_rank = gradient.rank() - 2;
   check.expect_rank(1, gradient.rank());
   check.error_if(gradient.size() == 0 || check.input(1).size() == 0, "no operand may be empty");
-  check.list("pad", 2 * int64_t{spatial_rank});
-  for (const char* name : {"stride", "dilation"}) {
-    for (const int64_t value : check.list(name, spatial_rank)) {
-      check.error_if(value < 1, "{} must be at least 1, but is {}", name, value);
+  check.list(attr::kPad, 2 * int64_t{spatial_rank});
+  for (const auto& key : {attr::kStride, attr::kDilation}) {
+    for (const int64_t value : check.list(key, spatial_rank)) {
+      check.error_if(value < 1, "{} must be at least 1, but is {}", key.name, value);
     }
   }
-  const int64_t groups = check.attributes().integer("groups");
+  const int64_t groups = check.attributes().get(attr::kGroups);
   check.error_if(groups < 1 || gradient.shape().back() % groups != 0,
                  "groups must divide the {} output channels, but is {}", gradient.shape().back(),
                  groups);
@@ -91,7 +92,7 @@ int64_t input_pixel(const ConvolutionGeometry& geometry, int64_t pixel, int64_t 
 void run_gradient(const Call& call) {
   const ConvolutionGeometry geometry = forward_geometry(call);
   const Operand &gradient = call.input(kOutputGradient), &factor = call.input(1);
-  const bool by_weights = call.node().op == kWeightGradient;
+  const bool by_weights = call.node().op == Op::kConvWeightGradient;
   const int64_t count = geometry.group_inputs;
   const int64_t channels = gradient.shape().back();
   const int64_t taps = geometry.axes[0].kernel * geometry.axes[1].kernel * geometry.axes[2].kernel;
@@ -126,17 +127,17 @@ size_t scratch_bytes(const Site& site) {
 ConvolutionGeometry forward_geometry(const Site& site) {
   const Operand &gradient = site.input(kOutputGradient), &factor = site.input(1);
   const graph::Attributes& attributes = site.attributes();
-  const std::vector<int64_t>& pad = attributes.integers("pad");
-  const bool by_weights = site.node().op == kWeightGradient;
-  const int64_t groups = attributes.integer("groups");
+  const std::vector<int64_t>& pad = attributes.get(attr::kPad);
+  const bool by_weights = site.node().op == Op::kConvWeightGradient;
+  const int64_t groups = attributes.get(attr::kGroups);
   ConvolutionGeometry geometry{.batch = gradient.dim(0),
                                .groups = groups,
                                .group_inputs = factor.shape().back() / (by_weights ? groups : 1),
                                .group_outputs = gradient.shape().back() / groups};
   for (int64_t i = 0; i < gradient.rank() - 2; ++i) {
     WindowAxis& axis = geometry.axes[i + 5 - gradient.rank()];
-    axis = {.stride = attributes.integers("stride")[i],
-            .dilation = attributes.integers("dilation")[i],
+    axis = {.stride = attributes.get(attr::kStride)[i],
+            .dilation = attributes.get(attr::kDilation)[i],
             .pad_before = pad[2 * i],
             .pad_after = pad[2 * i + 1]};
     // The input's size less the span of the kernel's taps, which gives either from the other.
@@ -151,21 +152,30 @@ ConvolutionGeometry forward_geometry(const Site& site) {
 
 std::vector<Operator> gradient_operators() {
   const std::vector<TypeRule> types = {{"float float"}};
+  // The gradients of a GROUPED_CONV. They take its attributes, and its layouts.
   return {
-      {.name = kInputGradient,
-       .signature = "output_gradient: In, weight: In -> input_gradient: Out",
-       .types = types,
-       .check = check_input_gradient,
-       .run = run_gradient,
-       .needs = kExtra,
-       .scratch_bytes = scratch_bytes},
-      {.name = kWeightGradient,
-       .signature = "output_gradient: In, input: In -> weight_gradient: Out",
-       .types = types,
-       .check = check_weight_gradient,
-       .run = run_gradient,
-       .needs = kExtra,
-       .scratch_bytes = scratch_bytes},
+      {Op::kConvInputGradient,
+       "output_gradient: In, weight: In -> input_gradient: Out",
+       types,
+       check_input_gradient,
+       run_gradient,
+       {.needs = kExtra,
+        .attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
+                       attr::kGroups},
+        .range = any_value,
+        .error_bound = bound_gradient,
+        .scratch_bytes = scratch_bytes}},
+      {Op::kConvWeightGradient,
+       "output_gradient: In, input: In -> weight_gradient: Out",
+       types,
+       check_weight_gradient,
+       run_gradient,
+       {.needs = kExtra,
+        .attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
+                       attr::kGroups},
+        .range = any_value,
+        .error_bound = bound_gradient,
+        .scratch_bytes = scratch_bytes}},
   };
 }
 

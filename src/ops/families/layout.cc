@@ -89,7 +89,7 @@ void check_concat(Check& check) {
 }
 
 void run_concat(const Call& call) {
-  const int64_t axis = call.attributes().integer("axis");
+  const int64_t axis = call.attributes().get(attr::kAxis);
   const Operand& output = call.output();
   for (int64_t row = 0, offset = 0; offset < output.size(); ++row) {
     for (const Operand& input : call.inputs()) {
@@ -125,7 +125,7 @@ void check_reverse(Check& check) {
 }
 
 void run_reverse(const Call& call) {
-  const int64_t reversed = call.attributes().integer("axis");
+  const int64_t reversed = call.attributes().get(attr::kAxis);
   rearrange(call, [&](const Index& index, int axis) {
     return axis == reversed ? call.output().dim(axis) - 1 - index[axis] : index[axis];
   });
@@ -170,7 +170,7 @@ void run_tile(const Call& call) {
 void check_transpose(Check& check) {
   check.expect_rank(0, 1, kMaxRank);
   const Operand& input = check.input(0);
-  const std::vector<int64_t>& perms = check.list("perms", input.rank());
+  const std::vector<int64_t>& perms = check.list(attr::kPerms, input.rank());
   Shape shape(input.rank());
   std::iota(shape.begin(), shape.end(), 0);
   check.error_if(!std::is_permutation(perms.begin(), perms.end(), shape.begin()),
@@ -182,11 +182,19 @@ void check_transpose(Check& check) {
 }
 
 void run_transpose(const Call& call) {
-  const std::vector<int64_t>& perms = call.attributes().integers("perms");
+  const std::vector<int64_t>& perms = call.attributes().get(attr::kPerms);
   Index output_axis{};
   for (int64_t axis = 0; axis < std::ssize(perms); ++axis) output_axis[perms[axis]] = axis;
   rearrange(call, [&](const Index& index, int axis) { return index[output_axis[axis]]; });
 }
+
+Interval range_of_concat(Bounding& node) {
+  Interval all = node.of(0);
+  for (size_t input = 1; input < node.inputs().size(); ++input) all = hull(all, node.of(input));
+  return all;
+}
+
+Interval range_of_pad(Bounding& node) { return hull(node.of(0), node.of(2)); }
 
 }  // namespace
 
@@ -196,37 +204,69 @@ std::vector<Operator> layout_operators() {
   // Upgraded and lowered operators need these two to move accumulators too.
   const std::vector<TypeRule> any = {integers, movable.back(), {"int4|int48", kExtra}};
   return {
-      {"CONST",
+      {Op::kConst,
        "-> output: T",
        {{"bool|int4|int8|int16|int32|int48|int64|float|mx|float8_e8m0fnu|scaled"}},
-       check_constant},
-      {"CONST_SHAPE", "-> output: shape", {}, check_constant},
-      {"IDENTITY",
+       check_constant,
+       nullptr,
+       {.traits = kNeverRounds}},
+      {Op::kConstShape, "-> output: shape", {}, check_constant, nullptr},
+      {Op::kIdentity,
        "input1: T -> output: T",
        {{"bool|int4|int8|int16|int32|int48|int64|float8|float|scaled"}},
        check_identity,
-       run_copy},
-      {"CONCAT",
+       run_copy,
+       {.traits = kKeepsBytes | kNeverRounds, .range = as_first_input}},
+      {Op::kConcat,
        "input1...: T -> output: T",
        {{"int8|int32", "PRO-INT"}, {"int16", "EXT-INT16"}, movable.back()},
        check_concat,
-       run_concat},
-      {"PAD",
+       run_concat,
+       {.attributes = {attr::kAxis},
+        .traits = kAlongAxis | kNeverRounds,
+        .range = range_of_concat}},
+      {Op::kPad,
        "input1: T, padding: shape, const pad_const: T -> output: T",
        {integers, {"bool|int64|float8|float"}},
        check_pad,
-       run_pad},
-      {"RESHAPE", "input1: T, shape: shape -> output: T", any, check_reshape, run_copy},
-      {"RESHAPE_BLOCK_SCALED",
+       run_pad,
+       {.traits = kPerImage | kNeverRounds, .range = range_of_pad}},
+      {Op::kReshape,
+       "input1: T, shape: shape -> output: T",
+       any,
+       check_reshape,
+       run_copy,
+       {.traits = kKeepsBytes | kNeverRounds, .range = as_first_input}},
+      {Op::kReshapeBlockScaled,
        "input: T, input_scale?: Scale, new_value_shape: shape -> output: T, output_scale?: Scale",
        {{"mx float8_e8m0fnu"}, {"bool|int8|int16|int32|int64|float none"}},
        check_reshape_block_scaled,
        run_copy,
-       "1.1"},
-      {"REVERSE", "input1: T -> output: T", movable, check_reverse, run_reverse},
-      {"SLICE", "input1: T, start: shape, size: shape -> output: T", any, check_slice, run_slice},
-      {"TILE", "input1: T, multiples: shape -> output: T", movable, check_tile, run_tile},
-      {"TRANSPOSE", "input1: T -> output: T", movable, check_transpose, run_transpose},
+       {.needs = "1.1", .attributes = {attr::kBlockSize}, .range = any_value}},
+      {Op::kReverse,
+       "input1: T -> output: T",
+       movable,
+       check_reverse,
+       run_reverse,
+       {.attributes = {attr::kAxis}, .traits = kAlongAxis | kNeverRounds, .range = as_first_input}},
+      {Op::kSlice,
+       "input1: T, start: shape, size: shape -> output: T",
+       any,
+       check_slice,
+       run_slice,
+       {.traits = kPerImage | kNeverRounds, .range = as_first_input}},
+      {Op::kTile,
+       "input1: T, multiples: shape -> output: T",
+       movable,
+       check_tile,
+       run_tile,
+       {.traits = kPerImage | kNeverRounds, .range = as_first_input}},
+      {Op::kTranspose,
+       "input1: T -> output: T",
+       movable,
+       check_transpose,
+       run_transpose,
+       {.attributes = {attr::kPerms}, .traits = kNeverRounds, .range = as_first_input}},
   };
 }
 

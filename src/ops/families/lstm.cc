@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "ops/families.h"
 #include "ops/families/numbers.h"
+#include "ops/families/sum_ranges.h"
 
 namespace assay::ops {
 namespace {
@@ -120,6 +121,33 @@ class Lstm {
 
 void run_lstm(const Call& call) { Lstm(call).run(); }
 
+// Follows the class above, for any state and any gate.
+Interval range_of_lstm(Bounding& node) {
+  const LstmSpec spec = LstmSpec::of(node.attributes());
+  const int bits = bits_of(node.input(In::kBias).dtype());
+  const auto sums = [&](const Interval& factors, size_t weights, std::optional<size_t> bias) {
+    return range_of_sums(node, factors, {weights, 0, node.input(weights).dim(1), 1, bias, bits});
+  };
+  const auto scale = [&](const Interval& values, int product, Rounding rounding) {
+    return node.fit(scaled(values, spec.scales[product], rounding), 32);
+  };
+  const Interval of_input =
+      sums(node.of(In::kSequence) - spec.input_zp, In::kInputWeights, In::kBias);
+  const Interval of_hidden =
+      sums(any_value(node) - spec.hidden_zp, In::kRecurrentWeights, std::nullopt);
+  const Interval narrow = Interval::of_bits(16);
+  const Rounding rounding = bits == 32 ? spec.rounding : Rounding::kSingle;
+  for (int gate = 0; gate < kGates; ++gate) {
+    scale(of_input, LstmSpec::kFromInput + gate, rounding);
+    node.fit(scale(of_hidden, LstmSpec::kFromHidden + gate, rounding) + narrow, 32);
+  }
+  for (const int product : {LstmSpec::kForgetToCell, LstmSpec::kInputToCell}) {
+    scale(narrow * narrow, product, spec.cell_rounding);
+  }
+  node.fit(scale(narrow * narrow, LstmSpec::kToHidden, spec.rounding) + spec.hidden_zp, 32);
+  return any_value(node);
+}
+
 }  // namespace
 
 graph::Attributes LstmSpec::attributes() const {
@@ -128,28 +156,28 @@ graph::Attributes LstmSpec::attributes() const {
     multipliers.push_back(scale.multiplier);
     shifts.push_back(scale.shift);
   }
-  return {{"multipliers", multipliers},
-          {"shifts", shifts},
-          {"double_round", rounding == Rounding::kDouble},
-          {"cell_double_round", cell_rounding == Rounding::kDouble},
-          {"saturates_parts", saturates_parts},
-          {"cell_clip", cell_clip},
-          {"input_zp", input_zp},
-          {"hidden_zp", hidden_zp},
-          {"time_axis", time_axis}};
+  return {{attr::kMultipliers, multipliers},
+          {attr::kShifts, shifts},
+          {attr::kDoubleRound, rounding == Rounding::kDouble},
+          {attr::kCellDoubleRound, cell_rounding == Rounding::kDouble},
+          {attr::kSaturatesParts, saturates_parts},
+          {attr::kCellClip, cell_clip},
+          {attr::kInputZp, input_zp},
+          {attr::kHiddenZp, hidden_zp},
+          {attr::kTimeAxis, time_axis}};
 }
 
 LstmSpec LstmSpec::of(const graph::Attributes& attributes) {
   LstmSpec spec{.rounding = stated_rounding(attributes),
-                .cell_rounding = stated_rounding(attributes, "cell_double_round"),
-                .saturates_parts = attributes.flag("saturates_parts"),
-                .cell_clip = attributes.integer("cell_clip"),
-                .input_zp = attributes.integer("input_zp"),
-                .hidden_zp = attributes.integer("hidden_zp"),
-                .time_axis = attributes.integer("time_axis")};
+                .cell_rounding = stated_rounding(attributes, attr::kCellDoubleRound),
+                .saturates_parts = attributes.get(attr::kSaturatesParts),
+                .cell_clip = attributes.get(attr::kCellClip),
+                .input_zp = attributes.get(attr::kInputZp),
+                .hidden_zp = attributes.get(attr::kHiddenZp),
+                .time_axis = attributes.get(attr::kTimeAxis)};
   for (size_t i = 0; i < spec.scales.size(); ++i) {
-    spec.scales[i] = {static_cast<int32_t>(attributes.integers("multipliers")[i]),
-                      static_cast<int32_t>(attributes.integers("shifts")[i])};
+    spec.scales[i] = {static_cast<int32_t>(attributes.get(attr::kMultipliers)[i]),
+                      static_cast<int32_t>(attributes.get(attr::kShifts)[i])};
   }
   return spec;
 }
@@ -157,14 +185,18 @@ LstmSpec LstmSpec::of(const graph::Attributes& attributes) {
 std::vector<Operator> lstm_operators() {
   return {
       // The tables are those of WIDE_TABLE. LstmSpec explains the attributes.
-      {"QUANTIZED_LSTM",
+      {Op::kQuantizedLstm,
        "input: T, hidden: T, cell: int16, input_weights: int8, recurrent_weights: int8, bias: Sum, "
        "const logistic: int16, const gate_tanh: int16, const cell_tanh: int16 "
        "-> output: T, hidden_out: T, cell_out: int16",
        {{"int8 int32"}, {"int16 int48"}},
        check_lstm,
        run_lstm,
-       kExtra},
+       {.needs = kExtra,
+        .attributes = {attr::kMultipliers, attr::kShifts, attr::kDoubleRound,
+                       attr::kCellDoubleRound, attr::kSaturatesParts, attr::kCellClip,
+                       attr::kInputZp, attr::kHiddenZp, attr::kTimeAxis},
+        .range = range_of_lstm}},
   };
 }
 

@@ -1,10 +1,12 @@
 #include <algorithm>
 
 #include "base/interrupt.h"
+#include "ops/bounds.h"
 #include "ops/families.h"
 #include "ops/families/blocks.h"
 #include "ops/families/broadcast.h"
 #include "ops/families/numbers.h"
+#include "ops/families/sum_ranges.h"
 
 namespace assay::ops {
 namespace {
@@ -89,13 +91,24 @@ void run_block_scaled(const Call& call) {
                    call.input(2).scaled_by(call.input(3)), 0, Layout::kTransposed);
 }
 
+template <Layout kLayout>
+Interval range_of_matmul(Bounding& node) {
+  const Interval factors = node.of(0) - zero_point(node, 2);
+  const WeightedSums sums{.weight_input = 1,
+                          .weight_zero_point = zero_point(node, 3),
+                          .depth = node.input(0).shape().back(),
+                          .inner = kLayout == Layout::kPlain ? node.input(1).shape().back() : 1,
+                          .bits = bits_of(node.output_type().dtype)};
+  return node.input(0).is_float() ? any_value(node) : range_of_sums(node, factors, sums);
+}
+
 }  // namespace
 
 std::vector<Operator> matmul_operators() {
   constexpr std::string_view kSignature =
       "A: A, B: B, const A_zp: A.element, const B_zp: B.element -> output: Out";
   return {
-      {"MATMUL",
+      {Op::kMatmul,
        kSignature,
        {{"int8 int8 int32", "PRO-INT"},
         {"int16 int16 int48"},
@@ -106,8 +119,9 @@ std::vector<Operator> matmul_operators() {
         {"float32 float32 float32"},
         {"float8 float8 float16|float32", "1.1"}},
        check_matmul<Layout::kPlain>,
-       run_matmul<Layout::kPlain>},
-      {"MATMUL_T",
+       run_matmul<Layout::kPlain>,
+       {.range = range_of_matmul<Layout::kPlain>, .error_bound = bound_matrix_product}},
+      {Op::kMatmulT,
        kSignature,
        {{"int8 int8 int32", "PRO-INT"},
         {"int16 int16 int48"},
@@ -117,14 +131,19 @@ std::vector<Operator> matmul_operators() {
         {"float8|float|scaled float8|float|scaled float32"}},
        check_matmul<Layout::kTransposed>,
        run_matmul<Layout::kTransposed>,
-       "1.1"},
-      {"MATMUL_T_BLOCK_SCALED",
+       {.needs = "1.1",
+        .range = range_of_matmul<Layout::kTransposed>,
+        .error_bound = bound_matrix_product}},
+      {Op::kMatmulTBlockScaled,
        "A_data: In, A_scale: float8_e8m0fnu, B_data: In, B_scale: float8_e8m0fnu "
        "-> output_data: float32",
        {{"mx"}},
        check_block_scaled,
        run_block_scaled,
-       "1.1"},
+       {.needs = "1.1",
+        .attributes = {attr::kBlockSize},
+        .range = any_value,
+        .error_bound = bound_block_scaled_product}},
   };
 }
 

@@ -94,13 +94,13 @@ void log_softmax(const Call& call, const Row& row) {
 }
 
 void l2_normalize(const Call& call, const Row& row) {
-  const int64_t zero_point = call.attributes().integer("input_zp");
+  const int64_t zero_point = call.attributes().get(attr::kInputZp);
   const Rounding rounding = stated_rounding(call.attributes());
   int64_t squares = 0;
   for (int64_t i = 0; i < row.size(); ++i) squares += (row[i] - zero_point) * (row[i] - zero_point);
   Scale scale = fixed_inverse_sqrt(static_cast<int32_t>(std::min<int64_t>(squares, INT32_MAX)));
   // The output has 7 fraction bits. Where they come in changes the rounding.
-  const int early_bits = call.attributes().flag("widen_first") ? 7 : 0;
+  const int early_bits = call.attributes().get(attr::kWidenFirst) ? 7 : 0;
   scale.shift -= 7 - early_bits;
   for (int64_t i = 0; i < row.size(); ++i) {
     row.set(i, apply_scale((row[i] - zero_point) << early_bits, scale, rounding));
@@ -124,7 +124,7 @@ void layer_normalize(const Call& call, const Row& row) {
   // The mean has 10 fraction bits.
   const int64_t mean = sum * 1024 / row.size();
   int64_t variance = (squares * ((1 << 20) / row.size()) - mean * mean) / (1 << 20);
-  if (variance < 1) variance = call.attributes().integer("least_variance");
+  if (variance < 1) variance = call.attributes().get(attr::kLeastVariance);
   const Scale inverse_deviation = fixed_inverse_sqrt(static_cast<int32_t>(variance));
   for (int64_t i = 0; i < row.size(); ++i) {
     const int64_t normal = apply_scale(1024 * row[i] - mean, inverse_deviation, rounding);
@@ -139,33 +139,41 @@ std::vector<Operator> normalization_operators() {
   return {
       // exponentials[d] is the Q0.31 exponential of a logit d steps below the row's maximum. The
       // output's whole range stands for 0 to 1.
-      {"QUANTIZED_SOFTMAX",
+      {Op::kQuantizedSoftmax,
        "input: int8, const exponentials: int32 -> output: Out",
        {{"int8|int16"}},
        check_softmax,
        run_rows<softmax>,
-       kExtra},
+       {.needs = kExtra, .traits = kPerImage, .range = any_value}},
       // logits[d] is that logit in Q5.26; multiplier and shift take it back to steps. The output
       // has scale 1/16 and zero point 127.
-      {"QUANTIZED_LOG_SOFTMAX",
+      {Op::kQuantizedLogSoftmax,
        "input: int8, const exponentials: int32, const logits: int32 -> output: int8",
        {},
        check_softmax,
        run_rows<log_softmax>,
-       kExtra},
-      {"QUANTIZED_L2_NORMALIZE",
+       {.needs = kExtra,
+        .attributes = {attr::kMultiplier, attr::kShift, attr::kDoubleRound},
+        .traits = kPerImage,
+        .range = any_value}},
+      {Op::kQuantizedL2Normalize,
        "input: int8 -> output: int8",
        {},
        check_rows,
        run_rows<l2_normalize>,
-       kExtra},
+       {.needs = kExtra,
+        .attributes = {attr::kInputZp, attr::kDoubleRound, attr::kWidenFirst},
+        .traits = kPerImage,
+        .range = any_value}},
       // That of an integer LSTM's gates.
-      {"QUANTIZED_LAYER_NORM",
+      {Op::kQuantizedLayerNorm,
        "input: int16, weight: int16, bias: int32 -> output: int16",
        {},
        check_layer_norm,
        run_rows<layer_normalize>,
-       kExtra},
+       {.needs = kExtra,
+        .attributes = {attr::kMultiplier, attr::kShift, attr::kDoubleRound, attr::kLeastVariance},
+        .range = any_value}},
   };
 }
 

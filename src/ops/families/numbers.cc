@@ -10,7 +10,7 @@ int64_t zero_point(const Site& site, size_t input) {
   if (operand.dtype() == DType::kInt8) return operand.integer(0);
   if (operand.real(0) != 0) {
     site.error_if(true, "only int8 may have a zero point, but {} is the {} {}",
-                  signature_of(site.node().op).input_name(input, site.inputs().size()),
+                  signature_of(site.node().op).input(input, site.inputs().size()).name,
                   name_of(operand.dtype()), operand.real(0));
   }
   return 0;

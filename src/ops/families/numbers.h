@@ -27,13 +27,13 @@ void check_zero_point(const Check& check, size_t input);
 
 /// The attributes with which an extra operator scales as TFLite does.
 inline Scale stated_scale(const graph::Attributes& attributes) {
-  return {static_cast<int32_t>(attributes.integer("multiplier")),
-          static_cast<int32_t>(attributes.integer("shift"))};
+  return {static_cast<int32_t>(attributes.get(attr::kMultiplier)),
+          static_cast<int32_t>(attributes.get(attr::kShift))};
 }
 
 inline Rounding stated_rounding(const graph::Attributes& attributes,
-                                std::string_view flag = "double_round") {
-  return attributes.flag(flag) ? Rounding::kDouble : Rounding::kSingle;
+                                const graph::Key<bool>& flag = attr::kDoubleRound) {
+  return attributes.get(flag) ? Rounding::kDouble : Rounding::kSingle;
 }
 
 /// apply_max_s and apply_min_s under a node's nan_mode.
@@ -42,7 +42,7 @@ class Extremum {
   enum Kind { kMaximum, kMinimum };
 
   Extremum(Kind kind, const Site& site)
-      : kind_(kind), ignores_nan_(site.attributes().text("nan_mode") == "IGNORE") {}
+      : kind_(kind), ignores_nan_(site.attributes().get(attr::kNanMode) == NanMode::kIgnore) {}
 
   template <class Number>
   Number operator()(Number a, Number b) const {
@@ -57,10 +57,6 @@ class Extremum {
   Kind kind_;
   bool ignores_nan_;
 };
-
-inline void check_nan_mode(const Check& check) {
-  check.expect_choice("nan_mode", {"PROPAGATE", "IGNORE"});
-}
 
 /// The sum of (a - a_zp) * (b - b_zp) over runs of two tensors. Integer sums fail a REQUIRE as soon
 /// as they leave the accumulator.

@@ -2,6 +2,7 @@
 
 #include "base/fixed_point.h"
 #include "base/interrupt.h"
+#include "ops/bounds.h"
 #include "ops/families.h"
 #include "ops/families/numbers.h"
 
@@ -17,9 +18,9 @@ void check_pool(Check& check) {
     check.shape_operand(check.inputs().size() - 2, 2);
     check.shape_operand(check.inputs().size() - 1, 4);
   } else {
-    check.list("kernel", 2);
-    check.list("stride", 2);
-    check.list("pad", 4);
+    check.list(attr::kKernel, 2);
+    check.list(attr::kStride, 2);
+    check.list(attr::kPad, 4);
   }
   Shape output = {check.input(0).dim(0)};
   for (const WindowAxis& axis : pool_window(check)) {
@@ -85,11 +86,6 @@ void run_average(const Call& call) {
       });
 }
 
-void check_maximum(Check& check) {
-  check_nan_mode(check);
-  check_pool(check);
-}
-
 void run_maximum(const Call& call) {
   const Extremum maximum(Extremum::kMaximum, call);
   with_number_type(call.output(), [&]<class Number>(Number) {
@@ -102,15 +98,23 @@ void run_maximum(const Call& call) {
   });
 }
 
+Interval range_of_average(Bounding& node) {
+  const auto [rows, columns] = pool_window(node);
+  zero_point(node, 2);  // It may break a rule.
+  node.fit((node.of(0) - zero_point(node, 1)) * (rows.kernel * columns.kernel), 32);
+  return any_value(node);
+}
+
 }  // namespace
 
 std::array<WindowAxis, 2> pool_window(const Site& site) {
-  const auto list = [&](std::string_view attribute, size_t from_end) -> std::span<const int64_t> {
+  const auto list = [&](const graph::Key<attr::List>& key,
+                        size_t from_end) -> std::span<const int64_t> {
     if (is_adaptive(site)) return site.input(site.inputs().size() - from_end).as<const int64_t>();
-    return site.attributes().integers(attribute);
+    return site.attributes().get(key);
   };
-  const std::span<const int64_t> kernel = list("kernel", 3), stride = list("stride", 2),
-                                 pad = list("pad", 1);
+  const std::span<const int64_t> kernel = list(attr::kKernel, 3), stride = list(attr::kStride, 2),
+                                 pad = list(attr::kPad, 1);
   return {WindowAxis{site.input(0).dim(1), kernel[0], stride[0], 1, pad[0], pad[1]},
           WindowAxis{site.input(0).dim(2), kernel[1], stride[1], 1, pad[2], pad[3]}};
 }
@@ -123,16 +127,39 @@ std::vector<Operator> pooling_operators() {
   const std::vector<TypeRule> maximum = {
       {"int8", "PRO-INT"}, {"int16", "EXT-INT16"}, {"float8|float"}};
   return {
-      {"AVG_POOL2D",
+      {Op::kAvgPool2d,
        "input: T, const input_zp: T, const output_zp: T, attribute acc_type: Acc -> output: T",
-       average, check_average, run_average},
-      {"AVG_POOL2D_ADAPTIVE",
+       average,
+       check_average,
+       run_average,
+       {.attributes = {attr::kKernel, attr::kStride, attr::kPad, attr::kAccType},
+        .traits = kPerImage | kWidensFloats,
+        .range = range_of_average,
+        .error_bound = bound_sum}},
+      {Op::kAvgPool2dAdaptive,
        "input: T, const input_zp: T, const output_zp: T, kernel: shape, stride: shape, pad: shape, "
        "attribute acc_type: Acc -> output: T",
-       average, check_average, run_average, "1.1"},
-      {"MAX_POOL2D", "input: T -> output: T", maximum, check_maximum, run_maximum},
-      {"MAX_POOL2D_ADAPTIVE", "input: T, kernel: shape, stride: shape, pad: shape -> output: T",
-       maximum, check_maximum, run_maximum, "1.1"},
+       average,
+       check_average,
+       run_average,
+       {.needs = "1.1",
+        .attributes = {attr::kAccType},
+        .range = range_of_average,
+        .error_bound = bound_sum}},
+      {Op::kMaxPool2d,
+       "input: T -> output: T",
+       maximum,
+       check_pool,
+       run_maximum,
+       {.attributes = {attr::kKernel, attr::kStride, attr::kPad, attr::kNanMode},
+        .traits = kPerImage | kWidensFloats | kNeverRounds,
+        .range = as_first_input}},
+      {Op::kMaxPool2dAdaptive,
+       "input: T, kernel: shape, stride: shape, pad: shape -> output: T",
+       maximum,
+       check_pool,
+       run_maximum,
+       {.needs = "1.1", .attributes = {attr::kNanMode}, .range = as_first_input}},
   };
 }
 

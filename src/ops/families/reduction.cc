@@ -1,5 +1,6 @@
 #include <functional>
 
+#include "ops/bounds.h"
 #include "ops/families.h"
 #include "ops/families/numbers.h"
 
@@ -18,7 +19,7 @@ struct Line {
 template <class Reduce>
 void reduce_lines(const Call& call, const Reduce& reduce) {
   const Operand& input = call.input(0);
-  const int64_t axis = call.attributes().integer("axis");
+  const int64_t axis = call.attributes().get(attr::kAxis);
   const int64_t step = graph::element_count(std::span(input.shape()).subspan(axis + 1));
   const int64_t count = input.dim(axis);
   for (int64_t i = 0; i < call.output().size(); ++i) {
@@ -55,7 +56,6 @@ void run_sum(const Call& call) {
 }
 
 void check_comparable(const Check& check) {
-  check_nan_mode(check);
   const bool has_lines = check.input(0).dim(check.axis()) > 0;
   check.error_if(!has_lines && !check.graph().tosa_rules, "the axis must not be empty");
 }
@@ -95,6 +95,19 @@ void run_position(const Call& call) {
   });
 }
 
+int64_t line_length(const Site& site) {
+  return site.input(0).dim(site.attributes().get(attr::kAxis));
+}
+
+// Each partial sum lies between a term and the total.
+Interval range_of_sum(Bounding& node) {
+  return node.fit(node.of(0) * line_length(node), bits_of(node.output_type().dtype));
+}
+
+Interval range_of_position(Bounding& node) {
+  return node.fit({0, line_length(node) - 1}, bits_of(node.output_type().dtype));
+}
+
 }  // namespace
 
 std::vector<Operator> reduction_operators() {
@@ -106,15 +119,68 @@ std::vector<Operator> reduction_operators() {
                                            {"float8|float int32"},
                                            {"int8|int16|int32|int64|float8|float int64"}};
   return {
-      {"ARGMAX", kPosition, positions, check_position, run_position<Extremum::kMaximum>},
-      {"ARGMIN", kPosition, positions, check_position, run_position<Extremum::kMinimum>,
-       "1.1 EXT-ARGMIN"},
-      {"REDUCE_ALL", kReduce, {{"bool"}}, check_reduce, run_all},
-      {"REDUCE_ANY", kReduce, {{"bool"}}, check_reduce, run_any},
-      {"REDUCE_MAX", kReduce, ordered, check_extremum, run_extremum<Extremum::kMaximum>},
-      {"REDUCE_MIN", kReduce, ordered, check_extremum, run_extremum<Extremum::kMinimum>},
-      {"REDUCE_PRODUCT", kReduce, {{"float"}}, check_reduce, run_product},
-      {"REDUCE_SUM", kReduce, {{"int32", "PRO-INT"}, {"int64|float"}}, check_reduce, run_sum},
+      {Op::kArgmax,
+       kPosition,
+       positions,
+       check_position,
+       run_position<Extremum::kMaximum>,
+       {.attributes = {attr::kAxis, attr::kNanMode},
+        .traits = kAlongAxis | kWidensFloats,
+        .range = range_of_position}},
+      {Op::kArgmin,
+       kPosition,
+       positions,
+       check_position,
+       run_position<Extremum::kMinimum>,
+       {.needs = "1.1 EXT-ARGMIN",
+        .attributes = {attr::kAxis, attr::kNanMode},
+        .range = range_of_position}},
+      {Op::kReduceAll,
+       kReduce,
+       {{"bool"}},
+       check_reduce,
+       run_all,
+       {.attributes = {attr::kAxis}, .traits = kAlongAxis, .range = any_value}},
+      {Op::kReduceAny,
+       kReduce,
+       {{"bool"}},
+       check_reduce,
+       run_any,
+       {.attributes = {attr::kAxis}, .traits = kAlongAxis, .range = any_value}},
+      {Op::kReduceMax,
+       kReduce,
+       ordered,
+       check_extremum,
+       run_extremum<Extremum::kMaximum>,
+       {.attributes = {attr::kAxis, attr::kNanMode},
+        .traits = kAlongAxis | kWidensFloats | kNeverRounds,
+        .range = as_first_input}},
+      {Op::kReduceMin,
+       kReduce,
+       ordered,
+       check_extremum,
+       run_extremum<Extremum::kMinimum>,
+       {.attributes = {attr::kAxis, attr::kNanMode},
+        .traits = kAlongAxis | kWidensFloats | kNeverRounds,
+        .range = as_first_input}},
+      {Op::kReduceProduct,
+       kReduce,
+       {{"float"}},
+       check_reduce,
+       run_product,
+       {.attributes = {attr::kAxis},
+        .traits = kAlongAxis,
+        .range = any_value,
+        .error_bound = bound_product}},
+      {Op::kReduceSum,
+       kReduce,
+       {{"int32", "PRO-INT"}, {"int64|float"}},
+       check_reduce,
+       run_sum,
+       {.attributes = {attr::kAxis},
+        .traits = kAlongAxis | kWidensFloats,
+        .range = range_of_sum,
+        .error_bound = bound_sum}},
   };
 }
 

@@ -20,7 +20,8 @@ int64_t rescale_zero_point(const Site& site, Input input) {
   const Operand& operand = site.input(input);
   if (!operand.known()) return 0;
   const bool is_input = input == kInputZp;
-  const bool is_unsigned = site.attributes().flag(is_input ? "input_unsigned" : "output_unsigned");
+  const bool is_unsigned =
+      site.attributes().get(is_input ? attr::kInputUnsigned : attr::kOutputUnsigned);
   const int64_t value = extended(operand, 0, is_unsigned);
   const bool allowed = value == 0 || operand.dtype() == DType::kInt8 ||
                        (operand.dtype() == DType::kInt16 && value == 32768);
@@ -33,8 +34,9 @@ int64_t rescale_zero_point(const Site& site, Input input) {
 
 // INEXACT_ROUND allows any result within bounds that SINGLE_ROUND meets.
 Rounding rounding_of(const Site& site) {
-  return site.attributes().text("rounding_mode") == "DOUBLE_ROUND" ? Rounding::kDouble
-                                                                   : Rounding::kSingle;
+  return site.attributes().get(attr::kRoundingMode) == RoundingMode::kDoubleRound
+             ? Rounding::kDouble
+             : Rounding::kSingle;
 }
 
 Scale scale_of(const Site& site, int64_t channel) {
@@ -48,20 +50,20 @@ bool is_defined(Scale scale) {
 
 void check_modes(Check& check) {
   const graph::Attributes& attributes = check.attributes();
-  check.expect_choice("rounding_mode", {"SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"});
-  if (attributes.text("rounding_mode") == "INEXACT_ROUND") check.needs("EXT-INEXACTROUND");
+  if (attributes.get(attr::kRoundingMode) == RoundingMode::kInexactRound)
+    check.needs("EXT-INEXACTROUND");
   if (rounding_of(check) == Rounding::kDouble) check.needs("EXT-DOUBLEROUND");
 
   const DType input = check.input(kInput).dtype(), output = check.output_type().dtype;
   const DType multiplier = check.input(kMultiplier).dtype();
-  const bool scale32 = attributes.flag("scale32");
+  const bool scale32 = attributes.get(attr::kScale32);
   check.error_if(scale32 && input == DType::kInt48, "scale32 must be false for an int48 input");
   check.error_if(!scale32 && rounding_of(check) == Rounding::kDouble, "DOUBLE_ROUND needs scale32");
   check.error_if(scale32 != (multiplier == DType::kInt32), "scale32 is {}, but multiplier is {}",
                  scale32, name_of(multiplier));
 
-  const bool from_unsigned = attributes.flag("input_unsigned");
-  const bool to_unsigned = attributes.flag("output_unsigned");
+  const bool from_unsigned = attributes.get(attr::kInputUnsigned);
+  const bool to_unsigned = attributes.get(attr::kOutputUnsigned);
   check.error_if(from_unsigned && to_unsigned,
                  "the input and the output must not both be unsigned");
   check.error_if((from_unsigned || to_unsigned) && std::max(bits_of(input), bits_of(output)) > 16,
@@ -72,7 +74,7 @@ void check_modes(Check& check) {
 void check_rescale(Check& check) {
   check_modes(check);
   const Shape& shape = check.input(kInput).shape();
-  const bool per_channel = check.attributes().flag("per_channel");
+  const bool per_channel = check.attributes().get(attr::kPerChannel);
   check.error_if(per_channel && shape.empty(), "per_channel needs an input of rank 1 or more");
   for (const Input input : {kMultiplier, kShift}) {
     check.expect_shape(input, {per_channel ? shape.back() : 1});
@@ -84,19 +86,35 @@ void check_rescale(Check& check) {
   check.infer(shape);
 }
 
+// What TOSA allows as the input of a scale with 32 bits, once the zero point is taken off.
+class InputDomain {
+ public:
+  explicit InputDomain(const Site& site)
+      : applies_(site.attributes().get(attr::kScale32) && site.graph().tosa_rules),
+        // Not one of TOSA's attributes: it keeps the narrower domain of old graphs.
+        sign_bits_(site.attributes().get(attr::kHalfRange) ? 2 : 1) {}
+
+  int64_t bound(Scale scale) const { return int64_t{1} << (scale.shift - sign_bits_); }
+  bool allows(int64_t value, Scale scale) const {
+    return !applies_ || (value >= -bound(scale) && value < bound(scale));
+  }
+
+ private:
+  bool applies_;
+  int sign_bits_;
+};
+
 template <class ApplyScale>
 void rescale(const Call& call, const ApplyScale& apply) {
   const graph::Attributes& attributes = call.attributes();
   const Operand &input = call.input(kInput), &output = call.output();
   const int64_t input_zp = rescale_zero_point(call, kInputZp);
   const int64_t output_zp = rescale_zero_point(call, kOutputZp);
-  const bool from_unsigned = attributes.flag("input_unsigned");
+  const bool from_unsigned = attributes.get(attr::kInputUnsigned);
   const int64_t lowest =
-      attributes.flag("output_unsigned") ? 0 : graph::lowest_integer(output.dtype());
+      attributes.get(attr::kOutputUnsigned) ? 0 : graph::lowest_integer(output.dtype());
   const int64_t highest = lowest + (int64_t{1} << bits_of(output.dtype())) - 1;
-  const bool limits_input = attributes.flag("scale32") && call.graph().tosa_rules;
-  // Not one of TOSA's attributes: it keeps the narrower domain of old graphs.
-  const int64_t sign_bits = attributes.flag("half_range") ? 2 : 1;
+  const InputDomain domain(call);
 
   for (int64_t i = 0; i < output.size(); ++i) {
     const Scale scale = scale_of(call, i % call.input(kShift).size());
@@ -105,8 +123,8 @@ void rescale(const Call& call, const ApplyScale& apply) {
         "multiplier must not be negative and shift must be 2 to 62, but they are {} and {}",
         scale.multiplier, scale.shift);
     const int64_t value = extended(input, i, from_unsigned) - input_zp;
-    const int64_t bound = int64_t{1} << (scale.shift - sign_bits);
-    call.require(!limits_input || (value >= -bound && value < bound),
+    const int64_t bound = domain.bound(scale);
+    call.require(domain.allows(value, scale),
                  "with shift {} a value must be {} to {}, but element {} is {}", scale.shift,
                  -bound, bound - 1, i, value);
     const int64_t scaled = call.fit(apply(value, scale), 32);
@@ -118,6 +136,32 @@ void run_rescale(const Call& call) {
   rescale(call, [rounding = rounding_of(call)](int64_t value, Scale scale) {
     return apply_scale(value, scale, rounding);
   });
+}
+
+Interval range_of_rescale(Bounding& node) {
+  const bool from_unsigned = node.attributes().get(attr::kInputUnsigned);
+  const Interval stored = node.of(kInput);
+  const Interval values =
+      (from_unsigned ? as_unsigned(stored, bits_of(node.input(kInput).dtype())) : stored) -
+      rescale_zero_point(node, kInputZp);
+  const int64_t output_zp = rescale_zero_point(node, kOutputZp);
+  const InputDomain domain(node);
+  const Rounding rounding = rounding_of(node);
+  const auto lowest = static_cast<int64_t>(values.lowest),
+             highest = static_cast<int64_t>(values.highest);
+  Extent extent;
+  for (int64_t channel = 0; channel < node.input(kShift).size(); ++channel) {
+    const Scale scale = scale_of(node, channel);
+    if (!is_defined(scale)) {
+      node.expect(false);
+      return any_value(node);
+    }
+    node.expect(domain.allows(lowest, scale) && domain.allows(highest, scale));
+    extent.include(apply_scale(lowest, scale, rounding), apply_scale(highest, scale, rounding));
+  }
+  const Interval all = node.fit(node.fit(extent.interval(), 32) + output_zp, 32);
+  return node.attributes().get(attr::kOutputUnsigned) ? any_value(node)
+                                                      : all.clamped(any_value(node));
 }
 
 }  // namespace
@@ -146,9 +190,9 @@ std::optional<RescaleSpec> constant_rescale(const graph::Graph& graph, const gra
                    .rounding = rounding_of(site),
                    .input_zp = rescale_zero_point(site, kInputZp),
                    .output_zp = rescale_zero_point(site, kOutputZp),
-                   .scale32 = node.attributes.flag("scale32"),
-                   .input_unsigned = node.attributes.flag("input_unsigned"),
-                   .output_unsigned = node.attributes.flag("output_unsigned")};
+                   .scale32 = node.attributes.get(attr::kScale32),
+                   .input_unsigned = node.attributes.get(attr::kInputUnsigned),
+                   .output_unsigned = node.attributes.get(attr::kOutputUnsigned)};
   for (int64_t channel = 0; channel < std::ssize(spec.scales); ++channel) {
     spec.scales[channel] = scale_of(site, channel);
     if (!is_defined(spec.scales[channel])) return std::nullopt;
@@ -158,13 +202,16 @@ std::optional<RescaleSpec> constant_rescale(const graph::Graph& graph, const gra
 
 std::vector<Operator> rescale_operators() {
   return {
-      {"RESCALE",
+      {Op::kRescale,
        "input: In, const multiplier: Multiplier, const shift: int8, const input_zp: In, "
        "const output_zp: Out -> output: Out",
        {{"int8|int16|int32 int16|int32 int8|int16|int32", "PRO-INT"},
         {"int48 int16|int32 int8|int16|int32"}},
        check_rescale,
-       run_rescale},
+       run_rescale,
+       {.attributes = {attr::kScale32, attr::kRoundingMode, attr::kPerChannel, attr::kInputUnsigned,
+                       attr::kOutputUnsigned, attr::kHalfRange},
+        .range = range_of_rescale}},
   };
 }
 

@@ -20,7 +20,9 @@ Sample fixed_point_sample(int64_t position, int64_t unit) {
   return {index, static_cast<double>(position - index * unit), static_cast<double>(unit)};
 }
 
-bool is_bilinear(const Site& site) { return site.attributes().text("mode") == "BILINEAR"; }
+bool is_bilinear(const Site& site) {
+  return site.attributes().get(attr::kMode) == ResizeMode::kBilinear;
+}
 
 // The weights of the sample's two neighbours. Integers are left multiplied by the unit.
 template <class Number>
@@ -72,12 +74,12 @@ void check_image(Check& check, int64_t height, int64_t width) {
   check.error_if(largest >= 16384, "heights and widths must be below 16384, but one is {}",
                  largest);
   check.error_if(input.dim(1) == 0 || input.dim(2) == 0, "the input must not be empty");
-  check.expect_choice("mode", {"NEAREST", "BILINEAR"});
   const DType output = check.output_type().dtype;
   const bool widens = is_bilinear(check) && !input.is_float();
   check.error_if(widens != (output != input.dtype()),
                  "only BILINEAR on integers widens the type, but {} takes {} to {}",
-                 check.attributes().text("mode"), name_of(input.dtype()), name_of(output));
+                 is_bilinear(check) ? "BILINEAR" : "NEAREST", name_of(input.dtype()),
+                 name_of(output));
   check.error_if(is_bilinear(check) && input.type().block_scaled,
                  "mode must be NEAREST for a block-scaled input");
   check.infer({input.dim(0), height, width, input.dim(3)});
@@ -118,13 +120,13 @@ void check_strided(Check& check) {
   check.expect_rank(0, 4);
   check.expect_shape(1, {2});
   check.expect_shape(2, {2});
-  const std::vector<int64_t>& size = check.list("output_size", 2);
+  const std::vector<int64_t>& size = check.list(attr::kOutputSize, 2);
   check_image(check, size[0], size[1]);
 }
 
 void run_strided(const Call& call) {
   const Operand &stride = call.input(1), &offset = call.input(2);
-  const int64_t unit = int64_t{1} << call.attributes().integer("shift");
+  const int64_t unit = int64_t{1} << call.attributes().get(attr::kShift);
   resize(call, [&](int axis, int64_t position) {
     if (!stride.is_float()) {
       return fixed_point_sample(position * stride.integer(axis) + offset.integer(axis), unit);
@@ -137,11 +139,16 @@ void run_strided(const Call& call) {
   });
 }
 
+Interval range_of_resize(Bounding& node) {
+  const Operand& scale = node.input(1);
+  return is_bilinear(node) ? node.of(0) * (scale.integer(0) * scale.integer(2)) : node.of(0);
+}
+
 }  // namespace
 
 std::vector<Operator> resize_operators() {
   return {
-      {"RESIZE",
+      {Op::kResize,
        "input: In, scale: shape, offset: shape, border: shape -> output: Out",
        {{"int8 int8|int32", "PRO-INT"},
         {"int16 int16|int48", "EXT-INT16"},
@@ -149,14 +156,19 @@ std::vector<Operator> resize_operators() {
         {"float8 float8", "1.1"},
         {"scaled scaled"}},
        check_resize,
-       run_resize},
+       run_resize,
+       {.attributes = {attr::kMode},
+        .traits = kPerImage | kWidensFloats,
+        .range = range_of_resize}},
       // RESIZE as it was in 0.30: output position i lies at (i * stride + offset) / 2^shift.
-      {"STRIDED_RESIZE",
+      {Op::kStridedResize,
        "input: In, stride: Step, offset: Step -> output: Out",
        {{"int8 int32 int8|int32"}, {"int16 int32 int16|int48"}, {"float32 float32 float32"}},
        check_strided,
        run_strided,
-       kExtra},
+       {.needs = kExtra,
+        .attributes = {attr::kMode, attr::kOutputSize, attr::kShift},
+        .range = any_value}},
   };
 }
 

@@ -52,7 +52,7 @@ void run_sample(const Call& call) {
     return interpolate<float>(
         call, 1, 128, [](float sum) { return static_cast<int64_t>(std::floor(sum + 0.5F)) - 128; });
   }
-  const bool ties_away = call.attributes().flag("ties_away");
+  const bool ties_away = call.attributes().get(attr::kTiesAway);
   interpolate<int64_t>(call, 1 << kSampleFractionBits, 0, [&](int64_t sum) {
     return ties_away ? rounding_shift(sum, 2 * kSampleFractionBits)
                      : apply_scale(sum, {1, 2 * kSampleFractionBits});
@@ -65,12 +65,12 @@ std::vector<Operator> sampling_operators() {
   return {
       // `rows` and `columns` say where in the input each of the output's lies; as integers, with 10
       // fraction bits. int8 at float positions is computed in float32, as the uint8 128 higher.
-      {"BILINEAR_SAMPLE",
+      {Op::kBilinearSample,
        "input: T, const rows: Position, const columns: Position -> output: T",
        {{"int8|int16 int32"}, {"int8|float32 float32"}},
        check_sample,
        run_sample,
-       kExtra},
+       {.needs = kExtra, .attributes = {attr::kTiesAway}, .traits = kPerImage, .range = any_value}},
   };
 }
 

@@ -67,7 +67,7 @@ int64_t power_of_two(const Call&, int64_t a, int64_t) { return int64_t{1} << a; 
 void check_assert_equal(Check& check) {
   const std::span<const int64_t> a = check.shape_operand(0);
   const std::span<const int64_t> b = check.shape_operand(1, std::ssize(a));
-  const bool broadcast = check.attributes().flag("allow_broadcast");
+  const bool broadcast = check.attributes().get(attr::kAllowBroadcast);
   for (size_t i = 0; i < a.size(); ++i) {
     check.error_if(a[i] != b[i] && !(broadcast && (a[i] == 1 || b[i] == 1)),
                    "the shapes must {}, but are {} and {}", broadcast ? "broadcast" : "be equal", a,
@@ -118,7 +118,7 @@ void check_dim(Check& check) {
 }
 
 void run_dim(const Call& call) {
-  call.output().set(0, call.input(0).dim(call.attributes().integer("axis")));
+  call.output().set(0, call.input(0).dim(call.attributes().get(attr::kAxis)));
 }
 
 }  // namespace
@@ -128,36 +128,61 @@ std::vector<Operator> shape_operators() {
   constexpr std::string_view kBinary = "input1: shape, input2: shape -> output: shape";
   constexpr std::string_view kNeeds = "1.1 EXT-SHAPE";
   return {
-      {"ADD_SHAPE", kBinary, {}, check_elementwise, run_elementwise<add>, kNeeds},
-      {"SUB_SHAPE", kBinary, {}, check_elementwise, run_elementwise<subtract>, kNeeds},
-      {"MUL_SHAPE", kBinary, {}, check_elementwise, run_elementwise<multiply>, kNeeds},
-      {"DIV_CEIL_SHAPE", kBinary, {}, check_elementwise, run_elementwise<divide_ceil>, kNeeds},
-      {"DIV_FLOOR_SHAPE", kBinary, {}, check_elementwise, run_elementwise<divide_floor>, kNeeds},
-      {"MOD_SHAPE", kBinary, {}, check_elementwise, run_elementwise<modulo>, kNeeds},
-      {"MAX_SHAPE", kBinary, {}, check_elementwise, run_elementwise<maximum>, kNeeds},
-      {"MIN_SHAPE", kBinary, {}, check_elementwise, run_elementwise<minimum>, kNeeds},
-      {"EXP2_SHAPE", kUnary, {}, check_exp2, run_elementwise<power_of_two>, kNeeds},
-      {"LOG2_CEIL_SHAPE", kUnary, {}, check_elementwise, run_elementwise<log2_ceil>, kNeeds},
-      {"LOG2_FLOOR_SHAPE", kUnary, {}, check_elementwise, run_elementwise<log2_floor>, kNeeds},
-      {"ASSERT_EQUAL_SHAPE",
+      {Op::kAddShape, kBinary, {}, check_elementwise, run_elementwise<add>, {.needs = kNeeds}},
+      {Op::kSubShape, kBinary, {}, check_elementwise, run_elementwise<subtract>, {.needs = kNeeds}},
+      {Op::kMulShape, kBinary, {}, check_elementwise, run_elementwise<multiply>, {.needs = kNeeds}},
+      {Op::kDivCeilShape,
+       kBinary,
+       {},
+       check_elementwise,
+       run_elementwise<divide_ceil>,
+       {.needs = kNeeds}},
+      {Op::kDivFloorShape,
+       kBinary,
+       {},
+       check_elementwise,
+       run_elementwise<divide_floor>,
+       {.needs = kNeeds}},
+      {Op::kModShape, kBinary, {}, check_elementwise, run_elementwise<modulo>, {.needs = kNeeds}},
+      {Op::kMaxShape, kBinary, {}, check_elementwise, run_elementwise<maximum>, {.needs = kNeeds}},
+      {Op::kMinShape, kBinary, {}, check_elementwise, run_elementwise<minimum>, {.needs = kNeeds}},
+      {Op::kExp2Shape, kUnary, {}, check_exp2, run_elementwise<power_of_two>, {.needs = kNeeds}},
+      {Op::kLog2CeilShape,
+       kUnary,
+       {},
+       check_elementwise,
+       run_elementwise<log2_ceil>,
+       {.needs = kNeeds}},
+      {Op::kLog2FloorShape,
+       kUnary,
+       {},
+       check_elementwise,
+       run_elementwise<log2_floor>,
+       {.needs = kNeeds}},
+      {Op::kAssertEqualShape,
        "input1: shape, input2: shape ->",
        {},
        check_assert_equal,
        nullptr,
-       kNeeds},
-      {"CONCAT_SHAPE", "input...: shape -> output: shape", {}, check_concat, run_concat, kNeeds},
-      {"SLICE_SHAPE",
+       {.needs = kNeeds, .attributes = {attr::kAllowBroadcast}}},
+      {Op::kConcatShape,
+       "input...: shape -> output: shape",
+       {},
+       check_concat,
+       run_concat,
+       {.needs = kNeeds}},
+      {Op::kSliceShape,
        "input: shape, start: int32, size: int32 -> output: shape",
        {},
        check_slice,
        run_slice,
-       kNeeds},
-      {"DIM",
+       {.needs = kNeeds}},
+      {Op::kDim,
        "input1: T -> output: shape",
        {{"bool|int8|int16|int32|int64|float|mx|float8_e8m0fnu|scaled"}},
        check_dim,
        run_dim,
-       kNeeds},
+       {.needs = kNeeds, .attributes = {attr::kAxis}}},
   };
 }
 

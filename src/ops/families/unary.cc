@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/fixed_point.h"
+#include "ops/bounds.h"
 #include "ops/families.h"
 #include "ops/families/elementwise.h"
 #include "ops/families/numbers.h"
@@ -10,7 +11,7 @@
 namespace assay::ops {
 namespace {
 
-int bits(const Call& call) { return bits_of(call.input(0).dtype()); }
+int bits(const Site& site) { return bits_of(site.input(0).dtype()); }
 
 void run_ceil(const Call& call) { map_real(call, std::ceil); }
 void run_floor(const Call& call) { map_real(call, std::floor); }
@@ -68,9 +69,8 @@ void run_negate(const Call& call) {
 }
 
 void check_clamp(Check& check) {
-  check_nan_mode(check);
-  const double lowest = check.attributes().real("min_val");
-  const double highest = check.attributes().real("max_val");
+  const double lowest = check.attributes().get(attr::kMinVal);
+  const double highest = check.attributes().get(attr::kMaxVal);
   check.error_if(!(lowest <= highest),
                  "min_val and max_val must be numbers in that order, but are {} and {}", lowest,
                  highest);
@@ -80,8 +80,8 @@ void check_clamp(Check& check) {
 void run_clamp(const Call& call) {
   const Extremum maximum(Extremum::kMaximum, call), minimum(Extremum::kMinimum, call);
   with_number_type(call.output(), [&]<class Number>(Number) {
-    const auto lowest = static_cast<Number>(call.attributes().real("min_val"));
-    const auto highest = static_cast<Number>(call.attributes().real("max_val"));
+    const auto lowest = static_cast<Number>(call.attributes().get(attr::kMinVal));
+    const auto highest = static_cast<Number>(call.attributes().get(attr::kMaxVal));
     map<Number>(call, [&](Number x) { return minimum(maximum(x, lowest), highest); });
   });
 }
@@ -106,46 +106,154 @@ void run_table(const Call& call) {
   });
 }
 
+Interval range_of_abs(Bounding& node) {
+  const Interval x = node.of(0);
+  const Interval magnitudes{std::max<Wide>({x.lowest, -x.highest, 0}),
+                            std::max(x.highest, -x.lowest)};
+  return node.fit(magnitudes, bits(node));
+}
+
+Interval range_of_bitwise_not(Bounding& node) { return -node.of(0) - 1; }
+
+Interval range_of_clamp(Bounding& node) {
+  if (node.input(0).is_float()) return any_value(node);
+  return node.of(0).clamped({static_cast<int64_t>(node.attributes().get(attr::kMinVal)),
+                             static_cast<int64_t>(node.attributes().get(attr::kMaxVal))});
+}
+
+Interval range_of_clz(Bounding& node) {
+  const int width = bits(node);
+  const Interval x = as_unsigned(node.of(0), width);
+  const auto zeros = [&](Wide value) {
+    return width - std::bit_width(static_cast<uint64_t>(value));
+  };
+  return {zeros(x.highest), zeros(x.lowest)};
+}
+
+Interval range_of_negate(Bounding& node) {
+  const Interval negated = node.fit(-node.of(0) + zero_point(node, 1), std::max(bits(node), 32));
+  return (negated + zero_point(node, 2)).clamped(any_value(node));
+}
+
+Interval range_of_table(Bounding& node) {
+  const Operand& table = node.input(1);
+  const bool interpolates = table.dtype() != DType::kInt8;
+  node.expect(table.size() == (interpolates ? 513 : 256));
+  if (!node.is_proven()) return any_value(node);
+  const Interval x = node.of(0);
+  const auto first = static_cast<int64_t>(interpolates ? (x.lowest + 32768) >> 7 : x.lowest + 128);
+  const auto last =
+      static_cast<int64_t>(interpolates ? ((x.highest + 32768) >> 7) + 1 : x.highest + 128);
+  Interval entries = Interval::point(table.integer(first));
+  for (int64_t i = first + 1; i <= last; ++i) {
+    const int64_t slope = table.integer(i) - table.integer(i - 1);
+    node.expect(slope == wrap(slope, 16) || !node.graph().tosa_rules);
+    entries = hull(entries, Interval::point(table.integer(i)));
+  }
+  return interpolates ? entries * 128 : entries;
+}
+
 }  // namespace
 
 std::vector<Operator> unary_operators() {
   constexpr std::string_view kUnary = "input: T -> output: T";
   const std::vector<TypeRule> floats = {{"float"}};
   return {
-      {"ABS", kUnary, {{"int32", "PRO-INT"}, {"int64|float"}}, check_unary, run_abs},
-      {"BITWISE_NOT",
+      {Op::kAbs,
+       kUnary,
+       {{"int32", "PRO-INT"}, {"int64|float"}},
+       check_unary,
+       run_abs,
+       {.traits = kNeverRounds, .range = range_of_abs}},
+      {Op::kBitwiseNot,
        kUnary,
        {{"int8|int16|int32", "PRO-INT"}, {"int64"}},
        check_unary,
-       run_bitwise_not},
-      {"CEIL", kUnary, floats, check_unary, run_ceil},
-      {"CLAMP",
+       run_bitwise_not,
+       {.range = range_of_bitwise_not}},
+      {Op::kCeil,
+       kUnary,
+       floats,
+       check_unary,
+       run_ceil,
+       {.traits = kNeverRounds, .range = any_value}},
+      {Op::kClamp,
        kUnary,
        {{"int8", "PRO-INT"}, {"int16", "EXT-INT16"}, {"float"}},
        check_clamp,
-       run_clamp},
-      {"CLZ", kUnary, {{"int32", "PRO-INT"}, {"int64"}}, check_unary, run_clz},
-      {"COS", kUnary, floats, check_unary, run_cos},
-      {"ERF", kUnary, floats, check_unary, run_erf},
-      {"EXP", kUnary, floats, check_unary, run_exp},
-      {"FLOOR", kUnary, floats, check_unary, run_floor},
-      {"LOG", kUnary, floats, check_unary, run_log},
-      {"LOGICAL_NOT", kUnary, {{"bool"}}, check_unary, run_logical_not},
-      {"NEGATE",
+       run_clamp,
+       {.attributes = {attr::kMinVal, attr::kMaxVal, attr::kNanMode},
+        .traits = kNeverRounds,
+        .range = range_of_clamp}},
+      {Op::kClz,
+       kUnary,
+       {{"int32", "PRO-INT"}, {"int64"}},
+       check_unary,
+       run_clz,
+       {.range = range_of_clz}},
+      {Op::kCos,
+       kUnary,
+       floats,
+       check_unary,
+       run_cos,
+       {.range = any_value, .error_bound = bound_cos}},
+      {Op::kErf,
+       kUnary,
+       floats,
+       check_unary,
+       run_erf,
+       {.traits = kTranscendental, .range = any_value}},
+      {Op::kExp,
+       kUnary,
+       floats,
+       check_unary,
+       run_exp,
+       {.traits = kTranscendental, .range = any_value, .error_bound = bound_exp}},
+      {Op::kFloor,
+       kUnary,
+       floats,
+       check_unary,
+       run_floor,
+       {.traits = kNeverRounds, .range = any_value}},
+      {Op::kLog,
+       kUnary,
+       floats,
+       check_unary,
+       run_log,
+       {.traits = kTranscendental, .range = any_value, .error_bound = bound_log}},
+      {Op::kLogicalNot, kUnary, {{"bool"}}, check_unary, run_logical_not, {.range = any_value}},
+      {Op::kNegate,
        "input1: T, const input1_zp: T, const output_zp: T -> output: T",
        {{"int8|int16|int32", "PRO-INT"}, {"int64|float"}},
        check_negate,
-       run_negate},
-      {"RECIPROCAL", kUnary, floats, check_unary, run_reciprocal},
-      {"RSQRT", kUnary, floats, check_unary, run_rsqrt},
-      {"SIGMOID", kUnary, floats, check_unary, run_sigmoid},
-      {"SIN", kUnary, floats, check_unary, run_sin},
-      {"TABLE",
+       run_negate,
+       {.traits = kNeverRounds, .range = range_of_negate}},
+      {Op::kReciprocal, kUnary, floats, check_unary, run_reciprocal, {.range = any_value}},
+      {Op::kRsqrt, kUnary, floats, check_unary, run_rsqrt, {.range = any_value}},
+      {Op::kSigmoid,
+       kUnary,
+       floats,
+       check_unary,
+       run_sigmoid,
+       {.traits = kTranscendental, .range = any_value, .error_bound = bound_sigmoid}},
+      {Op::kSin,
+       kUnary,
+       floats,
+       check_unary,
+       run_sin,
+       {.range = any_value, .error_bound = bound_sin}},
+      {Op::kTable,
        "input1: In, const table: In -> output: Out",
        {{"int8 int8", "PRO-INT"}, {"int16 int32", "EXT-INT16"}},
        check_table,
-       run_table},
-      {"TANH", kUnary, floats, check_unary, run_tanh},
+       run_table,
+       {.traits = kPerImage, .range = range_of_table}},
+      {Op::kTanh,
+       kUnary,
+       floats,
+       check_unary,
+       run_tanh,
+       {.traits = kTranscendental, .range = any_value, .error_bound = bound_tanh}},
   };
 }
 

@@ -53,14 +53,14 @@ BenchResult bench_model(const BenchRequest& request) {
   Session session = model.session();
   result.load_seconds = seconds_since(start);
 
-  InputRequest input_request = request.inputs;
+  cases::InputRequest input_request = request.inputs;
   input_request.random |= file.inputs.empty();
-  const std::vector<Tensor> inputs = gather_inputs(model, input_request, file.inputs);
-  const std::vector<double> times = time_runs(session, views_of(inputs), request.seconds);
+  const std::vector<Tensor> inputs = cases::gather_inputs(model, input_request, file.inputs);
+  const std::vector<double> times = time_runs(session, cases::views_of(inputs), request.seconds);
   result.runs = std::ssize(times);
   result.min_seconds = times.front();
   result.median_seconds = times[times.size() / 2];
-  result.profile = time_steps(session, views_of(inputs), request.seconds / 3);
+  result.profile = time_steps(session, cases::views_of(inputs), request.seconds / 3);
   return result;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "assay/model.h"
-#include "tools/inputs.h"
+#include "cases/inputs.h"
 
 namespace assay::tools {
 
@@ -11,7 +11,7 @@ struct BenchRequest {
   std::string model;
   Options options;
   /// Inputs that have no file, here or in the model's case, are random.
-  InputRequest inputs;
+  cases::InputRequest inputs;
   /// For whole runs. Timing the steps takes a third of that again.
   double seconds = 1;
 };

@@ -5,21 +5,19 @@
 #include <algorithm>
 #include <map>
 
+#include "cases/dot_product.h"
 #include "graph/dataflow.h"
-#include "ops/families/gradient.h"
-#include "tools/conv/executable.h"
-#include "tools/test/dot_product.h"
+#include "ops/operator.h"
 
 namespace assay::tools {
 namespace {
 
 using graph::ValueId;
 
-constexpr std::string_view kTranscendental[] = {"ERF", "EXP", "IEEE_POW", "LOG", "SIGMOID", "TANH"};
-constexpr Tolerance kTranscendentalTolerance = {.relative = 1e-5, .absolute = 1e-6};
+constexpr cases::Tolerance kTranscendentalTolerance = {.relative = 1e-5, .absolute = 1e-6};
 
 bool is_transcendental(const graph::Node& node) {
-  return std::ranges::count(kTranscendental, node.op) != 0;
+  return ops::has_trait(node.op, ops::kTranscendental);
 }
 
 // The terms that each output adds up; 0 if the node is no sum.
@@ -27,11 +25,11 @@ int64_t terms_of(const graph::Graph& graph, const graph::Node& node) {
   const auto input = [&](size_t index) -> const graph::TensorType& {
     return graph.values[node.inputs[index]].type;
   };
-  if (node.op == "GROUPED_CONV") return input(1).size() / input(1).shape.front() + 1;
-  if (node.op == ops::kInputGradient) {
-    return input(1).size() / input(1).shape.back() / node.attributes.integer("groups");
+  if (node.op == Op::kGroupedConv) return input(1).size() / input(1).shape.front() + 1;
+  if (node.op == Op::kConvInputGradient) {
+    return input(1).size() / input(1).shape.back() / node.attributes.get(attr::kGroups);
   }
-  if (node.op == ops::kWeightGradient || node.op == "REDUCE_SUM") {
+  if (node.op == Op::kConvWeightGradient || node.op == Op::kReduceSum) {
     return input(0).size() / input(0).shape.back();
   }
   return 0;
@@ -55,6 +53,14 @@ graph::Graph part_of(const graph::Graph& whole, int first, int end) {
       main.outputs.push_back(node.outputs[0]);
     }
   }
+  for (const std::vector<ValueId>* ends : {&main.inputs, &main.outputs}) {
+    for (const ValueId id : *ends) {
+      graph::Value& value = part.values[id];
+      if (!value.origin)
+        value.origin =
+            std::make_shared<TensorInfo>(TensorInfo{"", id, value.type.dtype, value.type.shape});
+    }
+  }
   return part;
 }
 
@@ -67,14 +73,14 @@ class Checker {
     }
   }
 
-  Mismatch check() {
+  cases::Mismatch check() {
     const std::vector<graph::Node>& nodes = graph_.main().nodes;
     const int count = static_cast<int>(nodes.size());
     int done = 0;
     for (int index = 0; index < count; ++index) {
       if (terms_of(graph_, nodes[index]) == 0 && !is_transcendental(nodes[index])) continue;
       follow_reference(done, index);
-      if (Mismatch mismatch = judge_alone(index)) return mismatch;
+      if (cases::Mismatch mismatch = judge_alone(index)) return mismatch;
       done = index + 1;
     }
     follow_reference(done, count);
@@ -89,7 +95,8 @@ class Checker {
   }
 
   std::vector<Tensor> reference(const graph::Graph& graph, Floats floats = Floats::kRounded) const {
-    Executable plain(graph, inputs_of(graph), {.engine = Engine::kReference, .floats = floats});
+    Trial plain(graph, inputs_of(graph),
+                {.engine = Engine::kReference, .floats = floats, .limits = options_.limits});
     plain.run();
     return plain.outputs();
   }
@@ -102,29 +109,29 @@ class Checker {
       known_.emplace(part.main().outputs[i], std::move(outputs[i]));
   }
 
-  Mismatch judge_alone(int index) {
+  cases::Mismatch judge_alone(int index) {
     const graph::Node& node = graph_.main().nodes[index];
     const graph::Graph part = part_of(graph_, index, index + 1);
-    Executable alone(part, inputs_of(part), options_);
+    Trial alone(part, inputs_of(part), options_);
     alone.run();
     const Tensor& result = known_.emplace(node.outputs[0], alone.outputs()[0]).first->second;
-    const Mismatch mismatch =
+    const cases::Mismatch mismatch =
         is_float(result.dtype()) && !is_transcendental(node)
-            ? check_dot_product(
+            ? cases::check_dot_product(
                   result, reference(part, Floats::kPrecise)[0], reference(part, Floats::kBounds)[0],
-                  DotProductLimits::for_terms(static_cast<double>(terms_of(graph_, node))))
-            : compare(result, reference(part)[0], kTranscendentalTolerance);
+                  cases::DotProductLimits::for_terms(static_cast<double>(terms_of(graph_, node))))
+            : cases::compare(result, reference(part)[0], kTranscendentalTolerance);
     if (!mismatch) return std::nullopt;
     return fmt::format("{} on {}: {}", node.op, alone.kernels(), *mismatch);
   }
 
-  Mismatch judge_whole() const {
-    Executable whole(graph_, inputs_of(graph_), options_);
+  cases::Mismatch judge_whole() const {
+    Trial whole(graph_, inputs_of(graph_), options_);
     whole.run();
     const std::vector<Tensor> results = whole.outputs();
     for (size_t i = 0; i < results.size(); ++i) {
       const ValueId output = graph_.main().outputs[i];
-      if (const Mismatch mismatch = compare(results[i], known_.at(output))) {
+      if (const cases::Mismatch mismatch = cases::compare(results[i], known_.at(output))) {
         return fmt::format("{} on {}: {}", graph_.values[output].origin->name, whole.kernels(),
                            *mismatch);
       }
@@ -139,7 +146,7 @@ class Checker {
 
 }  // namespace
 
-Mismatch check_workload(const Workload& workload, const Options& options) {
+cases::Mismatch check_workload(const Workload& workload, const Options& options) {
   return Checker(workload, options).check();
 }
 

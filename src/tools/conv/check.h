@@ -1,7 +1,7 @@
 #pragma once
 
 #include "assay/options.h"
-#include "tools/compare.h"
+#include "cases/compare.h"
 #include "tools/conv/workload.h"
 
 namespace assay::tools {
@@ -11,6 +11,6 @@ namespace assay::tools {
 /// Each sum and each transcendental function is first run alone and judged by its own rule. All the
 /// rest is exact, so from those results the reference engine must reach the very same outputs as
 /// one run of the whole graph, with everything fused.
-Mismatch check_workload(const Workload& workload, const Options& options);
+cases::Mismatch check_workload(const Workload& workload, const Options& options);
 
 }  // namespace assay::tools

@@ -6,10 +6,9 @@
 #include <chrono>
 
 #include "base/fail.h"
+#include "cases/inputs.h"
+#include "cases/suite.h"
 #include "tools/conv/check.h"
-#include "tools/conv/executable.h"
-#include "tools/inputs.h"
-#include "tools/test/suite.h"
 
 namespace assay::tools {
 namespace {
@@ -38,7 +37,7 @@ std::string command_for(const benchdnn::Problem& problem, const Options& options
 
 Timing time_workload(const Workload& workload, double operations, const benchdnn::Mode& mode,
                      const Options& options) {
-  Executable executable(workload.graph, views_of(workload.inputs), options);
+  Trial trial(workload.graph, cases::views_of(workload.inputs), options);
   const std::chrono::duration<double, std::milli> budget(mode.max_milliseconds);
   const int64_t fewest = mode.runs != 0 ? mode.runs : kFewestRuns;
   const int64_t most = mode.runs != 0 ? mode.runs : kMostRuns;
@@ -46,14 +45,13 @@ Timing time_workload(const Workload& workload, double operations, const benchdnn
   const auto begin = Clock::now();
   for (auto end = begin; std::ssize(times) < (end - begin < budget ? most : fewest);) {
     const auto start = Clock::now();
-    executable.run();
+    trial.run();
     end = Clock::now();
     times.push_back(std::chrono::nanoseconds(end - start).count());
   }
   std::sort(times.begin(), times.end());
   return {std::ssize(times), times.front(), times[times.size() / 2],
-          operations / static_cast<double>(std::max<int64_t>(times.front(), 1)),
-          executable.kernels()};
+          operations / static_cast<double>(std::max<int64_t>(times.front(), 1)), trial.kernels()};
 }
 
 }  // namespace
@@ -70,18 +68,18 @@ benchdnn::Batch read_problems(std::span<const std::string> arguments, const Limi
 ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& mode,
                        const Options& options) {
   ConvResult result;
-  result.outcome = judge_case(command_for(problem, options), [&]() -> Verdict {
+  result.outcome = cases::judge_case(command_for(problem, options), [&]() -> cases::Verdict {
     std::optional<Workload> workload;
     try {
       workload.emplace(problem, options.limits);
     } catch (const UnsupportedError& error) {
-      return {Status::kSkipped, error.what()};
+      return {cases::Status::kSkipped, error.what()};
     } catch (const LimitError& error) {
-      return {Status::kSkipped, error.what()};
+      return {cases::Status::kSkipped, error.what()};
     }
     if (mode.check) {
-      if (const Mismatch mismatch = check_workload(*workload, options))
-        return {Status::kFailed, *mismatch};
+      if (const cases::Mismatch mismatch = check_workload(*workload, options))
+        return {cases::Status::kFailed, *mismatch};
     }
     if (mode.time)
       result.timing = time_workload(*workload, problem.descriptor.operations(), mode, options);

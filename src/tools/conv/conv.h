@@ -5,8 +5,8 @@
 #include <string>
 
 #include "assay/options.h"
+#include "cases/results.h"
 #include "formats/benchdnn/batch.h"
-#include "tools/test/results.h"
 
 namespace assay::tools {
 
@@ -22,7 +22,7 @@ struct Timing {
 
 struct ConvResult {
   /// Its name is the command that repeats it.
-  CaseResult outcome;
+  cases::CaseResult outcome;
   std::optional<Timing> timing;
 };
 

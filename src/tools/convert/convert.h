@@ -4,8 +4,6 @@
 #include <vector>
 
 #include "assay/options.h"
-#include "formats/tosa/document.h"
-#include "graph/graph.h"
 
 namespace assay::tools {
 
@@ -17,11 +15,7 @@ struct Conversion {
   std::vector<std::string> fixed_inputs;
 };
 
-/// Checks a graph, and rewrites it in TOSA's own operators. Throws UnsupportedError, naming the
-/// layers, if those cannot express it exactly.
-formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& options);
-
-/// Writes that of a model: as JSON if `output` ends in .json, and otherwise as a binary.
+/// Writes a model in plain TOSA: as JSON if `output` ends in .json, and otherwise as a binary.
 Conversion convert_model(const std::string& input, const std::string& output,
                          const Options& options);
 

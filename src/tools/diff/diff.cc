@@ -6,7 +6,7 @@
 #include "api/ports.h"
 #include "base/fail.h"
 #include "base/text.h"
-#include "tools/compare.h"
+#include "cases/compare.h"
 #include "tools/diff/replay.h"
 
 namespace assay::tools {
@@ -109,7 +109,7 @@ int DiffResult::count(Blame blame) const {
 }
 
 DiffResult diff_model(const DiffRequest& request) {
-  check_tolerances(request.rtol, request.atol);
+  cases::check_tolerances(request.rtol, request.atol);
   try {
     return Diff(request).run();
   } catch (const GraphError& error) {

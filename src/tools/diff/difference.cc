@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cases/compare.h"
 #include "graph/elements.h"
 #include "graph/fit.h"
-#include "tools/compare.h"
 
 namespace assay::tools {
 namespace {
 
-Tolerance usual_tolerance(const Tensor& ours) {
+cases::Tolerance usual_tolerance(const Tensor& ours) {
   if (!is_float(ours.dtype()) || ours.dtype() == DType::kFloat8E8M0) return {};
   if (bits_of(ours.dtype()) <= 8) return {.ulps = 1};
-  return bits_of(ours.dtype()) == 16 ? tolerance_of_sums(ours) : tolerance_of_oracles(ours);
+  return bits_of(ours.dtype()) == 16 ? cases::tolerance_of_sums(ours)
+                                     : cases::tolerance_of_oracles(ours);
 }
 
 Number element(const Tensor& tensor, int64_t offset) {
@@ -27,7 +28,7 @@ Number element(const Tensor& tensor, int64_t offset) {
 std::vector<bool> Comparer::mask(const Tensor& ours, const Tensor& theirs) const {
   std::vector<bool> differs(ours.size());
   if (ours == theirs) return differs;
-  const Agreement agrees(theirs, ours, usual_tolerance(ours).adjusted(rtol, atol));
+  const cases::Agreement agrees(theirs, ours, usual_tolerance(ours).adjusted(rtol, atol));
   for (int64_t i = 0; i < std::ssize(differs); ++i) differs[i] = !agrees(i);
   return differs;
 }

@@ -8,7 +8,7 @@
 #include "base/fail.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "formats/dump.h"
+#include "formats/tensors/dump.h"
 #include "tools/file_names.h"
 
 namespace assay::tools {

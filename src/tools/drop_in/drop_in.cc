@@ -9,11 +9,11 @@
 #include "assay/model.h"
 #include "base/fail.h"
 #include "base/text.h"
-#include "formats/tensor_file.h"
+#include "cases/description.h"
+#include "cases/inputs.h"
+#include "formats/tensors/tensor_file.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
-#include "tools/inputs.h"
-#include "tools/test/description.h"
 
 namespace assay::tools {
 namespace {
@@ -22,8 +22,8 @@ namespace fs = std::filesystem;
 
 // `locate` turns a file's name on the command line into a path.
 template <class Locate>
-void override_list(std::vector<NamedFile>& list, const ListOverride& given, std::string_view flag,
-                   const Locate& locate) {
+void override_list(std::vector<cases::NamedFile>& list, const ListOverride& given,
+                   std::string_view flag, const Locate& locate) {
   const size_t names = given.names ? given.names->size() : list.size();
   const size_t files = given.files ? given.files->size() : list.size();
   if (names != files) {
@@ -51,9 +51,9 @@ bool stays_inside(const fs::path& folder, const std::string& name) {
 }
 
 // A desc.json may come from anywhere, so only the command line can lead a file out of its folder.
-void place_written(std::vector<NamedFile>& list, const ListOverride& given, std::string_view flag,
-                   const fs::path& folder) {
-  for (NamedFile& file : list) {
+void place_written(std::vector<cases::NamedFile>& list, const ListOverride& given,
+                   std::string_view flag, const fs::path& folder) {
+  for (cases::NamedFile& file : list) {
     const fs::path name = fs::path(file.path).lexically_normal();
     if (!given.files && !stays_inside(folder, name)) {
       fail<FileError>("{}_file must stay inside its folder, but holds {}", flag, quote(file.path));
@@ -64,20 +64,20 @@ void place_written(std::vector<NamedFile>& list, const ListOverride& given, std:
 }
 
 // The case after the overrides, with a full path for every file.
-Description resolve(const DropInRequest& request) {
+cases::Description resolve(const DropInRequest& request) {
   if (request.test_desc.empty() && request.tosa_file.empty()) {
     fail<InputError>("--test_desc or --tosa_file is required");
   }
   const fs::path beside = fs::path(request.test_desc).parent_path();
   const fs::path source =
       request.flatbuffer_dir.empty() ? beside : fs::path(request.flatbuffer_dir);
-  Description description;
+  cases::Description description;
   if (!request.test_desc.empty()) {
-    description = read_description(request.test_desc, request.options.limits, source);
+    description = cases::read_description(request.test_desc, request.options.limits, source);
   }
   if (!request.tosa_file.empty()) description.graph_path = source / request.tosa_file;
   override_list(description.inputs, request.ifm, "ifm",
-                [&](const std::string& file) { return tensor_path(source / file); });
+                [&](const std::string& file) { return cases::tensor_path(source / file); });
   place_written(description.outputs, request.ofm, "ofm",
                 request.output_dir.empty() ? beside : fs::path(request.output_dir));
   place_written(description.variables, request.variable, "variable", source);
@@ -107,29 +107,29 @@ std::string tensor_line(const std::string& name, const Tensor& tensor, const std
 // One evaluation of the graph.
 class Pass {
  public:
-  Pass(const DropInRequest& request, const Description& description, Floats floats)
+  Pass(const DropInRequest& request, const cases::Description& description, Floats floats)
       : request_(request), description_(description), model_(load(floats)) {
     if (request.validate_only) return;
-    for (const NamedFile& file : description.inputs)
+    for (const cases::NamedFile& file : description.inputs)
       find_named(model_.inputs(), file.name, "input");
-    for (const NamedFile& file : description.outputs) {
+    for (const cases::NamedFile& file : description.outputs) {
       find_named(model_.outputs(), file.name, "output");
     }
-    inputs_ = gather_inputs(model_, {}, description.inputs);
+    inputs_ = cases::gather_inputs(model_, {}, description.inputs);
   }
 
   // Adds the files to write, by path.
   void run(std::vector<std::pair<std::string, Tensor>>& files) const {
     const bool is_bounds = model_.options().floats == Floats::kBounds;
     Session session = start();
-    std::vector<Tensor> outputs = session.run(views_of(inputs_));
+    std::vector<Tensor> outputs = session.run(cases::views_of(inputs_));
     for (size_t i = 0; i < outputs.size(); ++i) {
-      const std::string path = listed_path(description_.outputs, model_.outputs()[i].name);
+      const std::string path = cases::listed_path(description_.outputs, model_.outputs()[i].name);
       if (path.empty()) continue;
-      files.emplace_back(is_bounds ? bounds_path(path) : path, std::move(outputs[i]));
+      files.emplace_back(is_bounds ? cases::bounds_path(path) : path, std::move(outputs[i]));
     }
     if (is_bounds) return;
-    for (const NamedFile& file : description_.variables) {
+    for (const cases::NamedFile& file : description_.variables) {
       files.emplace_back(file.path, session.variable(file.name));
     }
   }
@@ -141,7 +141,7 @@ class Pass {
       fail<InputError>("--fp_format must be like 0.5, but is {}", quote(format));
     }
     const std::vector<Tensor> tensors =
-        start().run(views_of(inputs_), api::indices_of(model_.tensors()));
+        start().run(cases::views_of(inputs_), api::indices_of(model_.tensors()));
     std::string text;
     for (size_t i = 0; i < tensors.size(); ++i) {
       text += tensor_line(model_.tensors()[i].name, tensors[i], " {:" + format + "f}");
@@ -159,16 +159,16 @@ class Pass {
   Session start() const {
     Session session = model_.session();
     if (!request_.initialize_variable_tensor_from_numpy) return session;
-    for (const NamedFile& file : description_.variables) {
+    for (const cases::NamedFile& file : description_.variables) {
       const TensorInfo& variable = find_named(model_.variables(), file.name, "variable");
-      session.set_variable(file.name, formats::read_tensor(tensor_path(file.path), variable,
+      session.set_variable(file.name, formats::read_tensor(cases::tensor_path(file.path), variable,
                                                            request_.options.limits));
     }
     return session;
   }
 
   const DropInRequest& request_;
-  const Description& description_;
+  const cases::Description& description_;
   Model model_;
   std::vector<Tensor> inputs_;
 };
@@ -176,7 +176,7 @@ class Pass {
 }  // namespace
 
 DropInResult run_drop_in(const DropInRequest& request) {
-  const Description description = resolve(request);
+  const cases::Description description = resolve(request);
   const Pass pass(request, description, request.precise_mode ? Floats::kPrecise : Floats::kRounded);
   if (request.validate_only || !request.eval) return {};
 

@@ -32,7 +32,7 @@ struct DropInRequest {
   bool dump_intermediates = false;
   /// The width and precision of the floats in that dump, as printf takes them.
   std::string fp_format = "0.5";
-  Options options = {.engine = Engine::kReference};
+  Options options = {.strict = true};
 };
 
 struct DropInResult {

@@ -6,10 +6,10 @@
 #include "base/fail.h"
 #include "base/mapped_file.h"
 #include "base/text.h"
+#include "cases/inputs.h"
 #include "formats/sniff.h"
 #include "graph/fit.h"
 #include "graph/tensor_type.h"
-#include "tools/inputs.h"
 
 namespace assay::tools {
 namespace {
@@ -21,7 +21,7 @@ constexpr int64_t kResidentBytes = 16 << 20;
 
 DataSet::DataSet(const Model& model, const std::vector<std::string>& arguments, bool quantize)
     : quantize_(quantize) {
-  const std::vector<std::string> paths = paths_from_arguments(model, arguments);
+  const std::vector<std::string> paths = cases::paths_from_arguments(model, arguments);
   if (paths.empty()) fail<InputError>("the model has no inputs");
   for (size_t i = 0; i < paths.size(); ++i) {
     const TensorInfo& input = model.inputs()[i];

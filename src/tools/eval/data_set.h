@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "assay/model.h"
-#include "formats/npy.h"
+#include "formats/tensors/npy.h"
 
 namespace assay::tools {
 

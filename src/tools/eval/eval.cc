@@ -7,11 +7,11 @@
 
 #include "api/model_state.h"
 #include "base/fail.h"
+#include "cases/inputs.h"
 #include "runtime/thread_pool.h"
 #include "tools/eval/data_set.h"
 #include "tools/eval/labels.h"
 #include "tools/eval/output_files.h"
-#include "tools/inputs.h"
 #include "tools/model_file.h"
 
 namespace assay::tools {
@@ -55,7 +55,7 @@ struct Worker {
 
   std::vector<Tensor> run(const DataSet& data, int64_t index) {
     session.reset();
-    return for_sample(index, [&] { return session.run(views_of(data.sample(index))); });
+    return for_sample(index, [&] { return session.run(cases::views_of(data.sample(index))); });
   }
 };
 

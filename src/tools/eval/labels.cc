@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/text.h"
-#include "formats/npy.h"
 #include "formats/sniff.h"
+#include "formats/tensors/npy.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "formats/npy.h"
+#include "formats/tensors/npy.h"
 #include "tools/file_names.h"
 
 namespace assay::tools {

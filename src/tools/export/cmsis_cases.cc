@@ -4,9 +4,9 @@
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cases/case_kind.h"
 #include "tools/export/cases.h"
 #include "tools/export/samples.h"
-#include "tools/test/case_kind.h"
 
 namespace assay::tools {
 namespace {
@@ -18,7 +18,7 @@ constexpr const char* kIndex = "test_data.h";
 class CaseWriter {
  public:
   CaseWriter(const Subject& subject, const Trace& trace, const DraftFolder& draft)
-      : subject_(subject), trace_(trace), draft_(draft), sampler_(subject, trace) {}
+      : subject_(subject), trace_(trace), draft_(draft), sampler_(trace) {}
 
   // `folder` is a subfolder, or empty.
   ExportedCase write_layer(const graph::Layer& layer, const std::string& folder) const {
@@ -65,16 +65,16 @@ class CaseWriter {
 
   // The macros cannot say all that a layer may have, so the case is judged as `assay test` will.
   void expect_pass(const std::string& folder) const {
-    Verdict verdict;
+    cases::Verdict verdict;
     try {
-      verdict =
-          kCmsisCase.judge({folder}, kIndex, {.options = {.limits = trace_.options().limits}});
+      verdict = cases::kCmsisCase.judge({folder}, kIndex,
+                                        {.options = {.limits = trace_.options().limits}});
     } catch (const Error& error) {
       const std::string_view message = error.what();
       fail<UnsupportedError>("CMSIS-NN's layout cannot hold it: {}",
                              message.substr(message.find(": ") + 2));
     }
-    if (verdict.status == Status::kPassed) return;
+    if (verdict.status == cases::Status::kPassed) return;
     fail<UnsupportedError>("CMSIS-NN computes it differently: {}", verdict.message);
   }
 

@@ -1,17 +1,15 @@
 // A traced layer in CMSIS-NN's terms, which are TFLite's.
 #pragma once
 
-#include <vector>
-
 #include "formats/cmsis/write.h"
-#include "graph/dataflow.h"
+#include "fusion/cover.h"
 #include "tools/trace.h"
 
 namespace assay::tools {
 
 class Sampler {
  public:
-  Sampler(const Subject& subject, const Trace& trace);
+  explicit Sampler(const Trace& trace);
 
   /// Of a TOSA graph it takes the pools, and a convolution with the RESCALE and any CLAMP after it.
   /// Throws UnsupportedError on a layer that CMSIS-NN has no counterpart of.
@@ -20,18 +18,15 @@ class Sampler {
  private:
   using Sample = formats::cmsis::Sample;
 
-  formats::cmsis::Operand operand(graph::ValueId id) const;
+  formats::cmsis::SampledTensor operand(graph::ValueId id) const;
   Sample of_tflite(const graph::Layer& layer) const;
   Sample of_tosa(const graph::Layer& layer) const;
-  Sample of_convolution(formats::tflite::Operator op, const graph::Node& node) const;
-  /// The node that alone reads what `node` gives, if it is such an `op`; or null.
-  const graph::Node* follower(const graph::Node& node, std::string_view op) const;
+  Sample of_convolution(formats::tflite::OperatorEntry op, int index) const;
 
   const Trace& trace_;
   const graph::Graph& graph_;
-  graph::Dataflow dataflow_;
-  /// Empty for a TOSA graph.
-  std::vector<formats::tflite::Operator> operators_;
+  graph::Subgraph main_;
+  fusion::Cover cover_;
 };
 
 }  // namespace assay::tools

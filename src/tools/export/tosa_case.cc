@@ -3,14 +3,14 @@
 #include "api/ports.h"
 #include "base/fail.h"
 #include "base/file.h"
-#include "formats/tensor_file.h"
+#include "formats/tensors/tensor_file.h"
 #include "formats/tosa/write.h"
 #include "graph/elements.h"
 #include "ops/builder.h"
-#include "tools/convert/convert.h"
 #include "tools/export/cases.h"
 #include "tools/file_names.h"
-#include "tools/report/json.h"
+#include "tools/json.h"
+#include "tools/plain_tosa.h"
 
 namespace assay::tools {
 namespace {
@@ -23,7 +23,7 @@ void separate_outputs(graph::Graph& graph) {
   ops::Builder builder(graph);
   for (ValueId& output : graph.main().outputs) {
     if (taken.insert(output).second) continue;
-    const ValueId copy = builder.add("IDENTITY", {output}, builder.dtype(output));
+    const ValueId copy = builder.add(Op::kIdentity, {output}, builder.dtype(output));
     graph.values[copy].origin = graph.values[output].origin;
     output = copy;
   }

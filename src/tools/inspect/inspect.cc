@@ -39,7 +39,7 @@ Inspection inspect_model(const std::string& path, const Options& options) {
   try {
     note_needs(api::check(graph, options), inspection);
   } catch (const Error& error) {
-    inspection.outcome = outcome_of(error);
+    inspection.outcome = cases::outcome_of(error);
     inspection.message = error.what();
   }
   return inspection;

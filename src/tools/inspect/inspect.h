@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "assay/model.h"
-#include "tools/outcome.h"
+#include "cases/outcome.h"
 
 namespace assay::tools {
 
@@ -27,7 +27,7 @@ struct Inspection {
 
   std::vector<std::string> warnings;
   /// As far as it shows without inputs, with unknown dimensions taken as 1.
-  Outcome outcome = Outcome::kValid;
+  cases::Outcome outcome = cases::Outcome::kValid;
   std::string message;
 };
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "tools/report/json.h"
+#include "tools/json.h"
 #include "tools/report/markup.h"
 
 namespace assay::tools {
@@ -17,16 +17,16 @@ struct StatusNames {
   std::string_view junit_element;
 };
 
-const StatusNames& names_of(Status status) {
+const StatusNames& names_of(cases::Status status) {
   static constexpr StatusNames kNames[] = {
       {"PASS", "passed", ""}, {"FAIL", "failed", "failure"}, {"SKIP", "skipped", "skipped"}};
   return kNames[static_cast<int>(status)];
 }
 
-std::string junit_case(const CaseResult& result, std::string_view suite) {
-  const Verdict& verdict = result.verdict;
+std::string junit_case(const cases::CaseResult& result, std::string_view suite) {
+  const cases::Verdict& verdict = result.verdict;
   std::string body;
-  if (verdict.status != Status::kPassed) {
+  if (verdict.status != cases::Status::kPassed) {
     body = fmt::format("<{0} message=\"{1}\">{1}</{0}>", names_of(verdict.status).junit_element,
                        markup_text(verdict.message));
   }
@@ -37,34 +37,37 @@ std::string junit_case(const CaseResult& result, std::string_view suite) {
 
 }  // namespace
 
-std::string_view name_of(Status status) { return names_of(status).json; }
+std::string_view name_of(cases::Status status) { return names_of(status).json; }
 
-std::string to_text(const CaseResult& result) {
-  const Verdict& verdict = result.verdict;
+std::string to_text(const cases::CaseResult& result) {
+  const cases::Verdict& verdict = result.verdict;
   return fmt::format("{} {}{}{}\n", names_of(verdict.status).label, printable(result.name),
                      verdict.message.empty() ? "" : ": ", printable(verdict.message));
 }
 
-std::string summary_text(std::span<const CaseResult> results) {
+std::string summary_text(std::span<const cases::CaseResult> results) {
   std::map<std::string_view, int> notes;
-  for (const CaseResult& result : results) {
+  for (const cases::CaseResult& result : results) {
     if (!result.verdict.note.empty()) ++notes[result.verdict.note];
   }
   std::string text;
   for (const auto& [note, cases] : notes) {
     text += fmt::format("Note on {} {}: {}\n", cases, cases == 1 ? "case" : "cases", note);
   }
-  return text + fmt::format("{} passed, {} failed, {} skipped\n", count(results, Status::kPassed),
-                            count(results, Status::kFailed), count(results, Status::kSkipped));
+  return text + fmt::format("{} passed, {} failed, {} skipped\n",
+                            count(results, cases::Status::kPassed),
+                            count(results, cases::Status::kFailed),
+                            count(results, cases::Status::kSkipped));
 }
 
-std::string to_json(std::span<const CaseResult> results) {
+std::string to_json(std::span<const cases::CaseResult> results) {
   Json report;
-  for (const Status status : {Status::kPassed, Status::kFailed, Status::kSkipped}) {
+  for (const cases::Status status :
+       {cases::Status::kPassed, cases::Status::kFailed, cases::Status::kSkipped}) {
     report[names_of(status).json] = count(results, status);
   }
   Json& cases = report["cases"] = Json::array();
-  for (const CaseResult& result : results) {
+  for (const cases::CaseResult& result : results) {
     cases.push_back({{"name", result.name},
                      {"status", names_of(result.verdict.status).json},
                      {"message", result.verdict.message},
@@ -74,10 +77,10 @@ std::string to_json(std::span<const CaseResult> results) {
   return json_line(report);
 }
 
-std::string to_junit(std::span<const CaseResult> results, std::string_view suite) {
+std::string to_junit(std::span<const cases::CaseResult> results, std::string_view suite) {
   std::string cases;
   double seconds = 0;
-  for (const CaseResult& result : results) {
+  for (const cases::CaseResult& result : results) {
     cases += junit_case(result, suite);
     seconds += result.seconds;
   }
@@ -85,8 +88,8 @@ std::string to_junit(std::span<const CaseResult> results, std::string_view suite
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       "<testsuites {0}>\n  <testsuite name=\"{1}\" {0}>\n{2}  </testsuite>\n</testsuites>\n",
       fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}" time="{:.6f}")",
-                  results.size(), count(results, Status::kFailed), count(results, Status::kSkipped),
-                  seconds),
+                  results.size(), count(results, cases::Status::kFailed),
+                  count(results, cases::Status::kSkipped), seconds),
       markup_text(suite), cases);
 }
 

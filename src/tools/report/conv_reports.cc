@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "formats/benchdnn/batch.h"
+#include "tools/json.h"
 #include "tools/report/case_reports.h"
-#include "tools/report/json.h"
 
 namespace assay::tools {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "graph/tensor_type.h"
+#include "tools/json.h"
 #include "tools/report/diff_reports.h"
-#include "tools/report/json.h"
 
 namespace assay::tools {
 namespace {

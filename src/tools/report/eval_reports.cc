@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "graph/tensor_type.h"
-#include "tools/report/json.h"
+#include "tools/json.h"
 
 namespace assay::tools {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/report/json.h"
+#include "tools/json.h"
 #include "tools/report/model_reports.h"
 
 namespace assay::tools {
@@ -74,7 +74,7 @@ std::string to_json(const Inspection& inspection) {
        {"profiles", inspection.profiles},
        {"extensions", inspection.extensions},
        {"warnings", inspection.warnings},
-       {"status", outcome_name(inspection.outcome)},
+       {"status", cases::outcome_name(inspection.outcome)},
        {"message", inspection.message}});
 }
 

@@ -85,7 +85,7 @@ std::string to_text(const Inspection& inspection) {
   if (!inspection.tosa_version.empty()) text += describe_needs(inspection);
   for (const std::string& warning : inspection.warnings)
     text += fmt::format("Warning: {}\n", printable(warning));
-  return text + fmt::format("Status: {}{}{}\n", outcome_name(inspection.outcome),
+  return text + fmt::format("Status: {}{}{}\n", cases::outcome_name(inspection.outcome),
                             inspection.message.empty() ? "" : ": ", printable(inspection.message));
 }
 

@@ -28,12 +28,12 @@ std::vector<TensorInfo> all_tensors(const Model& model) {
 RunResult run_model(const RunRequest& request) {
   const ModelFile file = open_model_file(request.model, request.options.limits);
   const Model model = api::model_of(file.path, file.bytes, request.options);
-  const std::vector<Tensor> inputs = gather_inputs(model, request.inputs, file.inputs);
+  const std::vector<Tensor> inputs = cases::gather_inputs(model, request.inputs, file.inputs);
   const std::vector<TensorInfo> tensors = all_tensors(model);
   Session session = model.session();
   std::vector<Tensor> values = request.dump_all
-                                   ? session.run(views_of(inputs), api::indices_of(tensors))
-                                   : session.run(views_of(inputs));
+                                   ? session.run(cases::views_of(inputs), api::indices_of(tensors))
+                                   : session.run(cases::views_of(inputs));
 
   const FileNames names(model);
   RunResult result;

@@ -5,14 +5,14 @@
 
 #include "assay/options.h"
 #include "assay/tensor.h"
-#include "tools/inputs.h"
+#include "cases/inputs.h"
 
 namespace assay::tools {
 
 struct RunRequest {
   std::string model;
   Options options;
-  InputRequest inputs;
+  cases::InputRequest inputs;
   /// Nothing is written if it is empty.
   std::string output_folder;
   bool dump_all = false;

@@ -63,8 +63,8 @@ TEST(BenchdnnLower, RequantizesEightBitDestinations) {
       "ic1oc1iw4kw1";
   EXPECT_EQ(run(command, {-3}, {{0, 10, 30, 255}}), (Values{108, 100, 85, 0}));
   const graph::Graph graph = graph_of(command, {});
-  EXPECT_EQ(std::ranges::count(graph.main().nodes, "RESCALE", &graph::Node::op), 1);
-  EXPECT_EQ(std::ranges::count(graph.main().nodes, "CAST", &graph::Node::op), 0);
+  EXPECT_EQ(std::ranges::count(graph.main().nodes, Op::kRescale, &graph::Node::op), 1);
+  EXPECT_EQ(std::ranges::count(graph.main().nodes, Op::kCast, &graph::Node::op), 0);
 }
 
 TEST(BenchdnnLower, TakesZeroPointsBeyondTheType) {

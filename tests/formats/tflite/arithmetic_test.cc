@@ -55,7 +55,7 @@ TEST(TfliteRounding, SingleRoundingTakesTheTiesOfAResizeUp) {
 }
 
 TEST(TfliteRounding, AnAverageRoundsTheStoredValuesAwayFromZero) {
-  const graph::Attributes window = {{"filter_height", 2}, {"filter_width", 2}, {"padding", 1}};
+  const Fields window = {{"filter_height", 2}, {"filter_width", 2}, {"padding", 1}};
   const auto pool = [&](DType dtype, int64_t zero_point) {
     return one_layer("AVERAGE_POOL_2D", {quantized(dtype, {1, 2, 2, 1}, 1, zero_point)},
                      quantized(dtype, {1, 1, 1, 1}, 1, zero_point), window);

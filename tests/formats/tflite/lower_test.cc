@@ -58,8 +58,8 @@ TEST(TfliteLower, TensorsKeepTheirNamesTypesAndQuantization) {
 // Adds its input to a variable, which a subgraph sets once to 100.
 Model accumulator(bool initializer_runs_first) {
   const Tensor number = plain(kInt32, {1}), handle{.is_resource = true};
-  const Operator open{"VAR_HANDLE", {}, {0}, {{"shared_name", "total"}}};
-  const Operator once{"CALL_ONCE", {}, {}, {{"init_subgraph_index", 1}}};
+  const OperatorEntry open{"VAR_HANDLE", {}, {0}, {{"shared_name", "total"}}};
+  const OperatorEntry once{"CALL_ONCE", {}, {}, {{"init_subgraph_index", 1}}};
   return {{{.tensors = {handle, number, number, number},
             .operators = {initializer_runs_first ? once : open,
                           initializer_runs_first ? open : once,

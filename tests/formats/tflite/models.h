@@ -53,7 +53,7 @@ inline Tensor list(const Integers& values) {
 
 /// The operands that are neither constants nor state are its inputs.
 inline Model one_layer(const std::string& op, std::vector<Tensor> operands, const Tensor& output,
-                       const graph::Attributes& options = {}) {
+                       const Fields& options = {}) {
   const auto count = static_cast<int>(operands.size());
   Subgraph subgraph{.tensors = std::move(operands),
                     .operators = {{op, {}, {count}, options}},
@@ -67,7 +67,9 @@ inline Model one_layer(const std::string& op, std::vector<Tensor> operands, cons
 }
 
 inline assay::Model load(const Model& model, const Options& options = {}) {
-  const auto source = [=](std::span<const Shape> shapes) { return lower(model, options, shapes); };
+  const auto source = [=](std::span<const Shape> shapes, WeightStore* store) {
+    return lower(model, options, shapes, store);
+  };
   return assay::Model(std::make_shared<api::ModelState>("model", source, options));
 }
 

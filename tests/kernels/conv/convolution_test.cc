@@ -83,7 +83,7 @@ kernels::Requantization random_requantization(Random& random, const ConvolutionC
   return rule;
 }
 
-void fill_with_extremes(Random& random, Operand& operand) {
+void fill_with_extremes(Random& random, RandomArray& operand) {
   const double limit = operand.element == Element::kInt8 ? 128 : 32768;
   const int kind = random.between(0, 2);
   for (double& value : operand.values) {

@@ -101,8 +101,8 @@ TEST(WeightGradient, SumsInputsTimesOutputGradients) {
     Random random(seed);
     const ConvGeometry forward = random_geometry(random);
     const ConvolutionCase test = ConvolutionCase::make(random, forward, Element::kFloat32);
-    const Operand gradient = Operand::random(random, Element::kFloat32,
-                                             forward.output_pixels() * forward.output_channels());
+    const RandomArray gradient = RandomArray::random(
+        random, Element::kFloat32, forward.output_pixels() * forward.output_channels());
     std::vector<PlainSum> sums(test.weights.values.size());
     for_each_product(forward, [&](int64_t input, int64_t output, int64_t weight) {
       add_product(sums[weight], test.input.values[input], gradient.values[output]);
@@ -132,7 +132,7 @@ TEST(Matmul, MultipliesEachPairOfMatrices) {
     problem.bias.clear();
     if (!problem.is_float() && random.one_in(2))
       problem.weight_zero_point = random.between(-128, 127);
-    test.weights = Operand::random(random, problem.weight(), batch * depth * columns);
+    test.weights = RandomArray::random(random, problem.weight(), batch * depth * columns);
 
     std::vector<PlainSum> sums(batch * rows * columns);
     for (int64_t row = 0; row < batch * rows; ++row) {

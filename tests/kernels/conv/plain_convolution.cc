@@ -36,8 +36,8 @@ double integer_result(const Convolution& problem, double sum, int64_t channel) {
 
 }  // namespace
 
-Operand Operand::random(Random& random, Element element, int64_t count) {
-  Operand operand{element, random.values<double>(count)};
+RandomArray RandomArray::random(Random& random, Element element, int64_t count) {
+  RandomArray operand{element, random.values<double>(count)};
   if (element <= Element::kInt16) {
     const double half_range = element == Element::kInt8 ? 128 : 32768;
     for (double& value : operand.values) value = std::floor(value * half_range);
@@ -45,8 +45,8 @@ Operand Operand::random(Random& random, Element element, int64_t count) {
   return from_bytes(element, operand.bytes());
 }
 
-Operand Operand::from_bytes(Element element, const std::vector<std::byte>& bytes) {
-  Operand operand{element, std::vector<double>(bytes.size() / bytes_of(element))};
+RandomArray RandomArray::from_bytes(Element element, const std::vector<std::byte>& bytes) {
+  RandomArray operand{element, std::vector<double>(bytes.size() / bytes_of(element))};
   with_type(element, [&](auto stored) {
     for (size_t i = 0; i < operand.values.size(); ++i) {
       hwy::CopyBytes<sizeof(stored)>(&bytes[i * sizeof(stored)], &stored);
@@ -56,7 +56,7 @@ Operand Operand::from_bytes(Element element, const std::vector<std::byte>& bytes
   return operand;
 }
 
-std::vector<std::byte> Operand::bytes() const {
+std::vector<std::byte> RandomArray::bytes() const {
   std::vector<std::byte> result(values.size() * bytes_of(element));
   with_type(element, [&](auto stored) {
     for (size_t i = 0; i < values.size(); ++i) {
@@ -78,10 +78,11 @@ ConvolutionCase ConvolutionCase::make(Random& random, const kernels::ConvGeometr
   if (input == Element::kInt16) problem.sum_bits = 48;
   const int64_t channels = geometry.output_channels();
   problem.bias =
-      Operand::random(random, problem.is_float() ? input : Element::kInt16, channels).values;
-  return {problem,
-          Operand::random(random, input, geometry.input_pixels() * geometry.input_channels()),
-          Operand::random(random, problem.weight(), channels * geometry.taps() * geometry.inputs)};
+      RandomArray::random(random, problem.is_float() ? input : Element::kInt16, channels).values;
+  return {
+      problem,
+      RandomArray::random(random, input, geometry.input_pixels() * geometry.input_channels()),
+      RandomArray::random(random, problem.weight(), channels * geometry.taps() * geometry.inputs)};
 }
 
 std::unique_ptr<kernels::Kernel> ConvolutionCase::kernel(std::string_view variant) const {
@@ -148,17 +149,17 @@ std::vector<PlainSum> ConvolutionCase::plain_sums() const {
   return sums;
 }
 
-Operand run_guarded(const kernels::Kernel& kernel, const Operand& first, const Operand& second,
-                    Element output, int64_t outputs, int threads) {
+RandomArray run_guarded(const kernels::Kernel& kernel, const RandomArray& first,
+                        const RandomArray& second, Element output, int64_t outputs, int threads) {
   const GuardedBuffer<std::byte> a(first.bytes());
   const GuardedBuffer<std::byte> b(second.bytes());
   const GuardedBuffer<std::byte> result(outputs * bytes_of(output));
   run_kernel(kernel, {a.data(), b.data()}, {result.data()}, threads);
-  return Operand::from_bytes(output, result.to_vector());
+  return RandomArray::from_bytes(output, result.to_vector());
 }
 
 ::testing::AssertionResult agrees(const Convolution& problem, int64_t terms,
-                                  const std::vector<PlainSum>& sums, const Operand& output) {
+                                  const std::vector<PlainSum>& sums, const RandomArray& output) {
   const int fraction_bits =
       output.element == Element::kFloat32 ? 23 : (output.element == Element::kFloat16 ? 10 : 7);
   const double smallest = output.element == Element::kFloat16 ? 0x1p-14 : 0x1p-126;

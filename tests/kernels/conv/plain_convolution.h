@@ -11,13 +11,13 @@
 namespace assay::testing {
 
 /// A tensor of any element type. Doubles hold all values that tests use.
-struct Operand {
+struct RandomArray {
   kernels::Element element;
   std::vector<double> values;
 
   /// Integers over their whole range, or floats from -1 to 1.
-  static Operand random(Random& random, kernels::Element element, int64_t count);
-  static Operand from_bytes(kernels::Element element, const std::vector<std::byte>& bytes);
+  static RandomArray random(Random& random, kernels::Element element, int64_t count);
+  static RandomArray from_bytes(kernels::Element element, const std::vector<std::byte>& bytes);
   std::vector<std::byte> bytes() const;
 };
 
@@ -29,8 +29,8 @@ struct PlainSum {
 
 struct ConvolutionCase {
   kernels::Convolution problem;  // Without its pointer to the weights.
-  Operand input;
-  Operand weights;
+  RandomArray input;
+  RandomArray weights;
   bool constant_weights = true;
 
   /// With operands over their whole range, and int32, int64 or float outputs.
@@ -42,12 +42,13 @@ struct ConvolutionCase {
 };
 
 /// Runs `kernel` with an unmapped page after every buffer.
-Operand run_guarded(const kernels::Kernel& kernel, const Operand& first, const Operand& second,
-                    kernels::Element output, int64_t outputs, int threads);
+RandomArray run_guarded(const kernels::Kernel& kernel, const RandomArray& first,
+                        const RandomArray& second, kernels::Element output, int64_t outputs,
+                        int threads);
 
 /// Integers must be equal. Floats must meet TOSA's limits for dot products of `terms` terms.
 ::testing::AssertionResult agrees(const kernels::Convolution& problem, int64_t terms,
-                                  const std::vector<PlainSum>& sums, const Operand& output);
+                                  const std::vector<PlainSum>& sums, const RandomArray& output);
 
 /// Runs `kernel` on `test`, and judges it against `sums`.
 ::testing::AssertionResult computes(const kernels::Kernel& kernel, const ConvolutionCase& test,

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "base/text.h"
+#include "cases/inputs.h"
 #include "formats/benchdnn/batch.h"
 #include "support/tensors.h"
 #include "tools/conv/check.h"
-#include "tools/conv/executable.h"
-#include "tools/inputs.h"
+#include "tools/conv/workload.h"
 
 namespace assay::tools {
 namespace {
@@ -33,8 +33,9 @@ void expect_all_pass(const std::string& options) {
   const benchdnn::Batch batch = batch_of(options + std::string(kShapes));
   for (const benchdnn::Problem& problem : batch.problems) {
     for (const int threads : {1, 2}) {
-      const CaseResult outcome = run_problem(problem, batch.mode, {.threads = threads}).outcome;
-      EXPECT_EQ(outcome.verdict.status, Status::kPassed)
+      const cases::CaseResult outcome =
+          run_problem(problem, batch.mode, {.threads = threads}).outcome;
+      EXPECT_EQ(outcome.verdict.status, cases::Status::kPassed)
           << outcome.name << ": " << outcome.verdict.message;
     }
   }
@@ -60,9 +61,9 @@ TEST(Conv, PassesWithPostOps) {
 }
 
 TEST(Conv, FailsAnEngineThatGivesOtherNumbers) {
-  const CaseResult outcome =
+  const cases::CaseResult outcome =
       result_of("--mb=1 ic3oc4iw5kw3n\"it's\"", {.threads = 2, .floats = Floats::kBounds}).outcome;
-  EXPECT_EQ(outcome.verdict.status, Status::kFailed);
+  EXPECT_EQ(outcome.verdict.status, cases::Status::kFailed);
   EXPECT_EQ(outcome.name, R"(assay conv --threads=2 'mb1ic3iw5oc4ow3kw3pw0nit'\''s')");
 }
 
@@ -70,8 +71,8 @@ TEST(Conv, SkipsWithAReason) {
   for (const std::string command :
        {"--dt=f64 ic1oc1iw1kw1", "--dir=BWD_D --attr-post-ops=relu ic1oc1iw1kw1",
         "ic100000oc1ih100000kh1"}) {
-    const Verdict verdict = result_of(command).outcome.verdict;
-    EXPECT_EQ(verdict.status, Status::kSkipped) << command;
+    const cases::Verdict verdict = result_of(command).outcome.verdict;
+    EXPECT_EQ(verdict.status, cases::Status::kSkipped) << command;
     EXPECT_NE(verdict.message, "");
   }
 }
@@ -79,9 +80,9 @@ TEST(Conv, SkipsWithAReason) {
 TEST(Conv, QuantizedDataAndResultsSpanTheirRange) {
   const Workload workload(
       batch_of("--dt=s8 --attr-scales=wei:per_oc ic32oc32ih16kh3").problems.at(0));
-  Executable executable(workload.graph, views_of(workload.inputs), {});
-  executable.run();
-  for (const Tensor& tensor : {workload.inputs[0], executable.outputs()[0]}) {
+  Trial trial(workload.graph, cases::views_of(workload.inputs), {});
+  trial.run();
+  for (const Tensor& tensor : {workload.inputs[0], trial.outputs()[0]}) {
     const testing::Values values = testing::values_of(tensor);
     EXPECT_EQ(std::set(values.begin(), values.end()).size(), 256U);
     EXPECT_LT(std::ranges::count(values, 127), tensor.size() / 20);

@@ -10,13 +10,13 @@
 namespace assay::formats::tflite {
 namespace {
 
-bool is_real(const Layer& layer) { return is_float(layer.input().dtype()); }
+bool is_real(const LayerLowering& layer) { return is_float(layer.input().dtype()); }
 
 bool is_encoded_as(const Encoding& encoding, float scale, int64_t zero_point) {
   return encoding.scale() == scale && encoding.zero_point() == zero_point;
 }
 
-void clamp_between(const Layer& layer, float lowest, float highest, bool rescales = true) {
+void clamp_between(const LayerLowering& layer, float lowest, float highest, bool rescales = true) {
   const Input input = layer.input();
   if (!input.is_quantized()) return layer.set_output(input.value.clamp(lowest, highest));
   const Encoding encoding = rescales ? layer.output() : Encoding(input.tensor());
@@ -28,11 +28,11 @@ void clamp_between(const Layer& layer, float lowest, float highest, bool rescale
   layer.set_output(clamp(value, {encoding.quantize(lowest), encoding.quantize(highest)}));
 }
 
-void lower_relu(Layer& layer) { clamp_between(layer, 0, INFINITY); }
-void lower_relu_n1_to_1(Layer& layer) { clamp_between(layer, -1, 1); }
-void lower_relu_0_to_1(Layer& layer) { clamp_between(layer, 0, 1); }
+void lower_relu(LayerLowering& layer) { clamp_between(layer, 0, INFINITY); }
+void lower_relu_n1_to_1(LayerLowering& layer) { clamp_between(layer, -1, 1); }
+void lower_relu_0_to_1(LayerLowering& layer) { clamp_between(layer, 0, 1); }
 
-void lower_relu6(Layer& layer) {
+void lower_relu6(LayerLowering& layer) {
   const Input input = layer.input();
   const bool keeps_encoding = layer.oracle() == Oracle::kTflm;
   if (keeps_encoding && input.is_quantized() &&
@@ -42,7 +42,7 @@ void lower_relu6(Layer& layer) {
   clamp_between(layer, 0, 6, !keeps_encoding);
 }
 
-void lower_leaky_relu(Layer& layer) {
+void lower_leaky_relu(LayerLowering& layer) {
   const Input input = layer.input();
   const Expr& x = input.value;
   const float alpha = layer.real_option("alpha");
@@ -63,7 +63,7 @@ void lower_leaky_relu(Layer& layer) {
   });
 }
 
-void lower_prelu(Layer& layer) {
+void lower_prelu(LayerLowering& layer) {
   const Input input = layer.input(0), alpha = layer.input(1);
   if (is_real(layer)) {
     const Expr& x = input.value;
@@ -80,7 +80,7 @@ void lower_prelu(Layer& layer) {
 }
 
 // x * gate(x) in 16 bits, where the gate rises from 0 to 1 as x goes from -3 to 3.
-void tabulate_hard_swish(const Layer& layer) {
+void tabulate_hard_swish(const LayerLowering& layer) {
   constexpr FixedMath kHalfWord(16);
   const double fine_scale = layer.input().scale() / 128;
   const Multiplier to_output = to_multiplier(fine_scale / layer.output().scale());
@@ -98,7 +98,7 @@ void tabulate_hard_swish(const Layer& layer) {
   });
 }
 
-void lower_hard_swish(Layer& layer) {
+void lower_hard_swish(LayerLowering& layer) {
   const Input input = layer.input();
   if (is_real(layer)) {
     const Expr& x = input.value;
@@ -112,7 +112,7 @@ void lower_hard_swish(Layer& layer) {
 
 // What LOGISTIC and TANH differ in.
 struct Sigmoid {
-  const char* op;
+  Op op;
   float (*real)(float);
   int64_t (FixedMath::*fixed)(int64_t, int) const;
   int64_t (*interpolated)(int64_t);
@@ -123,7 +123,7 @@ struct Sigmoid {
   int coarsest_exact_power;
 };
 
-void tabulate_sigmoid_int8(const Layer& layer, const Sigmoid& sigmoid) {
+void tabulate_sigmoid_int8(const LayerLowering& layer, const Sigmoid& sigmoid) {
   if (!is_encoded_as(layer.output(), std::ldexp(1.0F, -sigmoid.fraction_bits),
                      sigmoid.zero_point)) {
     layer.follows_fault("ignores the output's unusual quantization");
@@ -141,7 +141,7 @@ void tabulate_sigmoid_int8(const Layer& layer, const Sigmoid& sigmoid) {
   });
 }
 
-void tabulate_sigmoid_int16(const Layer& layer, const Sigmoid& sigmoid) {
+void tabulate_sigmoid_int16(const LayerLowering& layer, const Sigmoid& sigmoid) {
   const std::optional<int> power = power_of_two(layer.input().scale());
   const bool is_exact = power && *power >= -12 && *power <= sigmoid.coarsest_exact_power;
   // To the interpolation's units, with a multiplier of 15 bits that is rounded down.
@@ -154,40 +154,41 @@ void tabulate_sigmoid_int16(const Layer& layer, const Sigmoid& sigmoid) {
   });
 }
 
-void lower_sigmoid(Layer& layer, const Sigmoid& sigmoid) {
+void lower_sigmoid(LayerLowering& layer, const Sigmoid& sigmoid) {
   if (is_real(layer)) return layer.set_output(layer.input().value.apply(sigmoid.op));
   if (layer.input().dtype() == DType::kInt16) return tabulate_sigmoid_int16(layer, sigmoid);
   if (layer.oracle() == Oracle::kTflm) return tabulate_sigmoid_int8(layer, sigmoid);
   tabulate_real(layer, [&](float x) { return sigmoid.real(x); });
 }
 
-void lower_logistic(Layer& layer) {
-  lower_sigmoid(layer, {"SIGMOID", [](float x) { return 1 / (1 + std::exp(-x)); },
+void lower_logistic(LayerLowering& layer) {
+  lower_sigmoid(layer, {Op::kSigmoid, [](float x) { return 1 / (1 + std::exp(-x)); },
                         &FixedMath::logistic, interpolated_logistic, 8, -128, -12});
 }
 
-void lower_tanh(Layer& layer) {
-  lower_sigmoid(layer, {"TANH", [](float x) { return std::tanh(x); }, &FixedMath::tanh,
+void lower_tanh(LayerLowering& layer) {
+  lower_sigmoid(layer, {Op::kTanh, [](float x) { return std::tanh(x); }, &FixedMath::tanh,
                         interpolated_tanh, 7, 0, -11});
 }
 
-void lower_elu(Layer& layer) {
+void lower_elu(LayerLowering& layer) {
   const Expr x = layer.input().value;
-  if (is_real(layer)) return layer.set_output(select(greater(x.like(0), x), x.apply("EXP") - 1, x));
+  if (is_real(layer))
+    return layer.set_output(select(greater(x.like(0), x), x.apply(Op::kExp) - 1, x));
   tabulate_real(layer, [tflm = layer.oracle() == Oracle::kTflm](float value) {
     if (value >= 0) return value;
     return tflm ? std::exp(value) - 1 : std::expm1(value);
   });
 }
 
-void lower_gelu(Layer& layer) {
+void lower_gelu(LayerLowering& layer) {
   constexpr float kSqrtHalf = std::numbers::sqrt2_v<float> / 2, kCubic = 0.044715F;
   constexpr auto kSlope = static_cast<float>(std::numbers::sqrt2 * std::numbers::inv_sqrtpi);
   const bool approximate = layer.option("approximate") != 0;
   if (is_real(layer)) {
     const Expr x = layer.input().value;
-    const Expr gate = approximate ? ((x + x * kCubic * x * x) * kSlope).apply("TANH")
-                                  : (x * kSqrtHalf).apply("ERF");
+    const Expr gate = approximate ? ((x + x * kCubic * x * x) * kSlope).apply(Op::kTanh)
+                                  : (x * kSqrtHalf).apply(Op::kErf);
     return layer.set_output(x * 0.5 * (gate + 1));
   }
   tabulate_real(layer, [&](float x) {

@@ -14,7 +14,7 @@ struct Operands {
   Encoding output;
 };
 
-Operands operands_of(const Layer& layer) {
+Operands operands_of(const LayerLowering& layer) {
   Operands operands{layer.input(0), layer.input(1), layer.output()};
   expect_same_type(operands.a, operands.b);
   return operands;
@@ -29,7 +29,8 @@ Expr on_stored_values(const Operands& operands, const Function& function) {
 }
 
 // (input - zero point) * 2^left_shift * multiplier.
-Expr scaled_term(const Layer& layer, const Input& input, int left_shift, Multiplier multiplier) {
+Expr scaled_term(const LayerLowering& layer, const Input& input, int left_shift,
+                 Multiplier multiplier) {
   // From 1/2 up TFLite rounds only once, so one RESCALE does both steps.
   if (input.dtype() == DType::kInt8 && multiplier.exponent == 0) {
     return rescale(input, {multiplier.fraction, left_shift}, layer.rounding());
@@ -50,7 +51,7 @@ CommonScale common_scale(const Operands& operands, int left_shift) {
 }
 
 // LiteRT's other int16 sum, for scales that are powers of two: it only shifts the finer input.
-std::optional<Expr> sum_by_shifts(Layer& layer, const Operands& operands, const std::string& op) {
+std::optional<Expr> sum_by_shifts(LayerLowering& layer, const Operands& operands, Op op) {
   const auto a = power_of_two(operands.a.scale()), b = power_of_two(operands.b.scale());
   const auto output = power_of_two(operands.output.scale());
   const bool applies = operands.a.dtype() == DType::kInt16 &&
@@ -73,7 +74,7 @@ Expr sum_in_float64(const Operands& operands, double sign) {
                             operands.output);
 }
 
-Expr quantized_sum(Layer& layer, const Operands& operands, const std::string& op) {
+Expr quantized_sum(LayerLowering& layer, const Operands& operands, Op op) {
   if (const std::optional<Expr> shifted = sum_by_shifts(layer, operands, op)) return *shifted;
   const int left_shift =
       layer.stated().left_shift.value_or(operands.a.dtype() == DType::kInt16 ? 15 : 20);
@@ -85,7 +86,7 @@ Expr quantized_sum(Layer& layer, const Operands& operands, const std::string& op
   const Multipliers multipliers = multipliers_of(layer, common.ratios);
   if (layer.stated().multipliers.empty() && multipliers[2].exponent > 0) {
     layer.refused_by_both("an output scale this far below the inputs'");
-    return sum_in_float64(operands, op == "ADD" ? 1 : -1);
+    return sum_in_float64(operands, op == Op::kAdd ? 1 : -1);
   }
   const Expr a = scaled_term(layer, operands.a, left_shift, multipliers[0]);
   const Expr b = scaled_term(layer, operands.b, left_shift, multipliers[1]);
@@ -93,21 +94,21 @@ Expr quantized_sum(Layer& layer, const Operands& operands, const std::string& op
 }
 
 // ADD and SUB have the same names in TOSA.
-void lower_sum(Layer& layer) {
+void lower_sum(LayerLowering& layer) {
   const Operands operands = operands_of(layer);
-  const std::string& op = layer.op().name;
+  const Op op = layer.namesake();
   if (operands.output.is_quantized()) return finish(layer, quantized_sum(layer, operands, op));
   const Expr sum =
       on_stored_values(operands, [&](const Expr& a, const Expr& b) { return binary(op, a, b); });
   const bool skips_activation =
-      op == "ADD" && sum.dtype() == DType::kInt32 && layer.oracle() == Oracle::kTflm;
+      op == Op::kAdd && sum.dtype() == DType::kInt32 && layer.oracle() == Oracle::kTflm;
   if (!skips_activation) return finish(layer, sum);
   if (layer.activation() != Activation::kNone)
     layer.follows_fault("ignores the activation of int32");
   layer.set_output(sum);
 }
 
-void lower_mul(Layer& layer) {
+void lower_mul(LayerLowering& layer) {
   const Operands operands = operands_of(layer);
   const auto& [a, b, output] = operands;
   if (!output.is_quantized()) {
@@ -120,7 +121,7 @@ void lower_mul(Layer& layer) {
   finish(layer, rescale(left * centered(b), multiplier, layer.rounding(), output));
 }
 
-void lower_div(Layer& layer) {
+void lower_div(LayerLowering& layer) {
   const Operands operands = operands_of(layer);
   const auto& [a, b, output] = operands;
   if (!output.is_quantized()) return finish(layer, on_stored_values(operands, ops::divide));
@@ -128,15 +129,15 @@ void lower_div(Layer& layer) {
   const double ratio = a.scale() / (double{b.scale()} * output.scale());
   const Multiplier multiplier = to_multiplier(ratio);
   const Expr dividend = centered(a);
-  const Expr quotient = binary("QUANTIZED_DIVIDE", dividend, centered(b),
-                               {{"multiplier", int64_t{multiplier.fraction}},
-                                {"shift", int64_t{31 - multiplier.exponent}},
-                                {"double_round", layer.rounding() == Rounding::kDouble},
-                                {"ratio", ratio}});
+  const Expr quotient = binary(Op::kQuantizedDivide, dividend, centered(b),
+                               {{attr::kMultiplier, int64_t{multiplier.fraction}},
+                                {attr::kShift, int64_t{31 - multiplier.exponent}},
+                                {attr::kDoubleRound, layer.rounding() == Rounding::kDouble},
+                                {attr::kRatio, ratio}});
   finish(layer, saturate(quotient, output));
 }
 
-void lower_squared_difference(Layer& layer) {
+void lower_squared_difference(LayerLowering& layer) {
   const Operands operands = operands_of(layer);
   const auto square_of_difference = [](const Expr& a, const Expr& b) {
     const Expr difference = a - b;
@@ -155,13 +156,13 @@ void lower_squared_difference(Layer& layer) {
 }
 
 template <Expr (*kFunction)(const Expr&, const Expr&)>
-void lower_on_stored_values(Layer& layer) {
+void lower_on_stored_values(LayerLowering& layer) {
   layer.set_output(on_stored_values(operands_of(layer), kFunction));
 }
 
 // It has the sign of the divisor.
 Expr floor_mod(const Expr& a, const Expr& b) {
-  const Expr remainder = is_float(a.dtype()) ? binary("REMAINDER", a, b) : a - divide(a, b) * b;
+  const Expr remainder = is_float(a.dtype()) ? binary(Op::kRemainder, a, b) : a - divide(a, b) * b;
   const Expr zero = a.like(0);
   const Expr has_other_sign =
       select(greater(zero, b), greater(remainder, zero), greater(zero, remainder));
@@ -171,12 +172,12 @@ Expr floor_mod(const Expr& a, const Expr& b) {
 Expr floor_div(const Expr& a, const Expr& b) {
   if (!is_float(a.dtype())) return divide(a - floor_mod(a, b), b);
   // TFLite divides in float64. A float32 quotient may have been rounded up to a whole number.
-  const Expr quotient = divide(a, b), floor = quotient.apply("FLOOR");
-  const Expr was_below = greater(floor_mod(a, b).apply("ABS") * 2, b.apply("ABS"));
-  return select(binary("LOGICAL_AND", equal(quotient, floor), was_below), floor - 1, floor);
+  const Expr quotient = divide(a, b), floor = quotient.apply(Op::kFloor);
+  const Expr was_below = greater(floor_mod(a, b).apply(Op::kAbs) * 2, b.apply(Op::kAbs));
+  return select(binary(Op::kLogicalAnd, equal(quotient, floor), was_below), floor - 1, floor);
 }
 
-Expr power(const Expr& base, const Expr& exponent) { return binary("IEEE_POW", base, exponent); }
+Expr power(const Expr& base, const Expr& exponent) { return binary(Op::kIeeePow, base, exponent); }
 
 }  // namespace
 

@@ -8,10 +8,10 @@ namespace assay::formats::tflite {
 namespace {
 
 // A node that passes the layer's inputs from `first` on to the subgraphs in these options.
-graph::Node calling(const Layer& layer, std::string op, size_t first,
+graph::Node calling(const LayerLowering& layer, Op op, size_t first,
                     std::initializer_list<std::string_view> options) {
   Scope& scope = layer.scope();
-  graph::Node node{std::move(op)};
+  graph::Node node{op};
   std::vector<Argument> arguments;
   for (size_t i = first; i < layer.op().inputs.size(); ++i) {
     const int index = layer.input_index(i);
@@ -28,7 +28,7 @@ graph::Node calling(const Layer& layer, std::string op, size_t first,
   return node;
 }
 
-void add_call(const Layer& layer, graph::Node node) {
+void add_call(const LayerLowering& layer, graph::Node node) {
   Scope& scope = layer.scope();
   std::vector<int> results = layer.op().outputs;
   std::erase_if(results, [&](int index) { return scope.tensor(index).is_resource; });
@@ -39,14 +39,15 @@ void add_call(const Layer& layer, graph::Node node) {
     scope.set_bits(results[i], {layer.builder(), node.outputs[i]});
 }
 
-void lower_if(Layer& layer) {
-  graph::Node node = calling(layer, "COND_IF", 1, {"then_subgraph_index", "else_subgraph_index"});
+void lower_if(LayerLowering& layer) {
+  graph::Node node = calling(layer, Op::kCondIf, 1, {"then_subgraph_index", "else_subgraph_index"});
   node.inputs.insert(node.inputs.begin(), layer.input().value.id());
   add_call(layer, std::move(node));
 }
 
-void lower_while(Layer& layer) {
-  add_call(layer, calling(layer, "WHILE_LOOP", 0, {"cond_subgraph_index", "body_subgraph_index"}));
+void lower_while(LayerLowering& layer) {
+  add_call(layer,
+           calling(layer, Op::kWhileLoop, 0, {"cond_subgraph_index", "body_subgraph_index"}));
   // A handle leaves a loop as it went in.
   Scope& scope = layer.scope();
   for (size_t i = 0; i < layer.op().outputs.size(); ++i) {
@@ -60,17 +61,17 @@ void lower_while(Layer& layer) {
 bool fold_into_variables(graph::Graph& graph, int subgraph) {
   const std::vector<graph::Node>& nodes = graph.subgraphs[subgraph].nodes;
   const auto writes_constant = [&](const graph::Node& node) {
-    return node.op == "VARIABLE_WRITE" && graph.values[node.inputs[0]].is_constant();
+    return node.op == Op::kVariableWrite && graph.values[node.inputs[0]].is_constant();
   };
   if (!std::all_of(nodes.begin(), nodes.end(), writes_constant)) return false;
   for (const graph::Node& node : nodes) {
-    graph.variables[node.attributes.integer("variable")].initial =
+    graph.variables[node.attributes.get(attr::kVariable)].initial =
         graph.values[node.inputs[0]].data;
   }
   return true;
 }
 
-void lower_call_once(Layer& layer) {
+void lower_call_once(LayerLowering& layer) {
   Scope& scope = layer.scope();
   Context& context = scope.context();
   graph::Graph& graph = context.graph();
@@ -84,11 +85,12 @@ void lower_call_once(Layer& layer) {
   const Expr flag = scope.read_variable(done);
   const auto nothing = static_cast<int>(graph.subgraphs.size());
   graph.subgraphs.push_back({"nothing"});
-  layer.builder().add({"COND_IF", {flag.cast(DType::kBool).id()}, {}, {}, {nothing, initializer}});
+  layer.builder().add(
+      {Op::kCondIf, {flag.cast(DType::kBool).id()}, {}, {}, {nothing, initializer}});
   scope.write_variable(done, flag.like(1));
 }
 
-void lower_var_handle(Layer& layer) {
+void lower_var_handle(LayerLowering& layer) {
   const auto text = [&](std::string_view name) {
     return layer.op().options.find(name) != nullptr ? layer.op().options.text(name) : std::string();
   };
@@ -99,7 +101,7 @@ void lower_var_handle(Layer& layer) {
       layer.scope().context().variable(container.empty() ? name : container + "::" + name));
 }
 
-void lower_read_variable(Layer& layer) {
+void lower_read_variable(LayerLowering& layer) {
   Scope& scope = layer.scope();
   const int variable = scope.handle(layer.input_index(0));
   const Tensor& output = layer.output().tensor();
@@ -107,7 +109,7 @@ void lower_read_variable(Layer& layer) {
   scope.set_bits(layer.output_index(0), scope.read_variable(variable));
 }
 
-void lower_assign_variable(Layer& layer) {
+void lower_assign_variable(LayerLowering& layer) {
   Scope& scope = layer.scope();
   const int variable = scope.handle(layer.input_index(0)), source = layer.input_index(1);
   scope.context().settle_variable(variable, scope.tensor(source), scope.bits(source).shape());

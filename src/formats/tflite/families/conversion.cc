@@ -10,12 +10,12 @@ namespace {
 
 Expr quantize_floats(const Expr& real, const Encoding& output) {
   const ChannelQuantization channels = channel_quantization(output, real);
-  const Expr steps = divide(real, channels.scales).apply("ROUND_TIES_AWAY");
+  const Expr steps = divide(real, channels.scales).apply(Op::kRoundTiesAway);
   // The sum is exact wherever it does not saturate.
   return (steps + channels.zero_points).cast(output.dtype());
 }
 
-void lower_quantize(Layer& layer) {
+void lower_quantize(LayerLowering& layer) {
   const Input input = layer.input();
   const Encoding output = layer.output();
   const DType from = input.file_dtype(), to = output.file_dtype();
@@ -27,28 +27,28 @@ void lower_quantize(Layer& layer) {
                            layer.rounding(), output));
 }
 
-void lower_dequantize(Layer& layer) { layer.set_output(dequantize(layer.input())); }
+void lower_dequantize(LayerLowering& layer) { layer.set_output(dequantize(layer.input())); }
 
 // The numbers that a tensor stores, in a signed type that holds them.
 Expr stored_numbers(const Input& input) {
   if (input.file_dtype() == DType::kUint8) return input.value.cast(DType::kInt32) + 128;
   if (!graph::is_unsigned(input.file_dtype())) return input.value;
   const Expr wide = input.value.cast(DType::kInt64);
-  return binary("BITWISE_AND", wide,
+  return binary(Op::kBitwiseAnd, wide,
                 wide.like(static_cast<double>(graph::highest_integer(input.file_dtype()))));
 }
 
 // As in C: floats lose their fraction, and integers their high bits.
-void lower_cast(Layer& layer) {
+void lower_cast(LayerLowering& layer) {
   const Encoding output = layer.output();
   Expr value = stored_numbers(layer.input());
   if (is_float(value.dtype())) value = value.cast(DType::kFloat32);
   if (is_float(value.dtype()) && output.dtype() == DType::kBool) {
-    return layer.set_output(equal(value, value.like(0)).apply("LOGICAL_NOT"));
+    return layer.set_output(equal(value, value.like(0)).apply(Op::kLogicalNot));
   }
   if (is_float(value.dtype()) && !is_float(output.dtype())) {
     const bool is_wide = output.dtype() == DType::kInt64 || output.file_dtype() == DType::kUint32;
-    value = select(greater(value.like(0), value), value.apply("CEIL"), value.apply("FLOOR"));
+    value = select(greater(value.like(0), value), value.apply(Op::kCeil), value.apply(Op::kFloor));
     value = is_wide ? value.clamp(-0x1p62, 0x1p62).cast(DType::kInt64) : value.cast(DType::kInt32);
   }
   if (output.file_dtype() == DType::kUint8) value = value.cast(DType::kInt32) - 128;

@@ -9,13 +9,15 @@
 namespace assay::formats::tflite {
 namespace {
 
-Convolution sliding(std::string op, const Layer& layer, const Input& input, const Input& weights) {
+Convolution sliding(Op op, const LayerLowering& layer, const Input& input, const Input& weights) {
   expect_rank(input, 4);
   expect_rank(weights, 4);
   const Window window =
       place_window(layer, input.value.shape(), {weights.value.dim(1), weights.value.dim(2)});
-  return {std::move(op),
-          {{"pad", window.pad}, {"stride", window.stride}, {"dilation", window.dilation}},
+  return {op,
+          {{attr::kPad, window.pad},
+           {attr::kStride, window.stride},
+           {attr::kDilation, window.dilation}},
           window.input_size};
 }
 
@@ -24,13 +26,13 @@ Expr convolve_hybrid(const Convolution& convolution, const Input& input, const I
   const std::vector<float>& scales = weights.tensor().quantization.scales;
   const bool uniform =
       std::adjacent_find(scales.begin(), scales.end(), std::not_equal_to()) == scales.end();
-  const bool symmetric = uniform && convolution.op == "CONV2D";
-  const bool weights_first = !symmetric && convolution.op != "DEPTHWISE_CONV2D";
+  const bool symmetric = uniform && convolution.op == Op::kConv2d;
+  const bool weights_first = !symmetric && convolution.op != Op::kDepthwiseConv2d;
   return crop(accumulate_hybrid(convolution, input, weights, symmetric, weights_first),
               convolution.output_size);
 }
 
-void finish_convolution(Layer& layer, const Convolution& convolution, const Input& input,
+void finish_convolution(LayerLowering& layer, const Convolution& convolution, const Input& input,
                         const Input& weights, const std::optional<Input>& bias,
                         Scaling scaling = Scaling::kFixedPoint) {
   if (scaling == Scaling::kFixedPoint) choose_product_oracle(layer, input, weights);
@@ -48,24 +50,24 @@ bool has_narrow_bias(const Input& input, const std::optional<Input>& bias) {
   return input.dtype() == DType::kInt16 && bias && bias->dtype() == DType::kInt32;
 }
 
-void lower_conv(Layer& layer) {
+void lower_conv(LayerLowering& layer) {
   const Input input = layer.input(0), weights = layer.input(1);
-  Convolution convolution = sliding("CONV2D", layer, input, weights);
+  Convolution convolution = sliding(Op::kConv2d, layer, input, weights);
   const int64_t channels = input.value.dim(3), group_inputs = weights.value.dim(3);
   expect(group_inputs > 0 && channels % group_inputs == 0,
          "the input has {} channels, but the weights are for {}", channels, group_inputs);
   if (channels != group_inputs) {
-    convolution.op = "GROUPED_CONV";
-    convolution.attributes.set("groups", channels / group_inputs);
+    convolution.op = Op::kGroupedConv;
+    convolution.attributes.set(attr::kGroups, channels / group_inputs);
   }
   if (!layer.has_input(2)) layer.refused_by(Oracle::kLitert, "a missing bias");
   finish_convolution(layer, convolution, input, weights, layer.optional_input(2));
 }
 
-void lower_depthwise(Layer& layer) {
+void lower_depthwise(LayerLowering& layer) {
   const Input input = layer.input(0), weights = layer.input(1);
   const std::optional<Input> bias = layer.optional_input(2);
-  const Convolution convolution = sliding("DEPTHWISE_CONV2D", layer, input, weights);
+  const Convolution convolution = sliding(Op::kDepthwiseConv2d, layer, input, weights);
   // The option depth_multiplier is often wrong, so the shapes decide.
   const Expr filters =
       weights.value.reshape({weights.value.dim(1), weights.value.dim(2), input.value.dim(3), -1});
@@ -81,7 +83,7 @@ void lower_depthwise(Layer& layer) {
 }
 
 // It undoes the convolution that would take the output to the input.
-Convolution transposed(const Layer& layer, const Input& input, const Input& weights,
+Convolution transposed(const LayerLowering& layer, const Input& input, const Input& weights,
                        const Shape& output) {
   const std::array<int64_t, 2> kernel = {weights.value.dim(1), weights.value.dim(2)};
   const Shape stride = {layer.option("stride_h", 1), layer.option("stride_w", 1)};
@@ -96,11 +98,13 @@ Convolution transposed(const Layer& layer, const Input& input, const Input& weig
     // TOSA cuts off less than a kernel. Any more is cropped afterwards.
     out_pad.insert(out_pad.end(), {-cut, std::max(output[axis + 1] - reach, 1 - kernel[axis])});
   }
-  return {
-      "TRANSPOSE_CONV2D", {{"out_pad", out_pad}, {"stride", stride}}, {}, {{output[1], output[2]}}};
+  return {Op::kTransposeConv2d,
+          {{attr::kOutPad, out_pad}, {attr::kStride, stride}},
+          {},
+          {{output[1], output[2]}}};
 }
 
-void lower_transposed(Layer& layer) {
+void lower_transposed(LayerLowering& layer) {
   const Input weights = layer.input(1), input = layer.input(2);
   const std::optional<Input> bias = layer.optional_input(3);
   expect_rank(input, 4);

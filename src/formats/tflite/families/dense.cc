@@ -6,7 +6,7 @@
 namespace assay::formats::tflite {
 namespace {
 
-Expr dense(const Layer& layer, const Input& rows, const Input& weights,
+Expr dense(const LayerLowering& layer, const Input& rows, const Input& weights,
            const std::optional<Input>& bias) {
   const bool has_zero_point = !weights.is_per_channel() && rows.dtype() == DType::kInt8;
   return weighted_sum(layer, {}, rows.with(as_pixels(rows.value)),
@@ -15,7 +15,7 @@ Expr dense(const Layer& layer, const Input& rows, const Input& weights,
                       layer.oracle() == Oracle::kLitert ? Scaling::kFloat64 : Scaling::kFixedPoint);
 }
 
-void lower_fully_connected(Layer& layer) {
+void lower_fully_connected(LayerLowering& layer) {
   const Input input = layer.input(0), weights = layer.input(1);
   const std::optional<Input> bias = layer.optional_input(2);
   expect_rank(weights, 2);
@@ -37,7 +37,7 @@ void lower_fully_connected(Layer& layer) {
   layer.set_output(fuse_activation(layer, dense(layer, rows, weights, bias)).reshape(shape));
 }
 
-Input matrices(const Layer& layer, size_t index, std::string_view adjoint) {
+Input matrices(const LayerLowering& layer, size_t index, std::string_view adjoint) {
   const Input input = layer.input(index);
   expect_rank(input, 2, graph::kMaxRank);
   std::vector<int64_t> axes(input.value.rank());
@@ -73,11 +73,12 @@ Expr multiply_matrices(Expr a, int64_t a_zero_point, Expr b, int64_t b_zero_poin
     return like.like(static_cast<double>(value)).reshape({1});
   };
   return a
-      .apply("MATMUL", {b, number(a, a_zero_point), number(b, b_zero_point)}, sum_type(a.dtype()))
+      .apply(Op::kMatmul, {b, number(a, a_zero_point), number(b, b_zero_point)},
+             sum_type(a.dtype()))
       .reshape(batched(rows, columns));
 }
 
-Expr hybrid_matmul(const Layer& layer, const Input& a, const Input& b) {
+Expr hybrid_matmul(const LayerLowering& layer, const Input& a, const Input& b) {
   Shape shape = a.value.shape();
   const DynamicRows rows = quantize_rows(a.value.reshape({-1, shape.back()}),
                                          layer.option("asymmetric_quantize_inputs") == 0);
@@ -86,7 +87,7 @@ Expr hybrid_matmul(const Layer& layer, const Input& a, const Input& b) {
   return dequantize_sums(sums, rows.scales.reshape(shape), b);
 }
 
-void lower_batch_matmul(Layer& layer) {
+void lower_batch_matmul(LayerLowering& layer) {
   const Input a = matrices(layer, 0, "adj_x"), b = matrices(layer, 1, "adj_y");
   choose_product_oracle(layer, a, b);
   if (is_float(a.dtype()) && !is_float(b.dtype())) return finish(layer, hybrid_matmul(layer, a, b));

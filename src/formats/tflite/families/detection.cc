@@ -5,16 +5,16 @@
 namespace assay::formats::tflite {
 namespace {
 
-void lower_detection(Layer& layer) {
-  graph::Node node{"DETECTION_POSTPROCESS"};
-  for (const char* name :
-       {"max_detections", "max_classes_per_detection", "num_classes", "use_regular_nms"}) {
-    node.attributes.set(name, layer.option(name));
+void lower_detection(LayerLowering& layer) {
+  graph::Node node{Op::kDetectionPostprocess};
+  for (const auto& key : {attr::kMaxDetections, attr::kMaxClassesPerDetection, attr::kNumClasses}) {
+    node.attributes.set(key, layer.option(key.name));
   }
-  node.attributes.set("detections_per_class", layer.option("detections_per_class", 100));
-  for (const char* name :
-       {"nms_score_threshold", "nms_iou_threshold", "y_scale", "x_scale", "h_scale", "w_scale"}) {
-    node.attributes.set(name, double{layer.real_option(name)});
+  node.attributes.set(attr::kUseRegularNms, layer.option("use_regular_nms"));
+  node.attributes.set(attr::kDetectionsPerClass, layer.option("detections_per_class", 100));
+  for (const auto& key : {attr::kNmsScoreThreshold, attr::kNmsIouThreshold, attr::kYScale,
+                          attr::kXScale, attr::kHScale, attr::kWScale}) {
+    node.attributes.set(key, double{layer.real_option(key.name)});
   }
   if (layer.option("max_classes_per_detection") > 1 && layer.option("use_regular_nms") == 0) {
     layer.refused_by(Oracle::kTflm, "several classes in a detection");

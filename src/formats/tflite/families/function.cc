@@ -10,16 +10,20 @@ namespace assay::formats::tflite {
 namespace {
 
 // Lowers an input that is not quantized to the graph's operator of the same name.
-void lower_namesake(Layer& layer) { layer.set_output(layer.input().value.apply(layer.op().name)); }
+void lower_namesake(LayerLowering& layer) {
+  layer.set_output(layer.input().value.apply(layer.namesake()));
+}
 
-void lower_round(Layer& layer) { layer.set_output(layer.input().value.apply("ROUND_TIES_EVEN")); }
+void lower_round(LayerLowering& layer) {
+  layer.set_output(layer.input().value.apply(Op::kRoundTiesEven));
+}
 
-void lower_square(Layer& layer) {
+void lower_square(LayerLowering& layer) {
   const Expr x = layer.input().value;
   layer.set_output(x * x);
 }
 
-void lower_neg(Layer& layer) {
+void lower_neg(LayerLowering& layer) {
   const Input input = layer.input();
   if (is_float(input.dtype()) || bits_of(input.dtype()) > 16) return layer.set_output(-input.value);
   const Encoding output = layer.output();
@@ -30,22 +34,22 @@ void lower_neg(Layer& layer) {
   layer.set_output((-input.value.cast(DType::kInt32)).cast(input.dtype()));
 }
 
-void lower_abs(Layer& layer) {
+void lower_abs(LayerLowering& layer) {
   const Input input = layer.input();
   if (is_float(input.dtype())) return lower_namesake(layer);
   if (!input.is_quantized())
-    return layer.set_output(input.value.cast(DType::kInt32).apply("ABS").cast(input.dtype()));
+    return layer.set_output(input.value.cast(DType::kInt32).apply(Op::kAbs).cast(input.dtype()));
   const Multiplier multiplier = to_multiplier(double{input.scale()} / layer.output().scale());
   layer.set_output(
-      rescale(centered(input).apply("ABS"), {multiplier}, layer.rounding(), layer.output()));
+      rescale(centered(input).apply(Op::kAbs), {multiplier}, layer.rounding(), layer.output()));
 }
 
-void lower_exp(Layer& layer) {
+void lower_exp(LayerLowering& layer) {
   if (!layer.input().is_quantized()) return lower_namesake(layer);
   tabulate_real(layer, [](float x) { return std::exp(x); });
 }
 
-void lower_log(Layer& layer) {
+void lower_log(LayerLowering& layer) {
   if (!layer.input().is_quantized()) return lower_namesake(layer);
   const Encoding output = layer.output();
   const float lowest =
@@ -54,7 +58,7 @@ void lower_log(Layer& layer) {
 }
 
 // The oracles refuse negative inputs to the roots while they run. Here those count as 0.
-void lower_sqrt(Layer& layer) {
+void lower_sqrt(LayerLowering& layer) {
   const Input input = layer.input();
   if (!input.is_quantized()) return lower_namesake(layer);
   const float input_scale = input.scale(), output_scale = layer.output().scale();
@@ -65,7 +69,7 @@ void lower_sqrt(Layer& layer) {
   });
 }
 
-void lower_rsqrt(Layer& layer) {
+void lower_rsqrt(LayerLowering& layer) {
   const Input input = layer.input();
   if (!input.is_quantized()) return lower_namesake(layer);
   const float output_scale = layer.output().scale();

@@ -23,7 +23,7 @@ Expr concatenated_part(const Input& part, const Encoding& output) {
       }));
 }
 
-void lower_concatenation(Layer& layer) {
+void lower_concatenation(LayerLowering& layer) {
   std::vector<Expr> parts;
   parts.reserve(layer.op().inputs.size());
   for (size_t i = 0; i < layer.op().inputs.size(); ++i)
@@ -31,26 +31,26 @@ void lower_concatenation(Layer& layer) {
   finish(layer, concatenate(parts, layer.option("axis")));
 }
 
-void lower_pack(Layer& layer) {
+void lower_pack(LayerLowering& layer) {
   std::vector<Expr> parts = layer.input_values();
   for (Expr& part : parts) part = part.insert_axis(layer.option("axis"));
   layer.set_output(concatenate(parts, layer.option("axis")));
 }
 
-Expr real_zero(const Layer& layer) {
+Expr real_zero(const LayerLowering& layer) {
   const Encoding output = layer.output();
   return layer.input().value.like(
       bits_of(output.dtype()) <= 16 ? static_cast<double>(output.zero_point()) : 0);
 }
 
-void lower_pad(Layer& layer) {
+void lower_pad(LayerLowering& layer) {
   const Expr input = layer.input().value;
   const Shape padding = layer.integers(1, 2 * input.rank());
   layer.set_output(
       input.pad(padding, layer.has_input(2) ? layer.input(2).value : real_zero(layer)));
 }
 
-void lower_mirror_pad(Layer& layer) {
+void lower_mirror_pad(LayerLowering& layer) {
   Expr value = layer.input().value;
   const Shape padding = layer.integers(1, 2 * value.rank());
   // REFLECT does not repeat the edge, and SYMMETRIC does.
@@ -68,14 +68,14 @@ void lower_mirror_pad(Layer& layer) {
   layer.set_output(value);
 }
 
-void lower_transpose(Layer& layer) {
+void lower_transpose(LayerLowering& layer) {
   const Expr input = layer.input().value;
   std::vector<int64_t> axes = layer.integers(1, input.rank());
   for (int64_t& axis : axes) axis = input.axis(axis);
   layer.set_output(input.transpose(axes));
 }
 
-void lower_reverse(Layer& layer) {
+void lower_reverse(LayerLowering& layer) {
   Expr value = layer.input().value;
   for (const int64_t axis : layer.integers(1)) value = value.reverse(axis);
   layer.set_output(value);
@@ -86,7 +86,7 @@ int64_t whole_blocks(int64_t size, int64_t block) {
   return size / block;
 }
 
-void lower_space_to_depth(Layer& layer) {
+void lower_space_to_depth(LayerLowering& layer) {
   expect_rank(layer.input(), 4);
   const Expr input = layer.input().value;
   const int64_t block = layer.option("block_size"), batch = input.dim(0);
@@ -97,7 +97,7 @@ void lower_space_to_depth(Layer& layer) {
                        .reshape({batch, rows, columns, -1}));
 }
 
-void lower_depth_to_space(Layer& layer) {
+void lower_depth_to_space(LayerLowering& layer) {
   expect_rank(layer.input(), 4);
   const Expr input = layer.input().value;
   const int64_t block = layer.option("block_size"), batch = input.dim(0);
@@ -114,7 +114,7 @@ struct Blocks {
   Shape margins;
 };
 
-Blocks blocks_of(const Layer& layer) {
+Blocks blocks_of(const LayerLowering& layer) {
   expect_rank(layer.input(), 3, 4);
   const Expr input = layer.input().value;
   const int axes = input.rank() - 2;
@@ -125,13 +125,13 @@ Blocks blocks_of(const Layer& layer) {
   return blocks;
 }
 
-void set_images(const Layer& layer, const Expr& images) {
+void set_images(const LayerLowering& layer, const Expr& images) {
   const bool is_flat = layer.input().value.rank() == 3;
   layer.set_output(is_flat ? images.reshape({images.dim(0), images.dim(1), images.dim(3)})
                            : images);
 }
 
-void lower_space_to_batch(Layer& layer) {
+void lower_space_to_batch(LayerLowering& layer) {
   const auto [input, block, pad] = blocks_of(layer);
   if (pad != Shape(4, 0)) layer.refused_by(Oracle::kTflm, "padding");
   const Expr images = input.pad({0, 0, pad[0], pad[1], pad[2], pad[3], 0, 0}, real_zero(layer));
@@ -143,7 +143,7 @@ void lower_space_to_batch(Layer& layer) {
                  .reshape({-1, rows, columns, images.dim(3)}));
 }
 
-void lower_batch_to_space(Layer& layer) {
+void lower_batch_to_space(LayerLowering& layer) {
   const auto [images, block, crop] = blocks_of(layer);
   const int64_t batch = whole_blocks(whole_blocks(images.dim(0), block[0]), block[1]),
                 channels = images.dim(3);

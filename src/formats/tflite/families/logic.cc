@@ -9,7 +9,7 @@ namespace assay::formats::tflite {
 namespace {
 
 // Numbers that compare as the layer's inputs do.
-std::pair<Expr, Expr> comparable(const Layer& layer, const Input& a, const Input& b) {
+std::pair<Expr, Expr> comparable(const LayerLowering& layer, const Input& a, const Input& b) {
   const auto stored = [](const Input& input) {
     const bool is_narrow = !is_float(input.dtype()) && bits_of(input.dtype()) < 32;
     return is_narrow ? input.value.cast(DType::kInt32) : input.value;
@@ -37,27 +37,29 @@ std::pair<Expr, Expr> comparable(const Layer& layer, const Input& a, const Input
 }
 
 template <Expr (*kCompare)(const Expr&, const Expr&)>
-void lower_comparison(Layer& layer) {
+void lower_comparison(LayerLowering& layer) {
   const Input a = layer.input(0), b = layer.input(1);
   expect_same_type(a, b);
   const auto [left, right] = comparable(layer, a, b);
   layer.set_output(kCompare(left, right));
 }
 
-Expr not_equal(const Expr& a, const Expr& b) { return equal(a, b).apply("LOGICAL_NOT"); }
-Expr greater_equal(const Expr& a, const Expr& b) { return binary("GREATER_EQUAL", a, b); }
+Expr not_equal(const Expr& a, const Expr& b) { return equal(a, b).apply(Op::kLogicalNot); }
+Expr greater_equal(const Expr& a, const Expr& b) { return binary(Op::kGreaterEqual, a, b); }
 Expr less(const Expr& a, const Expr& b) { return greater(b, a); }
 Expr less_equal(const Expr& a, const Expr& b) { return greater_equal(b, a); }
 
 // These have the same names in TOSA.
-void lower_connective(Layer& layer) {
+void lower_connective(LayerLowering& layer) {
   const Expr a = layer.input(0).value;
-  layer.set_output(binary(layer.op().name, a, layer.input(1).value));
+  layer.set_output(binary(layer.namesake(), a, layer.input(1).value));
 }
 
-void lower_not(Layer& layer) { layer.set_output(layer.input().value.apply("LOGICAL_NOT")); }
+void lower_not(LayerLowering& layer) {
+  layer.set_output(layer.input().value.apply(Op::kLogicalNot));
+}
 
-void lower_select(Layer& layer) {
+void lower_select(LayerLowering& layer) {
   Expr condition = layer.input(0).value;
   const Expr a = layer.input(1).value, b = layer.input(2).value;
   // In the first version a list of conditions chooses along the first axis.

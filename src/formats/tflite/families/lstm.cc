@@ -10,7 +10,7 @@
 namespace assay::formats::tflite {
 namespace {
 
-void choose_lstm_oracle(Layer& layer) {
+void choose_lstm_oracle(LayerLowering& layer) {
   choose_product_oracle(layer, layer.input(), layer.input(kInputWeights + int{kOutputGate}));
   if (!is_plain_lstm(layer))
     layer.refused_by(Oracle::kTflm, "peepholes, projection, layer normalization or coupled gates");
@@ -19,7 +19,7 @@ void choose_lstm_oracle(Layer& layer) {
   }
 }
 
-void lower_lstm(Layer& layer) {
+void lower_lstm(LayerLowering& layer) {
   const Input input = layer.input();
   expect_rank(input, 3);
   choose_lstm_oracle(layer);
@@ -38,19 +38,19 @@ void lower_lstm(Layer& layer) {
 
 }  // namespace
 
-std::vector<Gate> gates_of(const Layer& layer) {
+std::vector<Gate> gates_of(const LayerLowering& layer) {
   std::vector<Gate> gates = {kInputGate, kForgetGate, kCellGate, kOutputGate};
   if (!layer.has_input(kInputWeights)) gates.erase(gates.begin());
   return gates;
 }
 
-std::optional<Input> peephole_of(const Layer& layer, Gate gate) {
+std::optional<Input> peephole_of(const LayerLowering& layer, Gate gate) {
   constexpr int kFirst = 9;
   if (gate == kCellGate) return std::nullopt;
   return layer.optional_input(kFirst + std::min<int>(gate, 2));
 }
 
-bool is_plain_lstm(const Layer& layer) {
+bool is_plain_lstm(const LayerLowering& layer) {
   const auto is_plain = [&](Gate gate) {
     return !peephole_of(layer, gate) && !layer.has_input(kNormWeights + int{gate});
   };

@@ -26,16 +26,18 @@ enum LstmSlot {
 };
 
 /// Without an input gate, one less the forget gate serves as that.
-std::vector<Gate> gates_of(const Layer& layer);
+std::vector<Gate> gates_of(const LayerLowering& layer);
 
-std::optional<Input> peephole_of(const Layer& layer, Gate gate);
+std::optional<Input> peephole_of(const LayerLowering& layer, Gate gate);
 
 /// With four gates, and neither peepholes, normalization nor projection.
-bool is_plain_lstm(const Layer& layer);
+bool is_plain_lstm(const LayerLowering& layer);
 
-inline int time_axis_of(const Layer& layer) { return layer.option("time_major") != 0 ? 0 : 1; }
+inline int time_axis_of(const LayerLowering& layer) {
+  return layer.option("time_major") != 0 ? 0 : 1;
+}
 
-LstmResult float_lstm(const Layer& layer, const LstmState& state);
-LstmResult integer_lstm(const Layer& layer, const LstmState& state);
+LstmResult float_lstm(const LayerLowering& layer, const LstmState& state);
+LstmResult integer_lstm(const LayerLowering& layer, const LstmState& state);
 
 }  // namespace assay::formats::tflite

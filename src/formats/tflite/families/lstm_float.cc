@@ -9,15 +9,15 @@ Expr clip(const Expr& value, float bound) { return bound > 0 ? value.clamp(-boun
 
 Expr normalize(const Expr& rows) {
   const auto mean = [&](const Expr& values) {
-    return values.reduce("REDUCE_SUM", 1) * (1.0 / static_cast<double>(rows.dim(1)));
+    return values.reduce(Op::kReduceSum, 1) * (1.0 / static_cast<double>(rows.dim(1)));
   };
   const Expr deviations = rows - mean(rows);
-  return deviations * (mean(deviations * deviations) + 1e-8).apply("RSQRT");
+  return deviations * (mean(deviations * deviations) + 1e-8).apply(Op::kRsqrt);
 }
 
 class FloatCell : public ops::LstmCell {
  public:
-  explicit FloatCell(const Layer& layer) : layer_(layer), gates_(gates_of(layer)) {}
+  explicit FloatCell(const LayerLowering& layer) : layer_(layer), gates_(gates_of(layer)) {}
 
   Expr weigh_inputs(const Expr& rows) const override {
     std::vector<Expr> parts;
@@ -31,13 +31,13 @@ class FloatCell : public ops::LstmCell {
     const auto gate = [&](Gate which, const Expr& cell) {
       return sum_gate(which, weighed_input, {state.hidden, cell});
     };
-    const Expr forget = gate(kForgetGate, state.cell).apply("SIGMOID");
-    const Expr admit = gates_[0] == kInputGate ? gate(kInputGate, state.cell).apply("SIGMOID")
+    const Expr forget = gate(kForgetGate, state.cell).apply(Op::kSigmoid);
+    const Expr admit = gates_[0] == kInputGate ? gate(kInputGate, state.cell).apply(Op::kSigmoid)
                                                : forget.like(1) - forget;
     const Expr candidate = activate(layer_.activation(), layer_, gate(kCellGate, state.cell));
     const Expr cell =
         clip(forget * state.cell + admit * candidate, layer_.real_option("cell_clip"));
-    const Expr shown = gate(kOutputGate, cell).apply("SIGMOID");
+    const Expr shown = gate(kOutputGate, cell).apply(Op::kSigmoid);
     return {project(shown * activate(layer_.activation(), layer_, cell)), cell};
   }
 
@@ -67,13 +67,13 @@ class FloatCell : public ops::LstmCell {
     return clip(projected, layer_.real_option("proj_clip"));
   }
 
-  const Layer& layer_;
+  const LayerLowering& layer_;
   std::vector<Gate> gates_;
 };
 
 }  // namespace
 
-LstmResult float_lstm(const Layer& layer, const LstmState& state) {
+LstmResult float_lstm(const LayerLowering& layer, const LstmState& state) {
   return FloatCell(layer).unroll(layer.input().value, time_axis_of(layer), state);
 }
 

@@ -18,7 +18,7 @@ constexpr int kGatePower = -12;
 // What the file's scales mean to the layer's oracle.
 class Parameters {
  public:
-  explicit Parameters(const Layer& layer)
+  explicit Parameters(const LayerLowering& layer)
       : layer(layer),
         is_tflm(layer.oracle() == Oracle::kTflm),
         gates(gates_of(layer)),
@@ -30,7 +30,7 @@ class Parameters {
            "the cell state's scale must be 2^-15 to 2^-1, but is {}", cell_scale);
   }
 
-  const Layer& layer;
+  const LayerLowering& layer;
   const bool is_tflm;
   const std::vector<Gate> gates;
   const Input hidden;
@@ -166,13 +166,13 @@ class FullCell : public ops::IntegerLstmCell {
   Expr normalize(Gate gate, const Expr& sum) const {
     const Input weights = parameters_.input(kNormWeights, gate);
     const Multiplier multiplier = to_multiplier(weights.scale());
-    return sum.apply(
-        "QUANTIZED_LAYER_NORM", {weights.value, parameters_.input(kGateBias, gate).value},
-        DType::kInt16,
-        {{"multiplier", int64_t{multiplier.fraction}},
-         {"shift", int64_t{31 + kGatePower - multiplier.exponent}},
-         {"least_variance", static_cast<int64_t>(std::clamp(10000 * weights.scale(), 1.0F, 1e9F))},
-         {"double_round", layer_.rounding() == Rounding::kDouble}});
+    return sum.apply(Op::kQuantizedLayerNorm,
+                     {weights.value, parameters_.input(kGateBias, gate).value}, DType::kInt16,
+                     {{attr::kMultiplier, int64_t{multiplier.fraction}},
+                      {attr::kShift, int64_t{31 + kGatePower - multiplier.exponent}},
+                      {attr::kLeastVariance,
+                       static_cast<int64_t>(std::clamp(10000 * weights.scale(), 1.0F, 1e9F))},
+                      {attr::kDoubleRound, layer_.rounding() == Rounding::kDouble}});
   }
 
   Expr to_hidden(const Expr& product, DType dtype) const override {
@@ -199,7 +199,7 @@ class FullCell : public ops::IntegerLstmCell {
   }
 
   const Parameters& parameters_;
-  const Layer& layer_;
+  const LayerLowering& layer_;
 };
 
 // Weights that are not constants would keep the operator from its kernel.
@@ -216,7 +216,7 @@ bool suits_operator(const Parameters& parameters, const ops::LstmConstants& cons
 
 }  // namespace
 
-LstmResult integer_lstm(const Layer& layer, const LstmState& state) {
+LstmResult integer_lstm(const LayerLowering& layer, const LstmState& state) {
   const Parameters parameters(layer);
   const ops::LstmConstants constants = parameters.constants();
   const Expr input = layer.input().value;
@@ -227,7 +227,7 @@ LstmResult integer_lstm(const Layer& layer, const LstmState& state) {
   ops::Builder& builder = layer.builder();
   const auto result = [&](DType dtype) { return Expr(builder, builder.result(dtype)); };
   const LstmResult results{result(input.dtype()), {result(input.dtype()), result(DType::kInt16)}};
-  builder.add({"QUANTIZED_LSTM",
+  builder.add({Op::kQuantizedLstm,
                {input.id(), state.hidden.id(), state.cell.id(), constants.input_weights.id(),
                 constants.recurrent_weights.id(), constants.bias.id(), constants.logistic.id(),
                 constants.gate_tanh.id(), constants.cell_tanh.id()},

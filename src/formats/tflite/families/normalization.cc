@@ -10,7 +10,7 @@
 namespace assay::formats::tflite {
 namespace {
 
-Expr below_maximum(const Expr& rows) { return rows - rows.reduce("REDUCE_MAX", -1); }
+Expr below_maximum(const Expr& rows) { return rows - rows.reduce(Op::kReduceMax, -1); }
 
 // By the steps that an 8-bit logit lies below its row's maximum.
 struct LogitTables {
@@ -19,7 +19,7 @@ struct LogitTables {
   std::vector<int32_t> exponentials;  // Q0.31
 };
 
-LogitTables logit_tables(const Layer& layer, double beta) {
+LogitTables logit_tables(const LayerLowering& layer, double beta) {
   const double most = layer.rounding() == Rounding::kSingle ? (1 << 30) - 1 : INT32_MAX;
   const double ratio = std::min(std::ldexp(beta * layer.input().scale(), 26), most);
   LogitTables tables{multipliers_of(layer, {ratio})[0], std::vector<int32_t>(256, INT32_MIN),
@@ -36,7 +36,7 @@ LogitTables logit_tables(const Layer& layer, double beta) {
   return tables;
 }
 
-Expr softmax_int8(const Layer& layer, double beta) {
+Expr softmax_int8(const LayerLowering& layer, double beta) {
   const Expr rows = layer.input().value;
   const DType dtype = layer.output().dtype();
   // Beyond these the sum of the exponentials may need a shift, or more bits, than TFLite has.
@@ -45,17 +45,17 @@ Expr softmax_int8(const Layer& layer, double beta) {
     layer.refused_by_both(fmt::format("a row whose exponentials sum to {} or more", most));
   const Expr table =
       ops::constant(layer.builder(), DType::kInt32, logit_tables(layer, beta).exponentials);
-  return rows.apply("QUANTIZED_SOFTMAX", {table}, dtype);
+  return rows.apply(Op::kQuantizedSoftmax, {table}, dtype);
 }
 
 Expr interpolate(const Expr& value, const Samples& samples) {
   const Expr table =
       ops::constant(value.builder(), DType::kInt16, std::vector(samples.begin(), samples.end()));
-  const Expr fine = saturate(value, DType::kInt16).apply("TABLE", {table}, DType::kInt32);
+  const Expr fine = saturate(value, DType::kInt16).apply(Op::kTable, {table}, DType::kInt32);
   return shift_right_rounded(fine, fine.like(7));
 }
 
-Expr softmax_int16(const Layer& layer, double beta) {
+Expr softmax_int16(const LayerLowering& layer, double beta) {
   const Input input = layer.input();
   const SoftmaxTables tables = softmax_tables(layer.oracle());
   const Multipliers to_table = multipliers_of(layer, {input.scale() * beta / (10.0 / 65535)});
@@ -64,31 +64,32 @@ Expr softmax_int16(const Layer& layer, double beta) {
   const Expr exponentials = interpolate(logits + 32767, tables.exp);
 
   // The sum is brought between 1 and 2, with 16 fraction bits, and the middle of that to 0.
-  const Expr sum = exponentials.reduce("REDUCE_SUM", -1), zeros = sum.apply("CLZ");
+  const Expr sum = exponentials.reduce(Op::kReduceSum, -1), zeros = sum.apply(Op::kClz);
   const Expr normal = shift_right_rounded(shift_left(sum, zeros - 1), sum.like(14));
   const Expr reciprocal = interpolate(normal - (3 << 15), tables.one_over_one_plus);
   return saturate(shift_right_rounded(exponentials * reciprocal, zeros.like(31) - zeros),
                   DType::kInt16);
 }
 
-void lower_softmax(Layer& layer) {
+void lower_softmax(LayerLowering& layer) {
   const Input input = layer.input();
   const float beta = layer.real_option("beta");
   if (is_float(input.dtype())) {
-    const Expr exponentials = (below_maximum(input.value) * beta).apply("EXP");
+    const Expr exponentials = (below_maximum(input.value) * beta).apply(Op::kExp);
     return layer.set_output(exponentials *
-                            exponentials.reduce("REDUCE_SUM", -1).apply("RECIPROCAL"));
+                            exponentials.reduce(Op::kReduceSum, -1).apply(Op::kReciprocal));
   }
   expect(beta >= 0, "beta must not be negative, but is {}", beta);
   layer.set_output(input.dtype() == DType::kInt16 ? softmax_int16(layer, beta)
                                                   : softmax_int8(layer, beta));
 }
 
-void lower_log_softmax(Layer& layer) {
+void lower_log_softmax(LayerLowering& layer) {
   const Expr rows = layer.input().value;
   if (is_float(rows.dtype())) {
     const Expr logits = below_maximum(rows);
-    return layer.set_output(logits - logits.apply("EXP").reduce("REDUCE_SUM", -1).apply("LOG"));
+    return layer.set_output(logits -
+                            logits.apply(Op::kExp).reduce(Op::kReduceSum, -1).apply(Op::kLog));
   }
   if (rows.dim(-1) >= 4096) layer.refused_by_both("a row whose exponentials sum to 4096 or more");
   const LogitTables tables = logit_tables(layer, 1);
@@ -97,24 +98,24 @@ void lower_log_softmax(Layer& layer) {
   const auto table = [&](const std::vector<int32_t>& entries) {
     return ops::constant(layer.builder(), DType::kInt32, entries);
   };
-  layer.set_output(rows.apply("QUANTIZED_LOG_SOFTMAX",
+  layer.set_output(rows.apply(Op::kQuantizedLogSoftmax,
                               {table(tables.exponentials), table(tables.logits)}, DType::kInt8,
-                              {{"multiplier", int64_t{to_steps.fraction}},
-                               {"shift", int64_t{31 - to_steps.exponent}},
-                               {"double_round", layer.rounding() == Rounding::kDouble}}));
+                              {{attr::kMultiplier, int64_t{to_steps.fraction}},
+                               {attr::kShift, int64_t{31 - to_steps.exponent}},
+                               {attr::kDoubleRound, layer.rounding() == Rounding::kDouble}}));
 }
 
-void lower_l2_normalization(Layer& layer) {
+void lower_l2_normalization(LayerLowering& layer) {
   const Input input = layer.input();
   const Expr& rows = input.value;
   if (is_float(rows.dtype())) {
-    const Expr norms = (rows * rows).reduce("REDUCE_SUM", -1).apply("SQRT");
+    const Expr norms = (rows * rows).reduce(Op::kReduceSum, -1).apply(Op::kSqrt);
     return layer.set_output(divide(rows, norms.clamp(1e-6F, INFINITY)));
   }
-  layer.set_output(rows.apply("QUANTIZED_L2_NORMALIZE", {}, DType::kInt8,
-                              {{"input_zp", input.zero_point()},
-                               {"widen_first", input.file_dtype() == DType::kUint8},
-                               {"double_round", layer.rounding() == Rounding::kDouble}}));
+  layer.set_output(rows.apply(Op::kQuantizedL2Normalize, {}, DType::kInt8,
+                              {{attr::kInputZp, input.zero_point()},
+                               {attr::kWidenFirst, input.file_dtype() == DType::kUint8},
+                               {attr::kDoubleRound, layer.rounding() == Rounding::kDouble}}));
 }
 
 }  // namespace

@@ -13,11 +13,11 @@ struct Pool {
   Window window;
 
   graph::Attributes attributes() const {
-    return {{"kernel", kernel}, {"stride", window.stride}, {"pad", window.pad}};
+    return {{attr::kKernel, kernel}, {attr::kStride, window.stride}, {attr::kPad, window.pad}};
   }
 };
 
-Pool pool_of(const Layer& layer) {
+Pool pool_of(const LayerLowering& layer) {
   const Input input = layer.input();
   expect_rank(input, 4);
   expect_same_type(input, layer.output());
@@ -32,15 +32,16 @@ Expr average(const Pool& pool, int64_t stored_zero) {
   const DType dtype = pool.images.dtype();
   const Expr zero = pool.images.like(static_cast<double>(stored_zero)).reshape({1});
   graph::Attributes attributes = pool.attributes();
-  attributes.set("acc_type", is_float(dtype) ? dtype : DType::kInt32);
-  return pool.images.apply("AVG_POOL2D", {zero, zero}, dtype, std::move(attributes));
+  attributes.set(attr::kAccType, is_float(dtype) ? dtype : DType::kInt32);
+  return pool.images.apply(Op::kAvgPool2d, {zero, zero}, dtype, std::move(attributes));
 }
 
 // AVG_POOL2D multiplies by a reciprocal, which is too coarse for huge windows. This divides.
-Expr average_by_division(const Layer& layer, const Pool& pool, int64_t stored_zero) {
-  const Convolution summing{
-      "DEPTHWISE_CONV2D",
-      {{"pad", pool.window.pad}, {"stride", pool.window.stride}, {"dilation", Shape{1, 1}}}};
+Expr average_by_division(const LayerLowering& layer, const Pool& pool, int64_t stored_zero) {
+  const Convolution summing{Op::kDepthwiseConv2d,
+                            {{attr::kPad, pool.window.pad},
+                             {attr::kStride, pool.window.stride},
+                             {attr::kDilation, Shape{1, 1}}}};
   const Shape filters = {pool.kernel[0], pool.kernel[1], pool.images.dim(3), 1};
   layer.check_size(filters);
   const Expr ones = ops::constant<int8_t>(layer.builder(), DType::kInt8, {1}).broadcast(filters);
@@ -55,7 +56,7 @@ Expr average_by_division(const Layer& layer, const Pool& pool, int64_t stored_ze
   return saturate(divide(rounded, counts), {pool.images.dtype(), stored_zero});
 }
 
-void lower_average(Layer& layer) {
+void lower_average(LayerLowering& layer) {
   const Pool pool = pool_of(layer);
   const DType dtype = pool.images.dtype();
   const int64_t stored_zero = layer.input().file_dtype() == DType::kUint8 ? -128 : 0;
@@ -66,17 +67,17 @@ void lower_average(Layer& layer) {
          is_huge ? average_by_division(layer, pool, stored_zero) : average(pool, stored_zero));
 }
 
-void lower_maximum(Layer& layer) {
+void lower_maximum(LayerLowering& layer) {
   const Pool pool = pool_of(layer);
   graph::Attributes attributes = pool.attributes();
-  attributes.set("nan_mode", "PROPAGATE");
-  finish(layer, pool.images.apply("MAX_POOL2D", {}, pool.images.dtype(), std::move(attributes)));
+  attributes.set(attr::kNanMode, NanMode::kPropagate);
+  finish(layer, pool.images.apply(Op::kMaxPool2d, {}, pool.images.dtype(), std::move(attributes)));
 }
 
-void lower_l2(Layer& layer) {
+void lower_l2(LayerLowering& layer) {
   Pool pool = pool_of(layer);
   pool.images = pool.images * pool.images;
-  finish(layer, average(pool, 0).apply("SQRT"));
+  finish(layer, average(pool, 0).apply(Op::kSqrt));
 }
 
 }  // namespace

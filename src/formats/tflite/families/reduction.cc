@@ -9,9 +9,9 @@
 namespace assay::formats::tflite {
 namespace {
 
-class Reduction {
+class ReducedAxes {
  public:
-  explicit Reduction(const Layer& layer) {
+  explicit ReducedAxes(const LayerLowering& layer) {
     const Expr input = layer.input().value;
     std::vector<bool> is_reduced(input.rank());
     for (const int64_t axis : layer.integers(1)) {
@@ -35,7 +35,7 @@ class Reduction {
   /// The input with each run of axes that are reduced, or kept, as one.
   Expr merge(const Expr& input) const { return input.reshape(merged_); }
 
-  Expr reduce(const std::string& op, Expr merged) const {
+  Expr reduce(Op op, Expr merged) const {
     for (const int64_t axis : axes_) merged = merged.reduce(op, axis);
     return merged;
   }
@@ -57,12 +57,12 @@ Multiplier divided(Multiplier multiplier, int64_t count) {
           multiplier.exponent - shift};
 }
 
-void lower_sum_or_mean(Layer& layer) {
-  const Reduction reduction(layer);
+void lower_sum_or_mean(LayerLowering& layer) {
+  const ReducedAxes reduction(layer);
   const Input input = layer.input().with(reduction.merge(layer.input().value));
   const int64_t divisor = layer.op().name == "MEAN" ? std::max<int64_t>(reduction.count(), 1) : 1;
   Expr result =
-      reduction.reduce("REDUCE_SUM", input.is_quantized() ? centered(input) : input.value);
+      reduction.reduce(Op::kReduceSum, input.is_quantized() ? centered(input) : input.value);
   if (input.is_quantized()) {
     const Multiplier multiplier = to_multiplier(double{input.scale()} / layer.output().scale());
     result = rescale(result, {divided(multiplier, divisor)}, layer.rounding(), layer.output());
@@ -75,21 +75,21 @@ void lower_sum_or_mean(Layer& layer) {
 }
 
 // These have the same names in TOSA.
-void lower_namesake(Layer& layer) {
-  const Reduction reduction(layer);
+void lower_namesake(LayerLowering& layer) {
+  const ReducedAxes reduction(layer);
   layer.set_output(reduction.shape_result(
-      reduction.reduce(layer.op().name, reduction.merge(layer.input().value))));
+      reduction.reduce(layer.namesake(), reduction.merge(layer.input().value))));
 }
 
-void lower_position(Layer& layer) {
+void lower_position(LayerLowering& layer) {
   Expr values = layer.input().value;
   if (values.dtype() == DType::kBool) values = values.cast(DType::kInt8);
   if (layer.op().name == "ARG_MIN")
-    values = is_float(values.dtype()) ? -values : values.apply("BITWISE_NOT");
+    values = is_float(values.dtype()) ? -values : values.apply(Op::kBitwiseNot);
   const bool needs_int64 = !is_float(values.dtype()) && bits_of(values.dtype()) > 16;
-  const Expr positions = values.apply(
-      "ARGMAX", {}, needs_int64 ? DType::kInt64 : DType::kInt32,
-      {{"axis", int64_t{values.axis(layer.integers(1, 1)[0])}}, {"nan_mode", "IGNORE"}});
+  const Expr positions = values.apply(Op::kArgmax, {}, needs_int64 ? DType::kInt64 : DType::kInt32,
+                                      {{attr::kAxis, int64_t{values.axis(layer.integers(1, 1)[0])}},
+                                       {attr::kNanMode, NanMode::kIgnore}});
   layer.set_output(positions.cast(layer.output().dtype()));
 }
 
@@ -101,7 +101,7 @@ Expr summand(const Input& input) {
 }
 
 // Takes a sum of up to `count` summands to the layer's output.
-void finish_sum(const Layer& layer, const Expr& sum, int64_t count) {
+void finish_sum(const LayerLowering& layer, const Expr& sum, int64_t count) {
   const Input input = layer.input();
   if (!input.is_quantized()) return layer.set_output(sum);
   if (input.dtype() != DType::kInt8)
@@ -117,7 +117,7 @@ void finish_sum(const Layer& layer, const Expr& sum, int64_t count) {
                            layer.output()));
 }
 
-void lower_add_n(Layer& layer) {
+void lower_add_n(LayerLowering& layer) {
   const std::vector<Expr> terms = layer.input_values();
   Expr sum = summand(layer.input());
   for (size_t i = 1; i < terms.size(); ++i) sum = sum + summand(layer.input().with(terms[i]));
@@ -125,7 +125,7 @@ void lower_add_n(Layer& layer) {
 }
 
 // Each round doubles the number of terms that every position has summed.
-void lower_cumsum(Layer& layer) {
+void lower_cumsum(LayerLowering& layer) {
   Expr sums = summand(layer.input());
   const int axis = sums.axis(layer.integers(1, 1)[0]);
   const int64_t length = sums.dim(axis);

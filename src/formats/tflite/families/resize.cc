@@ -23,7 +23,7 @@ struct Axis {
 
 using Axes = std::array<Axis, 2>;
 
-Axes axes_of(const Layer& layer) {
+Axes axes_of(const LayerLowering& layer) {
   expect_rank(layer.input(), 4);
   expect_same_type(layer.input(), layer.output());
   const Expr images = layer.input().value;
@@ -62,10 +62,11 @@ Expr tosa_resize(const Expr& images, const Axes& axes, const Fraction& y, const 
     return Expr(builder, builder.shape_operand(values));
   };
   const DType dtype = bilinear && !is_float(images.dtype()) ? DType::kInt32 : images.dtype();
-  return images.apply("RESIZE",
+  return images.apply(Op::kResize,
                       {list({y.unit, y.step, x.unit, x.step}), list({y.offset, x.offset}),
                        list({y.border(axes[0]), x.border(axes[1])})},
-                      dtype, {{"mode", bilinear ? "BILINEAR" : "NEAREST"}});
+                      dtype,
+                      {{attr::kMode, bilinear ? ResizeMode::kBilinear : ResizeMode::kNearest}});
 }
 
 // Where each output lies, in the arithmetic of TFLite's float32 and uint8 kernels.
@@ -116,7 +117,7 @@ Expr position_list(ops::Builder& builder, const std::vector<double>& positions, 
   return {builder, builder.integers(DType::kInt32, fixed)};
 }
 
-void lower_bilinear(Layer& layer) {
+void lower_bilinear(LayerLowering& layer) {
   const Axes axes = axes_of(layer);
   const Expr images = layer.input().value;
   const DType dtype = layer.input().file_dtype();
@@ -132,10 +133,10 @@ void lower_bilinear(Layer& layer) {
   const std::optional<Fraction> y = exact_fraction(axes[0], rows, most_bits),
                                 x = exact_fraction(axes[1], columns, most_bits);
   if (!y || !x || dtype == DType::kInt16) {
-    return layer.set_output(images.apply("BILINEAR_SAMPLE",
+    return layer.set_output(images.apply(Op::kBilinearSample,
                                          {position_list(layer.builder(), rows, is_fixed),
                                           position_list(layer.builder(), columns, is_fixed)},
-                                         images.dtype(), {{"ties_away", ties_away}}));
+                                         images.dtype(), {{attr::kTiesAway, ties_away}}));
   }
   const Expr sums = tosa_resize(images, axes, *y, *x, true);
   if (is_float(dtype)) return layer.set_output(sums);
@@ -165,7 +166,7 @@ std::optional<Fraction> repetition(const Axis& axis, const std::vector<int64_t>&
   return repeats ? std::optional(fraction) : std::nullopt;
 }
 
-void lower_nearest(Layer& layer) {
+void lower_nearest(LayerLowering& layer) {
   const Axes axes = axes_of(layer);
   const Expr images = layer.input().value;
   const std::vector<int64_t> rows = nearest_inputs(axes[0]), columns = nearest_inputs(axes[1]);

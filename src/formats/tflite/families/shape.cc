@@ -7,11 +7,11 @@ namespace assay::formats::tflite {
 namespace {
 
 // The shape in an input; if that is computed from data, the one that the file declares.
-Shape wanted_shape(const Layer& layer, size_t input) {
+Shape wanted_shape(const LayerLowering& layer, size_t input) {
   return layer.is_known(input) ? layer.integers(input) : layer.output().tensor().shape;
 }
 
-void lower_reshape(Layer& layer) {
+void lower_reshape(LayerLowering& layer) {
   const Expr input = layer.input().value;
   const bool has_shape_input = layer.has_input(1) && layer.input(1).value.rank() == 1;
   Shape shape = has_shape_input ? wanted_shape(layer, 1) : layer.list_option("new_shape");
@@ -21,7 +21,7 @@ void lower_reshape(Layer& layer) {
   layer.set_output(input.reshape(shape));
 }
 
-void lower_squeeze(Layer& layer) {
+void lower_squeeze(LayerLowering& layer) {
   const Expr input = layer.input().value;
   std::vector<int64_t> axes = layer.list_option("squeeze_dims");
   for (int64_t& axis : axes) axis = input.axis(axis);
@@ -34,34 +34,34 @@ void lower_squeeze(Layer& layer) {
   layer.set_output(input.reshape(shape));
 }
 
-void lower_expand_dims(Layer& layer) {
+void lower_expand_dims(LayerLowering& layer) {
   const Expr input = layer.input().value;
   layer.set_output(layer.is_known(1) ? input.insert_axis(layer.integers(1, 1)[0])
                                      : input.reshape(wanted_shape(layer, 1)));
 }
 
-void lower_shape(Layer& layer) {
+void lower_shape(LayerLowering& layer) {
   ops::Builder& builder = layer.builder();
   layer.set_output(
       {builder, builder.integers(layer.output().dtype(), layer.input().value.shape())});
 }
 
-void lower_broadcast_args(Layer& layer) {
+void lower_broadcast_args(LayerLowering& layer) {
   const Expr a = layer.input(0).value, b = layer.input(1).value;
   const int64_t rank = std::max(a.size(), b.size());
   const Expr first = a.pad(0, rank - a.size(), 0, 1), second = b.pad(0, rank - b.size(), 0, 1);
   layer.set_output(select(equal(first, first.like(1)), second, first));
 }
 
-void lower_broadcast_to(Layer& layer) {
+void lower_broadcast_to(LayerLowering& layer) {
   layer.set_output(layer.input().value.broadcast(wanted_shape(layer, 1)));
 }
 
-void lower_fill(Layer& layer) {
+void lower_fill(LayerLowering& layer) {
   layer.set_output(layer.input(1).value.reshape({}).broadcast(wanted_shape(layer, 0)));
 }
 
-void lower_zeros_like(Layer& layer) {
+void lower_zeros_like(LayerLowering& layer) {
   const Input input = layer.input();
   if (input.zero_point() != 0 && input.file_dtype() == DType::kInt8)
     layer.follows_fault("stores 0 whatever the zero point");
@@ -69,7 +69,7 @@ void lower_zeros_like(Layer& layer) {
                        .broadcast(input.value.shape()));
 }
 
-void lower_tile(Layer& layer) {
+void lower_tile(LayerLowering& layer) {
   const Expr input = layer.input().value;
   layer.set_output(input.tile(layer.integers(1, input.rank())));
 }

@@ -11,18 +11,18 @@ namespace {
 
 using graph::element_count;
 
-Expr progression(const Layer& layer, int64_t first, int64_t step, int64_t count) {
+Expr progression(const LayerLowering& layer, int64_t first, int64_t step, int64_t count) {
   layer.check_size({count});
   std::vector<int32_t> values(count);
   for (int64_t i = 0; i < count; ++i) values[i] = static_cast<int32_t>(first + i * step);
   return ops::constant(layer.builder(), DType::kInt32, std::move(values));
 }
 
-Expr indices_in(const Layer& layer, size_t input) {
+Expr indices_in(const LayerLowering& layer, size_t input) {
   return layer.input(input).value.cast(DType::kInt32);
 }
 
-void split_into(const Layer& layer, const Expr& input, int64_t axis, const Shape& sizes) {
+void split_into(const LayerLowering& layer, const Expr& input, int64_t axis, const Shape& sizes) {
   const int64_t total = std::accumulate(sizes.begin(), sizes.end(), int64_t{0}, checked_add);
   expect(total == input.dim(axis), "an axis of {} cannot be split into {}", input.dim(axis),
          graph::to_string(sizes));
@@ -31,14 +31,14 @@ void split_into(const Layer& layer, const Expr& input, int64_t axis, const Shape
     layer.set_output(input.slice(axis, start, sizes[i]), i);
 }
 
-void lower_split(Layer& layer) {
+void lower_split(LayerLowering& layer) {
   const Expr input = layer.input(1).value;
   const int64_t axis = layer.integers(0, 1)[0],
                 count = std::max<int64_t>(std::ssize(layer.op().outputs), 1);
   split_into(layer, input, axis, Shape(count, input.dim(axis) / count));
 }
 
-void lower_split_v(Layer& layer) {
+void lower_split_v(LayerLowering& layer) {
   const Expr input = layer.input().value;
   const int64_t axis = layer.integers(2, 1)[0];
   Shape sizes = layer.integers(1, std::ssize(layer.op().outputs));
@@ -48,7 +48,7 @@ void lower_split_v(Layer& layer) {
   split_into(layer, input, axis, sizes);
 }
 
-void lower_unpack(Layer& layer) {
+void lower_unpack(LayerLowering& layer) {
   const Expr input = layer.input().value;
   const int axis = input.axis(layer.option("axis"));
   Shape shape = input.shape();
@@ -57,7 +57,7 @@ void lower_unpack(Layer& layer) {
     layer.set_output(input.slice(axis, i, 1).reshape(shape), i);
 }
 
-void lower_slice(Layer& layer) {
+void lower_slice(LayerLowering& layer) {
   Expr value = layer.input().value;
   const int rank = value.rank();
   const Shape& declared = layer.output().tensor().shape;
@@ -89,7 +89,7 @@ struct Stride {
 // The entries of a STRIDED_SLICE, each of which stands for an axis, a new axis or an ellipsis.
 class StrideList {
  public:
-  explicit StrideList(const Layer& layer)
+  explicit StrideList(const LayerLowering& layer)
       : layer_(layer),
         begin_(layer.integers(1)),
         end_(layer.integers(2, size())),
@@ -129,13 +129,13 @@ class StrideList {
   }
 
  private:
-  const Layer& layer_;
+  const LayerLowering& layer_;
   Shape begin_;
   Shape end_;
   Shape steps_;
 };
 
-void lower_strided_slice(Layer& layer) {
+void lower_strided_slice(LayerLowering& layer) {
   Expr value = layer.input().value;
   const Shape whole = value.shape();
   if (value.rank() > 4 || layer.option("ellipsis_mask") != 0 ||
@@ -164,7 +164,7 @@ void lower_strided_slice(Layer& layer) {
   layer.set_output(value.slice(start, size).reshape(shape));
 }
 
-void lower_gather(Layer& layer) {
+void lower_gather(LayerLowering& layer) {
   const Expr values = layer.input().value, indices = indices_in(layer, 1);
   const int axis = values.axis(layer.option("axis"));
   const int64_t stated = layer.option("batch_dims"),
@@ -175,7 +175,7 @@ void lower_gather(Layer& layer) {
   layer.set_output(values.gather(axis, indices, static_cast<int>(batch_axes)));
 }
 
-void lower_gather_nd(Layer& layer) {
+void lower_gather_nd(LayerLowering& layer) {
   const Expr values = layer.input().value, coordinates = indices_in(layer, 1);
   const int64_t depth = coordinates.dim(-1);
   expect(depth <= values.rank(), "an index has {} coordinates, but the input has rank {}", depth,
@@ -191,11 +191,11 @@ void lower_gather_nd(Layer& layer) {
   rows.insert(rows.end(), whole.begin() + depth, whole.end());
   positions.pop_back();
   const Expr offsets = (coordinates * ops::constant(layer.builder(), DType::kInt32, strides))
-                           .reduce("REDUCE_SUM", -1);
+                           .reduce(Op::kReduceSum, -1);
   layer.set_output(values.reshape(rows).gather(0, offsets.reshape(positions)));
 }
 
-void lower_embedding_lookup(Layer& layer) {
+void lower_embedding_lookup(LayerLowering& layer) {
   const Input table = layer.input(1);
   const Expr indices = indices_in(layer, 0);
   if (!is_float(layer.output().dtype())) return layer.set_output(table.value.gather(0, indices));
@@ -206,7 +206,7 @@ void lower_embedding_lookup(Layer& layer) {
 }
 
 // The start is clamped so that the update fits.
-void lower_dynamic_update_slice(Layer& layer) {
+void lower_dynamic_update_slice(LayerLowering& layer) {
   const Expr whole = layer.input(0).value, update = layer.input(1).value,
              start = layer.input(2).value;
   expect_rank(layer.input(1), whole.rank());
@@ -220,10 +220,10 @@ void lower_dynamic_update_slice(Layer& layer) {
     offsets = offsets.insert_axis(-1) * static_cast<double>(whole.dim(axis)) +
               (first + progression(layer, 0, 1, update.dim(axis)));
   }
-  layer.set_output(
-      whole.reshape({1, -1, 1})
-          .apply("SCATTER", {offsets.reshape({1, -1}), update.reshape({1, -1, 1})}, whole.dtype())
-          .reshape(whole.shape()));
+  layer.set_output(whole.reshape({1, -1, 1})
+                       .apply(Op::kScatter, {offsets.reshape({1, -1}), update.reshape({1, -1, 1})},
+                              whole.dtype())
+                       .reshape(whole.shape()));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 enum Slot { kInput, kFeatureWeights, kTimeWeights, kBias, kState };
 
 // Shifts this run's features into the state, and returns that as [batch, filters, memory].
-Expr remember(const Layer& layer, const Expr& features) {
+Expr remember(const LayerLowering& layer, const Expr& features) {
   const Expr weights = layer.input(kTimeWeights).value;
   const int64_t batch = features.dim(0), filters = weights.dim(0), memory = weights.dim(1);
   const int index = layer.input_index(kState);
@@ -23,18 +23,19 @@ Expr remember(const Layer& layer, const Expr& features) {
   return state;
 }
 
-Expr sum_units(const Layer& layer, const Expr& products) {
+Expr sum_units(const LayerLowering& layer, const Expr& products) {
   const int64_t rank = layer.option("rank"), filters = products.dim(1);
   expect(rank > 0 && filters % rank == 0, "rank must divide the {} filters, but is {}", filters,
          rank);
   const Shape shape = {products.dim(0), filters / rank};
   const Expr sums = products.reshape({shape[0], shape[1], rank * products.dim(2)})
-                        .reduce("REDUCE_SUM", 2)
+                        .reduce(Op::kReduceSum, 2)
                         .reshape(shape);
   return layer.has_input(kBias) ? sums + layer.input(kBias).value : sums;
 }
 
-void lower_integer(Layer& layer, const Input& input, const Input& weights, const Input& time) {
+void lower_integer(LayerLowering& layer, const Input& input, const Input& weights,
+                   const Input& time) {
   const Encoding state(layer.scope().tensor(layer.input_index(kState))), output = layer.output();
   if (state.dtype() == DType::kInt8 || layer.activation() != Activation::kRelu) {
     layer.refused_by(Oracle::kLitert, "int8 state, or integers without RELU");
@@ -58,7 +59,7 @@ void lower_integer(Layer& layer, const Input& input, const Input& weights, const
   layer.set_output(clamp(result, layer.stated().output_range.value_or(output.range())));
 }
 
-void lower_svdf(Layer& layer) {
+void lower_svdf(LayerLowering& layer) {
   const Input input = layer.input(kInput), weights = layer.input(kFeatureWeights),
               time = layer.input(kTimeWeights);
   for (const Input& matrix : {input, weights, time}) expect_rank(matrix, 2);

@@ -1,0 +1,143 @@
+// Steps for convolutions and matrix products.
+#include "kernels/conv/convolution.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/cpu/steps/elements.h"
+#include "backends/cpu/steps/geometry.h"
+#include "backends/cpu/steps/product_stages.h"
+#include "backends/cpu/steps/selectors.h"
+#include "kernels/conv/matmul.h"
+#include "kernels/conv/transposed.h"
+#include "ops/families/convolution.h"
+#include "ops/operator.h"
+#include "ops/validate.h"
+
+namespace assay::cpu {
+namespace {
+
+using kernels::ConvGeometry;
+using kernels::Convolution;
+using kernels::Element;
+using kernels::WeightLayout;
+
+// All these operators take the input and the weights first, and the two zero points last.
+constexpr size_t kInput = 0;
+constexpr size_t kWeights = 1;
+constexpr size_t kBias = 2;
+
+// Empty unless it is a constant that the operator allows.
+std::optional<int32_t> zero_point_of(const ops::Operand& operand) {
+  if (!operand.known()) return std::nullopt;
+  const double value = operand.real(0);
+  if (value != 0 && operand.dtype() != DType::kInt8) return std::nullopt;
+  return static_cast<int32_t>(value);
+}
+
+// All but the geometry, the layout and the bias. Empty where no kernel has the types.
+std::optional<Convolution> describe_operands(const Selection& selection, const graph::Node& node) {
+  const auto input = storage_of(selection.type(node.inputs[kInput]));
+  const auto output = storage_of(selection.type(node.outputs[0]));
+  const auto input_zp = zero_point_of(selection.operand(node.inputs.end()[-2]));
+  const auto weight_zp = zero_point_of(selection.operand(node.inputs.back()));
+  if (!input || !output || !input_zp || !weight_zp) return std::nullopt;
+  Convolution problem{
+      .input = *input,
+      .output = *output,
+      .weights = selection.value(node.inputs[kWeights]).data.data(),
+      .input_zero_point = *input_zp,
+      .weight_zero_point = *weight_zp,
+      .sum_bits = *output == Element::kInt64 ? 48 : 32,
+      .local_bound = node.attributes.get(attr::kLocalBound),
+      .threads = selection.threads(),
+      .other_weight_bytes = selection.constant_bytes() -
+                            static_cast<int64_t>(selection.type(node.inputs[kWeights]).bytes()),
+      .shelf = selection.shelf_of(node.inputs[kWeights])};
+  if (storage_of(selection.type(node.inputs[kWeights])) != problem.weight() ||
+      std::any_of(node.inputs.begin(), node.inputs.end(),
+                  [&](graph::ValueId id) { return selection.type(id).size() == 0; }) ||
+      selection.type(node.outputs[0]).size() == 0) {
+    return std::nullopt;
+  }
+  return problem;
+}
+
+// A bias that comes at run time is packed with the weights, so then they do too.
+void describe_bias(const ops::Operand& bias, Convolution& problem) {
+  if (!bias.known()) {
+    problem.run_time_bias = {problem.output, bias.size() > 1};
+    problem.weights = nullptr;
+    return;
+  }
+  for (int64_t channel = 0; channel < problem.geometry.output_channels(); ++channel) {
+    problem.bias.push_back(bias.real(bias.size() == 1 ? 0 : channel));
+  }
+}
+
+fusion::Group start_step(const Selection& selection, int index, const Convolution& problem) {
+  const graph::Node& node = selection.node(index);
+  fusion::Group step = selection.on_first_input(index);
+  if (problem.weights == nullptr) step.inputs.push_back(node.inputs[kWeights]);
+  if (problem.run_time_bias) step.inputs.push_back(node.inputs[kBias]);
+  return step;
+}
+
+ConvGeometry transposed_geometry(const ops::Site& site) {
+  const ops::Operand& input = site.input(kInput);
+  const ops::Operand& weights = site.input(kWeights);
+  ConvGeometry geometry{.batch = input.dim(0), .inputs = input.dim(3), .outputs = weights.dim(0)};
+  for (int i = 1; i < 3; ++i) {
+    geometry.axes[i] = {.input = input.dim(i),
+                        .output = site.output_type().shape[i],
+                        .kernel = weights.dim(i),
+                        .stride = site.attributes().get(attr::kStride)[i - 1],
+                        .padding = -site.attributes().get(attr::kOutPad)[2 * i - 2]};
+  }
+  return geometry;
+}
+
+}  // namespace
+
+std::optional<Step> select_convolution(const Selection& selection, int index) {
+  const graph::Node& node = selection.node(index);
+  if (!ops::has_trait(node.op, ops::kConvolution)) return std::nullopt;
+  const bool transposed = node.op == Op::kTransposeConv2d;
+  const bool depthwise = node.op == Op::kDepthwiseConv2d;
+  std::optional<Convolution> problem = describe_operands(selection, node);
+  const std::vector<ops::Operand> inputs = ops::constant_operands(selection.graph(), node);
+  if (!problem) return std::nullopt;
+
+  const ops::Site site(selection.graph(), node, inputs);
+  const ConvGeometry geometry =
+      transposed ? transposed_geometry(site) : kernel_geometry(ops::convolution_geometry(site));
+  problem->geometry = geometry;
+  problem->layout =
+      depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);
+  describe_bias(inputs[kBias], *problem);
+  fusion::Group step = start_step(selection, index, *problem);
+  const fusion::Product product = fusion::match_product(selection, index);
+  const bool is_finished = take_finish(selection, product, *problem, step);
+  if (transposed) return step_of(step, make_transposed_convolution(*problem));
+  if (product.crop) take_crop(selection, *product.crop, problem->geometry, step);
+  if (product.residual && is_finished) take_residual(selection, *product.residual, *problem, step);
+  return step_of(step, make_convolution(std::move(*problem)));
+}
+
+std::optional<Step> select_matmul(const Selection& selection, int index) {
+  const graph::Node& node = selection.node(index);
+  if (node.op != Op::kMatmul && node.op != Op::kMatmulT) return std::nullopt;
+  std::optional<Convolution> problem = describe_operands(selection, node);
+  if (!problem) return std::nullopt;
+
+  const std::optional<ConvGeometry> geometry = product_geometry(selection.graph(), node);
+  if (!geometry) return std::nullopt;
+  problem->geometry = *geometry;
+  problem->layout = node.op == Op::kMatmul ? WeightLayout::outputs_last(problem->geometry)
+                                           : WeightLayout::outputs_first(problem->geometry);
+  fusion::Group step = start_step(selection, index, *problem);
+  take_finish(selection, fusion::match_product(selection, index), *problem, step);
+  return step_of(step, make_matmul(std::move(*problem)));
+}
+
+}  // namespace assay::cpu

@@ -1,0 +1,186 @@
+// Convolution as a matrix product whose rows are read straight from the staged strip.
+#include <algorithm>
+#include <vector>
+
+#include "base/sizes.h"
+#include "kernels/conv/strips/strip_input.h"
+#include "kernels/conv/strips/window_runs.h"
+#include "kernels/conv/variants/strip_kernel.h"
+
+namespace assay::kernels::conv {
+namespace {
+
+// A padded tap can be left out where it adds nothing to the sums.
+bool skips_padding(const Convolution& problem, Form form) {
+  const ConvGeometry& geometry = problem.geometry;
+  return geometry.height().reads_padding() && geometry.depth().kernel == 1 && !is_light(form) &&
+         !has_excess(form, problem.weight_zero_point) &&
+         staging_offset(problem, form) == problem.input_zero_point;
+}
+
+int64_t weight_bytes(const ConvGeometry& geometry, Form form) {
+  const int64_t channels = geometry.groups * round_up(geometry.outputs, multiplier_for(form).lanes);
+  return channels * geometry.taps() * geometry.inputs * weight_bytes_per_word(form) /
+         values_per_word(form);
+}
+
+// Every strip reads all weights, so heavy weights call for tall strips.
+Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+  const ConvGeometry& geometry = problem.geometry;
+  const int64_t pixel_bytes = geometry.input_channels() * value_bytes(variant.form);
+  const int64_t row_bytes =
+      staged_row_bytes(geometry, variant.form) +
+      geometry.width().output * geometry.output_channels() * bytes_of(problem.output) / 4;
+  const int64_t weights = weight_bytes(geometry, variant.form);
+  const int64_t budget = std::clamp<int64_t>(weights, 16 << 10, 128 << 10);
+  const int64_t least_rows = divide_up(4 * kTileMultiple, geometry.width().output);
+  return {.rows = std::max(budget / row_bytes, std::min(least_rows, (4 << 20) / row_bytes)),
+          .row_multiple = geometry.width().output == 1 && row_bytes < 1 << 18 ? kTileMultiple : 1,
+          .cycles = *estimate_direct(problem, variant),
+          .split_panels = weights > geometry.input_pixels() * pixel_bytes};
+}
+
+Upcoming take_lines(std::span<const std::byte>& rest, int64_t lines) {
+  const Upcoming upcoming{rest.empty() ? nullptr : rest.data(), kAlignment};
+  rest = rest.subspan(std::min(rest.size(), lines * kAlignment));
+  return upcoming;
+}
+
+class DirectKernel final : public StripKernel {
+ public:
+  DirectKernel(const Convolution& problem, const Variant& variant, const Multiplier& multiplier)
+      : StripKernel(
+            problem, variant,
+            make_panels(problem.geometry.groups, problem.geometry.outputs, multiplier.lanes),
+            wishes_for(problem, variant)),
+        multiplier_(multiplier),
+        input_(problem, variant.form, schedule_.strip_rows(), scratch_),
+        runs_(problem, variant.form, input_.window()),
+        weight_zero_point_(problem.weight_zero_point),
+        sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
+        excess_at_(scratch_.add(
+            has_excess() ? std::ssize(input_.windows(schedule_.strip_rows())) * kWordBytes : 0)) {
+    weights_ = share_panel_weights(problem, variant.form, runs_.take_order(), schedule_.panels(),
+                                   std::to_integer<int32_t>(input_.padding()));
+    const ConvAxis& height = geometry_.height();
+    for (int64_t row = 0; row < height.output; row += schedule_.strip_rows()) {
+      const int64_t rows = std::min(schedule_.strip_rows(), height.output - row);
+      chunks_.push_back(runs_.chunks(row, rows, skips_padding(problem, variant.form)));
+    }
+    for (const Panel& panel : schedule_.panels()) {
+      repeats_.push_back(runs_.offsets_of(weights_->repeated_words(panel)));
+      packed_.push_back({weights_->offset(panel), panel.vectors, repeats_.back()});
+    }
+  }
+
+ private:
+  bool has_excess() const { return conv::has_excess(variant_.form, weight_zero_point_); }
+
+  // The sums of many panels are finished at once, in the room of a chunk's pixels.
+  void run_pixel(const Task& task, const std::byte* weights, Product& product) const {
+    product.initial = weights;
+    product.sums = task.scratch + sums_at_;
+    product.sums_pitch = schedule_.panels().front().lanes * kWordBytes;
+    for (std::span<const Panel> rest = task.panels; !rest.empty();) {
+      const std::span<const Panel> panels = rest.first(std::min<size_t>(rest.size(), kChunkPixels));
+      multiplier_.multiply_panels(product, {&packed_[panels.front().index], panels.size()});
+      output_.finish_pixel(panels, product.sums, task.output);
+      rest = rest.subspan(panels.size());
+    }
+  }
+
+  void run_task(const Task& task, const std::byte* weights) const override {
+    const std::byte* input = input_.read(task);
+    const std::span<const int32_t> windows = input_.windows(task.rows);
+    const std::span<const Segment> segments = runs_.segments();
+    auto* excess = has_excess() ? reinterpret_cast<int32_t*>(task.scratch + excess_at_) : nullptr;
+    Product product{.input = input, .windows = windows, .segments = segments, .excess = excess};
+    if (excess != nullptr) multiplier_.find_excess(product, weight_zero_point_, excess);
+
+    if (windows.size() == 1 && geometry_.groups == 1) {
+      return run_pixel(task, weights, product);
+    }
+    std::span<const std::byte> rows_after = input_.rows_after(task);
+    for (const Panel& panel : task.panels) {
+      if (geometry_.groups > 1) {
+        product.input = input + panel.channel / geometry_.outputs * geometry_.inputs *
+                                    value_bytes(variant_.form);
+      }
+      product.initial = weights_->initial(weights, panel);
+      product.repeats = repeats_[panel.index];
+      for (const Chunk& chunk : chunks_[task.strip]) {
+        const Block output = output_.output_at(task.output, chunk.first_pixel, panel);
+        const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
+        product.windows = windows.subspan(chunk.first_pixel, chunk.pixels);
+        product.segments = segments.first(chunk.end_segment).subspan(chunk.first_segment);
+        if (excess != nullptr) product.excess = excess + chunk.first_pixel;
+        product.sums = sums.data;
+        product.sums_pitch = sums.pitch;
+        product.inputs_to_come = take_lines(rows_after, chunk.pixels);
+        const bool starts_line =
+            reinterpret_cast<uintptr_t>(output.data) % kAlignment < output_.panel_bytes(panel);
+        product.outputs_to_come = starts_line ? Upcoming{output.data, output.pitch} : Upcoming{};
+        product.weights = weights_->weights(weights, panel, runs_.first_word(chunk.first_segment));
+        multiplier_.multiply[panel.vectors - 1](product);
+        output_.finish(panel, sums, chunk.pixels, output);
+        schedule_.poll();
+      }
+    }
+  }
+
+  Multiplier multiplier_;
+  StripInput input_;
+  WindowRuns runs_;
+  std::vector<std::vector<Chunk>> chunks_;     // Of each strip.
+  std::vector<std::vector<int32_t>> repeats_;  // Of each panel.
+  std::vector<PackedPanel> packed_;
+  int32_t weight_zero_point_;
+  int64_t sums_at_;
+  int64_t excess_at_;
+};
+
+bool applies(const Convolution& problem, Form form) {
+  const bool from_bytes = problem.input == Element::kInt8;
+  const bool one_group = problem.geometry.groups == 1;
+  if (is_light(form)) return from_bytes && one_group && problem.weights != nullptr;
+  if (has_excess(form, problem.weight_zero_point)) return from_bytes && one_group;
+  if (form == Form::kQuads) return from_bytes;
+  return form != Form::kNarrowPairs || problem.weight_zero_point == 0;
+}
+
+}  // namespace
+
+Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
+  const ConvGeometry& geometry = problem.geometry;
+  const Form form = variant.form;
+  if (!applies(problem, form)) return std::nullopt;
+  const Multiplier multiplier = multiplier_for(form);
+  const WindowSize size(geometry, form);
+  auto words = static_cast<double>(size.words);
+  if (skips_padding(problem, form)) {
+    const ConvAxis& height = geometry.height();
+    words *= 1 - std::clamp(static_cast<double>(height.padding) / (height.kernel * height.output),
+                            0.0, 0.5);
+  }
+  // A repeat is slower than a step in a row, and has weights of its own.
+  const double repeats = is_light(form) ? estimate_repeats(problem, 2 * multiplier.lanes, form) : 0;
+  words *= 1 + 1.3 * repeats;
+  const auto vectors =
+      static_cast<double>(geometry.groups * divide_up(geometry.outputs, multiplier.lanes));
+
+  double per_pixel = vectors * (words * multiplier.cycles + 4);
+  if (has_excess(form, problem.weight_zero_point))
+    per_pixel += (form == Form::kQuads ? 1 : 3) * vectors + words / multiplier.lanes +
+                 3.0 * size.segments + 4;
+  // Widening narrow weights is felt only where few pixels share them.
+  const double widening = form == Form::kNarrowPairs ? vectors * words * 0.4 : 0;
+  return per_pixel * geometry.output_pixels() + widening +
+         weight_traffic(problem, (1 + repeats) * static_cast<double>(weight_bytes(geometry, form)));
+}
+
+std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant) {
+  if (!sums_fit_32_bits(problem)) return nullptr;
+  return std::make_unique<DirectKernel>(problem, variant, multiplier_for(variant.form));
+}
+
+}  // namespace assay::kernels::conv

@@ -1,0 +1,37 @@
+#include "ops/bounding.h"
+
+#include "ops/signature.h"
+
+namespace assay::ops {
+namespace {
+
+bool knows_parameters(const Site& site) {
+  const Signature& signature = signature_of(site.node().op);
+  for (size_t i = 0; i < site.inputs().size(); ++i) {
+    if (!site.input(i).known() && signature.input(i, site.inputs().size()).is_const) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Interval Bounding::fit(const Interval& values, int bits) {
+  const Interval room = Interval::of_bits(bits);
+  if (values.lies_in(room)) return values;
+  if (!graph().reports_overflow()) return room;
+  is_proven_ = false;
+  return values.clamped(room);
+}
+
+NodeRange bound_node(const Site& site, InputRanges ranges) {
+  const Interval any = Interval::of(site.output_type().dtype);
+  const auto rule = operator_of(site.node().op).range;
+  if (rule == nullptr || !knows_parameters(site)) return {any};
+  Bounding node(site, ranges);
+  const Interval values = rule(node);
+  // An integer keeps its low bits as it is stored.
+  const bool is_exact = !is_float(site.output_type().dtype) && values.lies_in(any);
+  return {is_exact ? values : any, node.is_proven()};
+}
+
+}  // namespace assay::ops

@@ -1,0 +1,57 @@
+#include "passes/value_ranges.h"
+
+#include "ops/bounding.h"
+#include "ops/validate.h"
+
+namespace assay::passes {
+namespace {
+
+using ops::Interval;
+
+// A larger constant is taken to fill its type. The rules of products read their weights themselves.
+constexpr int64_t kMostMeasuredElements = 1 << 16;
+
+}  // namespace
+
+ValueRanges::ValueRanges(const graph::Graph& graph) : graph_(graph) {
+  ranges_.reserve(graph.values.size());
+  for (const graph::Value& value : graph.values) ranges_.push_back(Interval::of(value.type.dtype));
+  for (const graph::Subgraph& subgraph : graph.subgraphs) {
+    std::vector<bool>& proven = proven_.emplace_back(subgraph.nodes.size());
+    for (size_t index = 0; index < subgraph.nodes.size(); ++index) {
+      const graph::Node& node = subgraph.nodes[index];
+      if (ops::has_effects(node)) continue;
+      const std::vector<ops::Operand> inputs = ops::constant_operands(graph, node);
+      const ops::NodeRange range = ops::bound_node(
+          {graph, node, inputs}, [&](size_t input) { return of(node.inputs[input]); });
+      ranges_[node.outputs[0]] = range.values;
+      proven[index] = range.is_proven;
+    }
+  }
+}
+
+Interval ValueRanges::of(graph::ValueId value) const {
+  const ops::Operand constant(graph_.values[value].type, graph_.values[value].data.data());
+  if (!constant.known() || constant.is_float() || constant.size() == 0 ||
+      constant.size() > kMostMeasuredElements) {
+    return ranges_[value];
+  }
+  ops::Extent extent;
+  for (int64_t i = 0; i < constant.size(); ++i)
+    extent.include(constant.integer(i), constant.integer(i));
+  return extent.interval();
+}
+
+void mark_checked_nodes(graph::Graph& graph) {
+  const ValueRanges ranges(graph);
+  for (size_t subgraph = 0; subgraph < graph.subgraphs.size(); ++subgraph) {
+    std::vector<graph::Node>& nodes = graph.subgraphs[subgraph].nodes;
+    for (size_t index = 0; index < nodes.size(); ++index) {
+      // A node with effects runs its reference loop in any case.
+      nodes[index].is_checked =
+          !ranges.is_proven(subgraph, index) && !ops::has_effects(nodes[index]);
+    }
+  }
+}
+
+}  // namespace assay::passes

@@ -1,0 +1,30 @@
+// The values that each integer tensor can hold, whatever the inputs, and what that proves.
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.h"
+#include "ops/interval.h"
+
+namespace assay::passes {
+
+class ValueRanges {
+ public:
+  /// Bounds a checked graph, which must outlive it, from its types, weights and clamps.
+  explicit ValueRanges(const graph::Graph& graph);
+
+  ops::Interval of(graph::ValueId value) const;
+
+  /// Whether no REQUIRE of a node can fail. It is false of every node with effects.
+  bool is_proven(size_t subgraph, size_t node) const { return proven_[subgraph][node]; }
+
+ private:
+  const graph::Graph& graph_;
+  std::vector<ops::Interval> ranges_;
+  std::vector<std::vector<bool>> proven_;
+};
+
+/// Sets Node::is_checked where the ranges leave a REQUIRE open.
+void mark_checked_nodes(graph::Graph& graph);
+
+}  // namespace assay::passes

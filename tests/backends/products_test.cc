@@ -1,0 +1,195 @@
+// Convolutions and matrix products run on kernels, together with the nodes that they absorb.
+// Floats here are multiples of 1/8, whose sums are exact in any order.
+#include <gtest/gtest.h>
+
+#include "backends/both_engines.h"
+#include "kernels/conv/convolution.h"
+
+namespace assay {
+namespace {
+
+using graph::ValueId;
+using testing::expect_engines_agree;
+using testing::KernelCounts;
+using testing::RandomGraph;
+using Integers = std::vector<int64_t>;
+using enum DType;
+
+struct Types {
+  DType input;
+  DType weight;
+  DType sum;
+};
+
+constexpr Types kBytes = {kInt8, kInt8, kInt32};
+constexpr Types kWide = {kInt16, kInt8, kInt48};
+constexpr Types kFloats = {kFloat32, kFloat32, kFloat32};
+
+ValueId zero_point(RandomGraph& g, DType dtype) {
+  return is_float(dtype) ? g.builder.real(dtype, 0)
+                         : g.constant(dtype, {1}, dtype == kInt8 ? 128 : 0);
+}
+
+ValueId weights(RandomGraph& g, DType dtype, const Shape& shape) {
+  return g.random.one_in(3) ? g.input(dtype, shape) : g.constant(dtype, shape);
+}
+
+ValueId convolve(RandomGraph& g, Op op, Types types, ValueId x, const Shape& kernel,
+                 graph::Attributes attributes) {
+  attributes.set(attr::kAccType, types.sum);
+  attributes.set(attr::kLocalBound, int64_t{1});
+  const Shape biases = {g.random.pick<int64_t>({1, kernel[0]})};
+  const ValueId bias =
+      types.sum == kInt48 ? g.constant(types.sum, biases) : weights(g, types.sum, biases);
+  return g.builder.add(op,
+                       {x, weights(g, types.weight, kernel), bias, zero_point(g, types.input),
+                        zero_point(g, types.weight)},
+                       types.sum, attributes);
+}
+
+// A RESHAPE at times, a RESCALE to any type if the sums are integers, and a CLAMP.
+ValueId add_tail(RandomGraph& g, ValueId sums) {
+  ops::Builder& b = g.builder;
+  const int64_t channels = b.shape(sums).back();
+  if (g.random.one_in(2)) sums = b.reshape(sums, {b.type(sums).size() / channels, channels});
+  if (is_float(b.dtype(sums))) return b.clamp(sums, -3, 6);
+  const DType dtype = g.random.pick({kInt8, kInt16, kInt32});
+  ops::RescaleSpec spec{.scales = std::vector<Scale>(g.random.pick<int64_t>({1, channels})),
+                        .scale32 = b.dtype(sums) == kInt32};
+  for (Scale& scale : spec.scales) {
+    scale = g.scale(-10);
+    if (!spec.scale32) scale = {scale.multiplier >> 16, scale.shift - 16};
+  }
+  const ValueId result = b.rescale(sums, dtype, spec);
+  return dtype == kInt32 ? result : g.clamp(result);
+}
+
+// Expects nothing but steps of the convolution kernels.
+void expect_only_convolutions(const KernelCounts& counts) {
+  EXPECT_FALSE(counts.kernels().empty());
+  for (const std::string& kernel : counts.kernels()) {
+    const auto is_used = [&name = kernel](std::string_view variant) {
+      return name.ends_with(variant);
+    };
+    EXPECT_TRUE(std::ranges::any_of(kernels::convolution_variants(), is_used)) << kernel;
+  }
+}
+
+void check(FunctionRef<ValueId(RandomGraph&)> build) {
+  expect_only_convolutions(
+      expect_engines_agree(60, [&](RandomGraph& g) { return add_tail(g, build(g)); }));
+}
+
+// Few pixels and many channels make threads share a strip.
+ValueId add_residual(RandomGraph& g) {
+  ops::Builder& b = g.builder;
+  const Types types = g.random.pick({kBytes, kFloats});
+  const bool heavy = g.random.one_in(5);
+  const int64_t size = heavy ? 4 : g.random.between(1, 20);
+  const int64_t channels = heavy ? 160 : g.random.between(1, 40);
+  const ValueId x = g.input(types.input, {g.random.between(1, 2), size, size, channels});
+  ValueId y = convolve(g, Op::kConv2d, types, x, {channels, 1, 3, channels},
+                       {{attr::kPad, Integers{0, 0, 1, 1}},
+                        {attr::kStride, Integers{1, 1}},
+                        {attr::kDilation, Integers{1, 1}}});
+  const bool ours_first = g.random.one_in(2);
+  if (types.input == kFloat32) {
+    y = b.add(Op::kAdd, {ours_first ? y : x, ours_first ? x : y}, kFloat32);
+    return g.random.one_in(2) ? y : b.clamp(y, -3, 6);
+  }
+  y = g.clamp(b.rescale(y, kInt8, {.scales = {g.scale(-10)}}));
+  const auto widen = [&](ValueId term) {
+    const ValueId wide = b.rescale(
+        term, kInt32, {.scales = {{1 << 30, 10}}, .input_zp = g.random.between(-128, 127)});
+    return b.rescale(wide, kInt32, {.scales = {g.scale(-2)}});
+  };
+  const ValueId sum = b.add(g.random.pick({Op::kAdd, Op::kSub}),
+                            {widen(ours_first ? y : x), widen(ours_first ? x : y)}, kInt32);
+  return g.clamp(b.rescale(sum, kInt8, {.scales = {g.scale(-19)}}));
+}
+
+TEST(Products, TakeInAResidualAddition) {
+  expect_only_convolutions(
+      expect_engines_agree(80, [](RandomGraph& g) { return add_residual(g); }));
+}
+
+TEST(Products, ThreeDimensions) {
+  check([](RandomGraph& g) {
+    const Types types = g.random.pick({kBytes, kWide, kFloats});
+    const ValueId x = g.input(types.input, {2, 3, 4, 5, 3});
+    return convolve(g, Op::kConv3d, types, x, {g.random.between(1, 20), 2, 3, 2, 3},
+                    {{attr::kPad, g.random.values<int64_t>(6, 0, 2)},
+                     {attr::kStride, Integers{1, 1, 1}},
+                     {attr::kDilation, Integers{2, 1, 3}}});
+  });
+}
+
+TEST(Products, Transposed) {
+  check([](RandomGraph& g) {
+    const Types types = g.random.pick({kBytes, kWide, kFloats});
+    const ValueId x = g.input(types.input, {2, 4, 5, 7});
+    return convolve(g, Op::kTransposeConv2d, types, x, {g.random.between(1, 20), 3, 2, 7},
+                    {{attr::kOutPad, g.random.values<int64_t>(4, -1, 2)},
+                     {attr::kStride, g.random.values<int64_t>(2, 1, 3)}});
+  });
+}
+
+TEST(Products, Matrices) {
+  check([](RandomGraph& g) {
+    const Types types = g.random.pick({kBytes, kFloats});
+    const Shape size = g.shape(4, 20);
+    return g.builder.add(Op::kMatmul,
+                         {g.input(types.input, {size[0], size[1], size[2]}),
+                          weights(g, types.weight, {size[0], size[2], size[3]}),
+                          zero_point(g, types.input), zero_point(g, types.weight)},
+                         types.sum);
+  });
+}
+
+ValueId convolve_crop(RandomGraph& g, const Integers& pad) {
+  const ValueId crop = g.builder.slice(g.input(kInt8, {1, 8, 9, 5}), {0, 1, 0, 0}, {1, 7, 6, 5});
+  return convolve(
+      g, Op::kConv2d, kBytes, crop, {9, 2, 2, 5},
+      {{attr::kPad, pad}, {attr::kStride, Integers{1, 1}}, {attr::kDilation, Integers{1, 1}}});
+}
+
+TEST(Products, ReadThroughACropUnlessItBordersOnPadding) {
+  check([](RandomGraph& g) { return convolve_crop(g, {0, 1, 1, 0}); });
+  for (const Integers& pad : {Integers{1, 0, 0, 0}, Integers{0, 0, 0, 1}}) {
+    const KernelCounts counts =
+        expect_engines_agree(1, [&](RandomGraph& g) { return convolve_crop(g, pad); });
+    EXPECT_GT(counts.fewest("strided_copy"), 0);
+  }
+}
+
+TEST(Products, LayersWithTheSameWeightsKeepTheirOwnParameters) {
+  expect_engines_agree(60, [](RandomGraph& g) {
+    ops::Builder& b = g.builder;
+    const ValueId shared = g.constant(kInt8, {1, 24, 24});
+    ValueId x = g.input(kInt8, {1, 3, 24});
+    for (int step = 0; step < 8; ++step) {
+      const ValueId zero = b.integer(kInt8, g.random.one_in(5) ? 9 : 0);
+      x = b.add(g.random.one_in(5) ? Op::kMatmulT : Op::kMatmul, {x, shared, zero, zero}, kInt32);
+      x = b.rescale(x, kInt8, {.scales = {{1 << 30, g.random.one_in(5) ? 38 : 39}}});
+    }
+    return x;
+  });
+}
+
+TEST(Products, WideSumsThatAreOnlyNarrowedNeedNoStepForIt) {
+  const KernelCounts counts = expect_engines_agree(40, [](RandomGraph& g) {
+    const int64_t channels = g.random.between(1, 600);
+    const ValueId sums = convolve(g, Op::kConv2d, kWide, g.input(kInt16, {1, 3, 2, channels}, 255),
+                                  {9, 1, 1, channels},
+                                  {{attr::kPad, Integers(4, 0)},
+                                   {attr::kStride, Integers(2, 1)},
+                                   {attr::kDilation, Integers(2, 1)}});
+    const ValueId narrow =
+        g.builder.rescale(sums, kInt32, {.scales = {{1 << 14, 14}}, .scale32 = false});
+    return g.rescale(g.sometimes_output(narrow), kInt16, -6);
+  });
+  EXPECT_EQ(counts.most("wide_rescale"), 0);
+}
+
+}  // namespace
+}  // namespace assay
