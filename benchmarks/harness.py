@@ -103,6 +103,12 @@ def best_times(
     return best
 
 
+def status_bytes(field: str) -> int:
+    """A figure of this process's memory, such as VmRSS."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
+
+
 def print_machine() -> None:
     import assay
 

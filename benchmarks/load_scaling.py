@@ -31,7 +31,10 @@ def write_tosa(path: Path, count: int, reach: int) -> None:
 
 
 def write_tflite(path: Path, count: int, width: int) -> None:
-    """A chain of int8 FULLY_CONNECTED layers, each with `width` squared weights of its own."""
+    """A chain of int8 FULLY_CONNECTED layers, each with `width` squared weights of its own.
+
+    The number of rows is open.
+    """
     import flatbuffers
     import numpy as np
     from ai_edge_litert import schema_py_generated as schema
@@ -46,7 +49,9 @@ def write_tflite(path: Path, count: int, width: int) -> None:
         tensor.type, tensor.shape = schema.TensorType.INT8, [rows, width]
         tensor.quantization = schema.QuantizationParametersT()
         tensor.quantization.scale, tensor.quantization.zeroPoint = [0.002], [0]
-        if data is not None:
+        if data is None:
+            tensor.shapeSignature = [-1, width]
+        else:
             tensor.buffer = len(model.buffers)
             model.buffers.append(schema.BufferT())
             model.buffers[-1].data = data

@@ -3,8 +3,8 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
+from harness import status_bytes
 from tflite_peers import Network, assay_runtime, golden_network, xnnpack_runtime
 
 RUNTIMES = {"assay": assay_runtime, "xnnpack": xnnpack_runtime}
@@ -23,22 +23,17 @@ def peak_bytes(runtime: str, network: Network) -> int:
     return int(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
-def _status_bytes(field: str) -> int:
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
-
-
 def _measure(runtime: str, name: str) -> int:
     import ai_edge_litert.interpreter  # noqa: F401
 
     import assay  # noqa: F401
 
     network = golden_network(name)
-    idle = _status_bytes("VmRSS")
+    idle = status_bytes("VmRSS")
     run = RUNTIMES[runtime](network)
     for x in network.inputs:
         run(x)
-    return _status_bytes("VmHWM") - idle
+    return status_bytes("VmHWM") - idle
 
 
 if __name__ == "__main__":

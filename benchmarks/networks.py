@@ -7,7 +7,6 @@ import argparse
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from statistics import geometric_mean
 
 import arm_model
 from harness import (
@@ -18,8 +17,8 @@ from harness import (
     compile_source,
     enter_environment,
     print_machine,
+    print_summary,
     print_table,
-    suite,
 )
 from network_families import as_tosa, generated_network, path_of, random_input, write_models
 from network_memory import arena_and_scratch, peak_bytes
@@ -67,15 +66,11 @@ Times = Mapping[str, float]
 
 def time_on(network: Network, runtimes: Mapping[str, Runtime]) -> Times:
     x = network.inputs[0]
-    return best_times({name: partial(run, x) for name, run in runtimes.items()}, rounds=15)
+    return best_times({name: run.bind(x) for name, run in runtimes.items()}, rounds=15)
 
 
 def microseconds(seconds: float) -> str:
     return f"{seconds * 1e6:,.{1 if seconds < 1e-4 else 0}f}"
-
-
-def print_summary(what: str, ratios: Sequence[float]) -> None:
-    print(f"{what}: geometric mean {geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x.\n")
 
 
 def multiply_add_limit() -> float | None:
@@ -185,8 +180,7 @@ def families_tables() -> None:
 def families_tosa_table() -> None:
     write_models(GENERATED)
     graphs = {n.name: (as_tosa(n), n.inputs[:1]) for n in map(generated_network, GENERATED)}
-    results = arm_model.print_comparison((n, g, list(x)) for n, (g, x) in graphs.items() if g)
-    print_summary("Running", [t["arm"] / t["run"] for t in results])
+    arm_model.print_comparison((n, g, list(x)) for n, (g, x) in graphs.items() if g)
     print(f"TOSA cannot express: {', '.join(n for n, (g, _) in graphs.items() if not g)}.\n")
 
 
@@ -202,15 +196,6 @@ def cache_table() -> None:
         [h, f"{h // 2 * 112 * 96 / 1e3:,.0f}", f"{times[str(h)] / h * 1e6:.2f}"] for h in heights
     )
     print_table(["Rows", "Largest tensor, kB", "µs for each row"], rows)
-
-
-def tosa_table() -> None:
-    models = sorted((suite("tosa-networks") / "int").glob("*/model.tosa"))
-    results = arm_model.print_comparison(
-        arm_model.suite_graph(model.parent.name) for model in models
-    )
-    print_summary("Running", [t["arm"] / t["run"] for t in results])
-    print_summary("Loading and running", [t["arm"] / t["load and run"] for t in results])
 
 
 def memory_tables() -> None:
@@ -233,13 +218,13 @@ def memory_tables() -> None:
 def batch_table() -> None:
     import numpy as np
 
-    def run_each(run: Runtime, images: Sequence[object]) -> None:
+    def run_each(run: Callable[[object], object], images: Sequence[object]) -> None:
         for image in images:
             run(image)
 
     def rows() -> Iterator[list[str]]:
         for network in map(golden_network, OPEN_BATCH):
-            run = assay_runtime(network)
+            run = assay_runtime(network).run
             images = [network.inputs[i % len(network.inputs)].copy() for i in range(10)]
             batch = np.concatenate(images)
             times = best_times({"1": partial(run_each, run, images), "10": partial(run, batch)}, 30)
@@ -254,7 +239,7 @@ def main() -> None:
         "threads-and-floats": threads_and_floats_table,
         "families": families_tables,
         "families-tosa": families_tosa_table,
-        "tosa": tosa_table,
+        "tosa": arm_model.suite_tables,
         "memory": memory_tables,
         "batch": batch_table,
         "cache": cache_table,

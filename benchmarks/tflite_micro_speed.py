@@ -1,6 +1,6 @@
 """One run of each int8 network, against TFLite Micro's interpreter. The target is 15 times."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import harness
@@ -27,16 +27,19 @@ def tflm_runtime(network: Network) -> Runtime:
         interpreter.invoke()
         return [interpreter.get_output(0)]
 
-    return run
+    def bind(x: Any) -> Callable[[], object]:
+        interpreter.set_input(x, 0)
+        invoke: Callable[[], object] = interpreter.invoke
+        return invoke
+
+    return Runtime(run, bind)
 
 
 def measure(name: str) -> list[str]:
     network = golden_network(name)
     runtimes = {"Assay": assay_runtime(network), "TFLM": tflm_runtime(network)}
     wrong = network.wrong_share(runtimes["Assay"])
-    best = harness.best_times(
-        {who: partial(run, network.inputs[0]) for who, run in runtimes.items()}
-    )
+    best = harness.best_times({who: run.bind(network.inputs[0]) for who, run in runtimes.items()})
     times = [f"{best[who] * 1e6:,.1f}" for who in runtimes]
     return [name, *times, f"{best['TFLM'] / best['Assay']:.0f}x", f"{wrong:.0%}"]
 

@@ -3,12 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from harness import suite
 
-Runtime = Callable[[Any], Sequence[Any]]
+
+@dataclass
+class Runtime:
+    run: Callable[[Any], Sequence[Any]]
+    bind: Callable[[Any], Callable[[], object]]
+    """Takes an input, and returns the least call that runs the model on it. That call is timed."""
+
+    def __call__(self, x: Any) -> Sequence[Any]:
+        return self.run(x)
 
 
 @dataclass
@@ -80,7 +89,8 @@ def golden_network(name: str) -> Network:
 def assay_runtime(network: Network, threads: int = 1) -> Runtime:
     import assay
 
-    return assay.load(network.path, threads=threads, arithmetic=network.oracle).run
+    session = assay.load(network.path, threads=threads, arithmetic=network.oracle).session()
+    return Runtime(session.run, lambda x: partial(session.run, x))
 
 
 def xnnpack_runtime(network: Network, threads: int = 1) -> Runtime:
@@ -103,7 +113,12 @@ def litert_runtime(path: Path, threads: int = 1, resolver: str = "AUTO") -> Runt
         interpreter.invoke()
         return [interpreter.get_tensor(result)]
 
-    return run
+    def bind(x: Any) -> Callable[[], object]:
+        interpreter.set_tensor(source, x)
+        invoke: Callable[[], object] = interpreter.invoke
+        return invoke
+
+    return Runtime(run, bind)
 
 
 def openvino_runtime(network: Network) -> Runtime | None:
@@ -118,4 +133,9 @@ def openvino_runtime(network: Network) -> Runtime | None:
     model.reshape(list(network.inputs.shape[1:]))  # An open batch size would slow it down.
     settings = {"INFERENCE_NUM_THREADS": 1, "PERFORMANCE_HINT": "LATENCY"}
     request = core.compile_model(model, "CPU", settings).create_infer_request()
-    return lambda x: request.infer([x], share_inputs=True).to_tuple()
+
+    def bind(x: Any) -> Callable[[], object]:
+        request.set_input_tensor(openvino.Tensor(x))
+        return partial(request.infer, share_outputs=True)
+
+    return Runtime(lambda x: request.infer([x], share_inputs=True).to_tuple(), bind)

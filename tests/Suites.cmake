@@ -40,6 +40,10 @@ foreach(engine fast reference)
   endforeach()
 endforeach()
 
+foreach(suite tosa-0.30 tosa-0.80 tosa-1.0 tosa-1.1 tosa-networks cmsis-nn tflite-layers)
+  assay_check(${suite}/strict test ${suite} --strict)
+endforeach()
+
 set(small_problems --batch=benchdnn/conv/shapes_dilated_2d_unit-stride_padding)
 assay_check(benchdnn/smoke conv --batch=benchdnn/conv/test_conv_smoke)
 assay_check(benchdnn/small-problems conv

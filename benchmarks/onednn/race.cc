@@ -19,7 +19,9 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr int kTurns = 5;
-constexpr double kLargestDifference = 1e-4;
+constexpr double kLargestFloatDifference = 1e-4;
+// oneDNN scales in floats and, without VNNI, halves the weights, so its integers are only close.
+constexpr double kLargestInt8Difference = 0.05;
 // Both sides' threads spin for a while after a run, and would take the other's cores.
 constexpr std::chrono::milliseconds kTimeToFallAsleep{10};
 
@@ -46,6 +48,20 @@ double relative_difference(const Tensor& ours, const Tensor& theirs) {
   return difference / largest;
 }
 
+void compare_int8(const Tensor& ours, const Tensor& theirs, Race& result) {
+  const std::span<const int8_t> a = ours.values<int8_t>(), b = theirs.values<int8_t>();
+  int64_t unequal = 0, squared_differences = 0, squares = 0;
+  for (size_t i = 0; i < a.size(); ++i) {
+    const int64_t value = a[i], difference = value - b[i];
+    unequal += difference != 0 ? 1 : 0;
+    squared_differences += difference * difference;
+    squares += value * value;
+  }
+  result.unequal = static_cast<double>(unequal) / static_cast<double>(a.size());
+  result.difference = std::sqrt(static_cast<double>(squared_differences) /
+                                static_cast<double>(std::max<int64_t>(squares, 1)));
+}
+
 }  // namespace
 
 Race race(const formats::benchdnn::Problem& problem, int threads, double milliseconds) {
@@ -63,13 +79,15 @@ Race race(const formats::benchdnn::Problem& problem, int threads, double millise
   }
 
   const std::vector<Tensor> our_outputs = ours.outputs(), peer_outputs = peer.outputs();
-  for (size_t i = 0; i < our_outputs.size() && is_float(our_outputs[i].dtype()); ++i) {
+  const bool is_int8 = our_outputs[0].dtype() == DType::kInt8;
+  if (is_int8) compare_int8(our_outputs[0], peer_outputs[0], result);
+  for (size_t i = 0; i < our_outputs.size() && !is_int8; ++i) {
     result.difference =
         std::max(result.difference, relative_difference(our_outputs[i], peer_outputs[i]));
   }
-  if (result.difference > kLargestDifference) {
-    fail<Error>("{}: the results differ by {:.2g} of the largest", short_form(problem.descriptor),
-                result.difference);
+  if (result.difference > (is_int8 ? kLargestInt8Difference : kLargestFloatDifference)) {
+    fail<Error>("{}: the results differ by {:.2g} of their size, with oneDNN's {}",
+                short_form(problem.descriptor), result.difference, result.peer_kernel);
   }
   return result;
 }

@@ -1,8 +1,9 @@
 #include "table.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
+#include <map>
 #include <random>
 #include <span>
 
@@ -47,7 +48,7 @@ constexpr Column kColumns[] = {
     {"s8, 2 threads", kS8, 2},
 };
 
-double measure(const std::string& folder, const Row& row, const Column& column) {
+std::vector<Race> measure(const std::string& folder, const Row& row, const Column& column) {
   std::vector<std::string> arguments = {"--mb=1"};
   for (const std::string_view option : split(column.options, " ")) arguments.emplace_back(option);
   if (row.file.empty()) {
@@ -59,7 +60,24 @@ double measure(const std::string& folder, const Row& row, const Column& column) 
   for (const auto& problem : formats::benchdnn::read_batch(arguments).problems) {
     races.push_back(race(problem, column.threads, row.milliseconds));
   }
-  return mean_ratio(races);
+  return races;
+}
+
+// A row of the second table: what oneDNN ran on how many problems, and how its integers compare.
+std::string describe_peer(std::string_view shapes, const Column& column,
+                          std::span<const Race> races) {
+  std::map<std::string, int> counts;
+  double unequal = 0;
+  for (const Race& each : races) {
+    ++counts[each.peer_kernel];
+    unequal += each.unequal / static_cast<double>(races.size());
+  }
+  std::vector<std::string> kernels;
+  kernels.reserve(counts.size());
+  for (const auto& [kernel, count] : counts)
+    kernels.push_back(fmt::format("`{}` ({})", kernel, count));
+  return fmt::format("| {} | {} | {} | {} |\n", shapes, column.title, fmt::join(kernels, ", "),
+                     column.options == kS8 ? fmt::format("{:.0f}%", 100 * unequal) : "");
 }
 
 }  // namespace
@@ -96,10 +114,14 @@ bool print_table(const std::string& folder, bool everything) {
   fmt::print("\n|---|");
   for (size_t i = 0; i < columns.size(); ++i) fmt::print("---|");
   bool all_met = true;
+  std::string peer_rows;
   for (const Row& row : kRows) {
-    fmt::print("\n| {} |", row.file.empty() ? "Random layers" : fmt::format("`{}`", row.file));
+    const std::string shapes = row.file.empty() ? "Random layers" : fmt::format("`{}`", row.file);
+    fmt::print("\n| {} |", shapes);
     for (const Column& column : columns) {
-      const double ratio = measure(folder, row, column);
+      const std::vector<Race> races = measure(folder, row, column);
+      peer_rows += describe_peer(shapes, column, races);
+      const double ratio = mean_ratio(races);
       fmt::print(" {:.2f}", ratio);
       if (column.target != nullptr) {
         const bool met = ratio >= row.*column.target;
@@ -110,7 +132,10 @@ bool print_table(const std::string& folder, bool everything) {
       std::fflush(stdout);
     }
   }
-  fmt::print("\n");
+  fmt::print(
+      "\n\n| Shapes | Work | oneDNN's kernels (problems) | Unequal results "
+      "|\n|---|---|---|---|\n{}",
+      peer_rows);
   return all_met;
 }
 

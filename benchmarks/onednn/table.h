@@ -10,7 +10,8 @@ namespace assay::benchmarks {
 std::vector<std::string> random_layers(unsigned seed);
 
 /// Prints a Markdown table of the mean ratios for the shape files in `folder`. With `everything`,
-/// it has the gradients and two threads too. Returns whether all targets are met.
+/// it has the gradients and two threads too. A second table names oneDNN's kernels. Returns whether
+/// all targets are met.
 bool print_table(const std::string& folder, bool everything);
 
 }  // namespace assay::benchmarks

@@ -97,7 +97,10 @@ def _typed_inputs(model: _assay.Model, inputs: Sequence[ArrayLike]) -> list[NDAr
 
 
 def _typed(port: _assay.TensorInfo, array: NDArray[Any]) -> NDArray[Any]:
-    shape = array.shape if port.shape is None or -1 in port.shape else port.shape
+    declared = port.shape
+    if array.dtype is port.dtype and array.shape == declared:
+        return array
+    shape = array.shape if declared is None or -1 in declared else declared
     size = math.prod(shape) * port.dtype.itemsize
     if array.dtype.hasobject or array.nbytes != size:
         raise InputError(

@@ -17,6 +17,7 @@ class Recipe {
   /// `product` tells apart the types of the things that are made.
   template <class... Parts>
   explicit Recipe(std::string_view product, const Parts&... parts) {
+    bytes_.reserve(256);
     add(product, parts...);
   }
 

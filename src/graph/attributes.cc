@@ -14,8 +14,13 @@ void Attributes::set(Attribute attribute) {
 }
 
 const AttributeValue* Attributes::find(const AttributeKey& key) const {
-  const auto found = std::ranges::find(attributes_, key.name, &Attribute::name);
-  return found == attributes_.end() ? nullptr : &found->value;
+  for (const Attribute& attribute : attributes_) {
+    // The name is nearly always the key's own, which spares comparing its letters.
+    if (attribute.name.size() == key.name.size() &&
+        (attribute.name.data() == key.name.data() || attribute.name == key.name))
+      return &attribute.value;
+  }
+  return nullptr;
 }
 
 void Attributes::expect_valid(const AttributeKey& key) const {

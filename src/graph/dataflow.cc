@@ -1,19 +1,19 @@
 #include "graph/dataflow.h"
 
-#include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace assay::graph {
 
-Dataflow::Dataflow(const Subgraph& subgraph) : values_(subgraph.outputs) {
-  for (const Node& node : subgraph.nodes) {
-    values_.insert(values_.end(), node.inputs.begin(), node.inputs.end());
-    values_.insert(values_.end(), node.outputs.begin(), node.outputs.end());
-  }
-  std::ranges::sort(values_);
-  values_.erase(std::unique(values_.begin(), values_.end()), values_.end());
-  uses_.resize(values_.size());
-  const auto of = [&](ValueId value) -> Uses& { return uses_[position_of(value)]; };
+Dataflow::Dataflow(const Subgraph& subgraph) {
+  size_t most_values = subgraph.outputs.size();
+  for (const Node& node : subgraph.nodes) most_values += node.inputs.size() + node.outputs.size();
+  uses_.resize(std::bit_ceil(2 * most_values + 1));
+  const auto of = [&](ValueId value) -> Uses& {
+    Uses& uses = uses_[position_of(value)];
+    uses.value = value;
+    return uses;
+  };
 
   for (const Node& node : subgraph.nodes) {
     for (const ValueId value : node.inputs) ++of(value).reader_count;
@@ -45,14 +45,14 @@ int Dataflow::sole_reader(ValueId value) const {
   return found.reader_count == 1 && !found.is_pinned ? readers_[found.first_reader] : kNone;
 }
 
+// Where the value is, or else the free entry where it would go.
 size_t Dataflow::position_of(ValueId value) const {
-  return std::ranges::lower_bound(values_, value) - values_.begin();
-}
-
-const Dataflow::Uses& Dataflow::uses(ValueId value) const {
-  static const Uses unused;
-  const size_t position = position_of(value);
-  return position < values_.size() && values_[position] == value ? uses_[position] : unused;
+  const size_t mask = uses_.size() - 1;
+  // An odd factor scatters the runs of neighbours that values come in.
+  size_t position = static_cast<size_t>(value) * 0x9E3779B1U & mask;
+  while (uses_[position].value != value && uses_[position].value != kNone)
+    position = (position + 1) & mask;
+  return position;
 }
 
 }  // namespace assay::graph

@@ -32,6 +32,7 @@ class Dataflow {
 
  private:
   struct Uses {
+    ValueId value = kNone;
     int producer = kNone;
     int first_reader = 0;  // In `readers_`.
     int reader_count = 0;
@@ -40,10 +41,11 @@ class Dataflow {
   };
 
   size_t position_of(ValueId value) const;
-  const Uses& uses(ValueId value) const;
+  const Uses& uses(ValueId value) const { return uses_[position_of(value)]; }
 
-  std::vector<ValueId> values_;  // Sorted.
-  std::vector<Uses> uses_;       // Of each of those.
+  // A hash table, at most half full. One entry for each value of the graph would be too many for
+  // each of a thousand subgraphs.
+  std::vector<Uses> uses_;
   std::vector<int> readers_;
 };
 

@@ -23,11 +23,11 @@ Interval Bounding::fit(const Interval& values, int bits) {
   return values.clamped(room);
 }
 
-NodeRange bound_node(const Site& site, InputRanges ranges) {
+NodeRange bound_node(const Site& site, InputRanges ranges, Weights weights) {
   const Interval any = Interval::of(site.output_type().dtype);
   const auto rule = operator_of(site.node().op).range;
   if (rule == nullptr || !knows_parameters(site)) return {any};
-  Bounding node(site, ranges);
+  Bounding node(site, ranges, weights);
   const Interval values = rule(node);
   // An integer keeps its low bits as it is stored.
   const bool is_exact = !is_float(site.output_type().dtype) && values.lies_in(any);

@@ -11,11 +11,17 @@ namespace assay::ops {
 /// The interval of one of a node's inputs. It is asked only for those that matter.
 using InputRanges = FunctionRef<Interval(size_t input)>;
 
+/// Whether the constant weights of a product are read, or only taken to fill their type.
+enum class Weights { kRead, kAssumed };
+
 /// What an operator's `range` rule sees. The inputs that its signature calls `const` are known. The
 /// rule must `expect` each REQUIRE of the operator's loop, or `fit` where the loop does.
 class Bounding : public Site {
  public:
-  Bounding(const Site& site, InputRanges ranges) : Site(site), ranges_(ranges) {}
+  Bounding(const Site& site, InputRanges ranges, Weights weights)
+      : Site(site), ranges_(ranges), weights_(weights) {}
+
+  bool reads_weights() const { return weights_ == Weights::kRead; }
 
   Interval of(size_t input) const { return ranges_(input); }
 
@@ -29,6 +35,7 @@ class Bounding : public Site {
 
  private:
   InputRanges ranges_;
+  Weights weights_;
   bool is_proven_ = true;
 };
 
@@ -44,6 +51,6 @@ struct NodeRange {
 };
 
 /// For a checked node with an output.
-NodeRange bound_node(const Site& site, InputRanges ranges);
+NodeRange bound_node(const Site& site, InputRanges ranges, Weights weights = Weights::kRead);
 
 }  // namespace assay::ops

@@ -55,18 +55,21 @@ void order_nodes(const Graph& graph, Subgraph& subgraph) {
   std::pmr::vector<std::pmr::vector<int>> followers(count, &memory);
   std::vector<int> awaited(count);
   std::priority_queue<int, std::vector<int>, std::greater<>> ready;
+  bool is_ordered = true;
   for (int i = 0, last_effect = kNone; i < count; ++i) {
     const Node& node = subgraph.nodes[i];
     const auto await = [&](int other) {
       if (other == kNone) return;
       followers[other].push_back(i);
       ++awaited[i];
+      is_ordered = is_ordered && other < i;
     };
     for (const ValueId id : node.inputs) await(sources.of(id, &node));
     if (has_effects(node)) await(std::exchange(last_effect, i));
     if (awaited[i] == 0) ready.push(i);
   }
   for (const ValueId id : subgraph.outputs) sources.of(id, nullptr);
+  if (is_ordered) return;
 
   std::vector<Node> ordered;
   ordered.reserve(count);

@@ -47,14 +47,15 @@ void check_value(Check& check, const Value& value) {
   }
   const int log2_size = static_cast<int>(check.level().log2_size);
   check.level_check("the rank", type.rank(), check.level().rank);
-  if (type.size() == 0) {
+  const auto bytes = static_cast<int64_t>(type.bytes());
+  if (bytes == 0) {
     check.unpredictable(fmt::format("REQUIRE: dimensions must be at least 1, but {} is {}",
                                     describe(value), to_string(type)));
   }
   for (const int64_t dimension : type.shape) {
     check.level_check("a dimension", dimension, INT64_MAX >> (63 - log2_size));
   }
-  check.level_check("the size of a tensor in bytes", static_cast<int64_t>(type.bytes()),
+  check.level_check("the size of a tensor in bytes", bytes,
                     INT64_MAX >> std::max(62 - log2_size, 0));
 }
 

@@ -10,18 +10,18 @@ void remove_dead_nodes(graph::Graph& graph) {
   const auto is_needed = [&](graph::ValueId id) { return needed[id]; };
   for (graph::Subgraph& subgraph : graph.subgraphs) {
     for (const graph::ValueId id : subgraph.outputs) needed[id] = true;
-    std::vector<graph::Node> kept;
-    kept.reserve(subgraph.nodes.size());
-    for (auto node = subgraph.nodes.rbegin(); node != subgraph.nodes.rend(); ++node) {
+    std::vector<graph::Node>& nodes = subgraph.nodes;
+    auto kept = nodes.rbegin();
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
       if (std::none_of(node->outputs.begin(), node->outputs.end(), is_needed) &&
           !ops::has_effects(*node) && !node->is_checked) {
         continue;
       }
       for (const graph::ValueId id : node->inputs) needed[id] = true;
-      kept.push_back(std::move(*node));
+      if (kept != node) *kept = std::move(*node);
+      ++kept;
     }
-    std::reverse(kept.begin(), kept.end());
-    subgraph.nodes = std::move(kept);
+    nodes.erase(nodes.begin(), kept.base());
   }
 }
 

@@ -22,6 +22,8 @@ void Rewriter::apply(graph::Graph& graph, std::initializer_list<Rule> rules) {
 
 Rewriter::Rewriter(graph::Graph& graph, int subgraph)
     : graph_(graph), subgraph_(graph.subgraphs[subgraph]), builder_(graph, subgraph) {
+  uses_.reserve(3 * subgraph_.nodes.size());
+  producers_.reserve(subgraph_.nodes.size());
   for (const Node& node : subgraph_.nodes) {
     for (const ValueId input : node.inputs) ++uses_[input];
   }

@@ -1,6 +1,5 @@
 #include "passes/value_ranges.h"
 
-#include "ops/bounding.h"
 #include "ops/validate.h"
 
 namespace assay::passes {
@@ -13,7 +12,7 @@ constexpr int64_t kMostMeasuredElements = 1 << 16;
 
 }  // namespace
 
-ValueRanges::ValueRanges(const graph::Graph& graph) : graph_(graph) {
+ValueRanges::ValueRanges(const graph::Graph& graph, ops::Weights weights) : graph_(graph) {
   ranges_.reserve(graph.values.size());
   for (const graph::Value& value : graph.values) ranges_.push_back(Interval::of(value.type.dtype));
   for (const graph::Subgraph& subgraph : graph.subgraphs) {
@@ -23,9 +22,10 @@ ValueRanges::ValueRanges(const graph::Graph& graph) : graph_(graph) {
       if (ops::has_effects(node)) continue;
       const std::vector<ops::Operand> inputs = ops::constant_operands(graph, node);
       const ops::NodeRange range = ops::bound_node(
-          {graph, node, inputs}, [&](size_t input) { return of(node.inputs[input]); });
+          {graph, node, inputs}, [&](size_t input) { return of(node.inputs[input]); }, weights);
       ranges_[node.outputs[0]] = range.values;
       proven[index] = range.is_proven;
+      proves_all_ = proves_all_ && range.is_proven;
     }
   }
 }
@@ -43,6 +43,8 @@ Interval ValueRanges::of(graph::ValueId value) const {
 }
 
 void mark_checked_nodes(graph::Graph& graph) {
+  // Types alone prove most networks, and spare a pass over the weights.
+  if (ValueRanges(graph, ops::Weights::kAssumed).proves_all()) return;
   const ValueRanges ranges(graph);
   for (size_t subgraph = 0; subgraph < graph.subgraphs.size(); ++subgraph) {
     std::vector<graph::Node>& nodes = graph.subgraphs[subgraph].nodes;

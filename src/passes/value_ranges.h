@@ -4,24 +4,28 @@
 #include <vector>
 
 #include "graph/graph.h"
-#include "ops/interval.h"
+#include "ops/bounding.h"
 
 namespace assay::passes {
 
 class ValueRanges {
  public:
   /// Bounds a checked graph, which must outlive it, from its types, weights and clamps.
-  explicit ValueRanges(const graph::Graph& graph);
+  explicit ValueRanges(const graph::Graph& graph, ops::Weights weights = ops::Weights::kRead);
 
   ops::Interval of(graph::ValueId value) const;
 
   /// Whether no REQUIRE of a node can fail. It is false of every node with effects.
   bool is_proven(size_t subgraph, size_t node) const { return proven_[subgraph][node]; }
 
+  /// Whether that holds of all nodes without effects.
+  bool proves_all() const { return proves_all_; }
+
  private:
   const graph::Graph& graph_;
   std::vector<ops::Interval> ranges_;
   std::vector<std::vector<bool>> proven_;
+  bool proves_all_ = true;
 };
 
 /// Sets Node::is_checked where the ranges leave a REQUIRE open.

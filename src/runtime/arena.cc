@@ -1,6 +1,7 @@
 #include "runtime/arena.h"
 
 #include <algorithm>
+#include <memory_resource>
 
 #include "base/sizes.h"
 
@@ -15,12 +16,14 @@ size_t padded_size(const Lifetime& buffer) {
   return round_up(static_cast<int64_t>(buffer.bytes), kAlignment);
 }
 
+using Rivals = std::pmr::vector<std::pmr::vector<int>>;
+
 // For each of `shared`, the others that are in use at the same time.
-std::vector<std::vector<int>> find_rivals(std::span<const Lifetime> buffers,
-                                          std::vector<int> shared) {
+Rivals find_rivals(std::span<const Lifetime> buffers, std::vector<int> shared,
+                   std::pmr::memory_resource& memory) {
   std::sort(shared.begin(), shared.end(),
             [&](int a, int b) { return buffers[a].first < buffers[b].first; });
-  std::vector<std::vector<int>> rivals(buffers.size());
+  Rivals rivals(buffers.size(), &memory);
   for (auto a = shared.begin(); a != shared.end(); ++a) {
     for (auto b = a + 1; b != shared.end() && buffers[*b].first <= buffers[*a].last; ++b) {
       rivals[*a].push_back(*b);
@@ -37,7 +40,8 @@ ArenaLayout lay_out(std::span<const Lifetime> buffers) {
   for (int i = 0; i < std::ssize(buffers); ++i) {
     (buffers[i].last - buffers[i].first > kLongestShared ? exclusive : shared).push_back(i);
   }
-  std::vector<std::vector<int>> rivals = find_rivals(buffers, shared);
+  std::pmr::monotonic_buffer_resource memory;
+  Rivals rivals = find_rivals(buffers, shared, memory);
 
   // Largest first, each at the lowest offset that its placed rivals leave free.
   constexpr size_t kUnplaced = SIZE_MAX;

@@ -6,6 +6,13 @@
 #include "assay/assay.h"
 #include "assay/version.h"
 
+// What a program calls that was compiled before assay_options had `strict`.
+#pragma push_macro("assay_model_from_bytes")
+#undef assay_model_from_bytes
+extern "C" decltype(assay_model_from_bytes_2) assay_model_from_bytes;
+constexpr auto& kFirstModelFromBytes = assay_model_from_bytes;
+#pragma pop_macro("assay_model_from_bytes")
+
 namespace assay::testing {
 namespace {
 
@@ -30,6 +37,30 @@ assay_tensor input_of(const int32_t* value) { return {ASSAY_INT32, 1, kShape, va
   return ::testing::AssertionResult(status == expected &&
                                     std::strstr(assay_last_error(), words) != nullptr)
          << "status " << status << ": " << assay_last_error();
+}
+
+// The status of 1 / 0 on the fast engine.
+assay_status divide_by_zero(decltype(assay_model_from_bytes) load, const assay_options& options) {
+  assay_model* model = nullptr;
+  assay_session* session = nullptr;
+  EXPECT_EQ(load(kGraph.data(), kGraph.size(), &options, &model), ASSAY_OK);
+  EXPECT_EQ(assay_session_create(model, &session), ASSAY_OK);
+  const int32_t one = 1, zero = 0;
+  const assay_tensor inputs[] = {input_of(&one), input_of(&zero)};
+  const assay_status status = assay_session_run(session, inputs, 2);
+  assay_session_free(session);
+  assay_model_free(model);
+  return status;
+}
+
+TEST(COptions, StrictReportsAFailedRequire) {
+  EXPECT_EQ(divide_by_zero(assay_model_from_bytes, {}), ASSAY_OK);
+  EXPECT_TRUE(failed(divide_by_zero(assay_model_from_bytes, {.strict = 1}), ASSAY_UNPREDICTABLE,
+                     "divisor"));
+}
+
+TEST(COptions, TheFirstSymbolReadsNothingBeyondItsFields) {
+  EXPECT_EQ(divide_by_zero(kFirstModelFromBytes, {.strict = 1}), ASSAY_OK);
 }
 
 class CApi : public ::testing::Test {

@@ -22,6 +22,7 @@ try:
 except KeyboardInterrupt:
     {then}
 """
+MAKE_INPUTS = "inputs = [np.ones(port.shape, port.dtype) for port in model.inputs]"
 RUN = "model.run(*inputs)"
 RUN_AGAIN = "print(model.run([False])[0].tolist())"
 RUN_ELSEWHERE = (
@@ -29,7 +30,7 @@ RUN_ELSEWHERE = (
 )
 
 
-def interrupt(graph, engine, work, then="print('stopped')"):
+def interrupt(graph, engine, work, then="print('stopped')", seconds=30):
     """What the program prints after it. None of this work would end within the timeout."""
     command = [sys.executable, "-c", PROGRAM.format(work=work, then=then), engine]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
@@ -39,7 +40,7 @@ def interrupt(graph, engine, work, then="print('stopped')"):
             assert process.stdout.readline() == b"running\n"
             time.sleep(0.5)
             process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=30) == 0
+            assert process.wait(timeout=seconds) == 0
             return process.stdout.read().decode().strip()
         finally:
             process.kill()
@@ -52,6 +53,17 @@ def test_stops_an_endless_loop_and_leaves_the_model_usable(engine):
 
 def test_stops_within_one_slow_operator():
     assert interrupt(large_product(4096), "reference", RUN) == "stopped"
+
+
+@pytest.mark.parametrize("name", ["long_kernel", "long_folding"])
+def test_stops_within_a_fast_kernel_and_while_constants_are_folded(suites, name):
+    path = suites.absolute() / "as-saved" / "other" / f"{name}.tflite"
+    work = f"model = assay.load({str(path)!r}); {MAKE_INPUTS}; {RUN}"
+    assert interrupt(large_product(1), "fast", work, seconds=5) == "stopped"
+
+
+def test_stops_within_a_fast_product():
+    assert interrupt(large_product(12288), "fast", RUN, seconds=5) == "stopped"
 
 
 def test_stops_an_evaluation():

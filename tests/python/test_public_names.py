@@ -16,12 +16,12 @@ from assay import tosa_reference_model
 
 LIMITS = "--max-file-bytes --max-tensor-bytes --max-nesting --max-loop-iterations"
 READING = f"--json --arithmetic --level {LIMITS}"
-RUNNING = f"{READING} --engine --threads"
+RUNNING = f"{READING} --engine --threads --strict"
 INPUTS = "-i --input --random-inputs --seed"
 FLAGS = {
     "run": f"{RUNNING} {INPUTS} -o --output --dump-all",
     "test": f"{RUNNING} --filter --rtol --atol --operator --verbose --junit",
-    "conv": f"{LIMITS} --json --verbose --junit --engine --threads",
+    "conv": f"{LIMITS} --json --verbose --junit --engine --threads --strict",
     "inspect": READING,
     "bench": f"{RUNNING} {INPUTS} --seconds",
     "convert": READING,
@@ -33,7 +33,7 @@ FLAGS = {
     "--ifm_file --ofm_name --ofm_file --variable_name --variable_file -p --precise_mode --eval "
     "--initialize_variable_tensor_from_numpy --validate_only --output_tensors --fp_format --engine "
     "--dump_intermediates --tosa_level -l --loglevel -d --debugmask -o --logfile --operator_fbs "
-    "--terminate_early -v --version",
+    "--terminate_early -v --version --strict",
 }
 
 ARRAY = "name dtype shape file"
@@ -83,7 +83,8 @@ KEYS = {
 
 # After a star they are given by keyword.
 SIGNATURES = {
-    "load": "path_or_bytes engine='fast' threads=1 arithmetic='tflm' * level='8k' limits=None",
+    "load": "path_or_bytes engine='fast' threads=1 arithmetic='tflm' * level='8k' limits=None "
+    "strict=False",
     "evaluate": "model samples labels=None executor=None preprocess=None * progress=None",
     "register_custom_operator": "name function domain=''",
 }

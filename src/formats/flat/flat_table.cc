@@ -150,4 +150,8 @@ std::vector<FlatTable> FlatTable::tables(int slot) const {
   return tables;
 }
 
+size_t FlatTable::table_count(int slot) const {
+  return vector_field(slot, sizeof(uoffset_t)).size() / sizeof(uoffset_t);
+}
+
 }  // namespace assay::formats

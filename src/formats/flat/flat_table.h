@@ -56,6 +56,7 @@ class FlatTable {
   std::vector<std::string> texts(int slot) const;
   FlatTable table(int slot) const;
   std::vector<FlatTable> tables(int slot) const;
+  size_t table_count(int slot) const;
 
  private:
   struct File;

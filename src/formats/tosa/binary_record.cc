@@ -38,12 +38,10 @@ class BinaryRecord : public Record {
     return binary_record(table_.table(field.slot));
   }
 
-  std::vector<std::unique_ptr<Record>> records(Field field) const override {
-    std::vector<FlatTable> tables = table_.tables(field.slot);
-    std::vector<std::unique_ptr<Record>> records;
-    records.reserve(tables.size());
-    for (FlatTable& table : tables) records.push_back(binary_record(std::move(table)));
-    return records;
+  size_t count(Field field) const override { return table_.table_count(field.slot); }
+
+  void for_each(Field field, FunctionRef<void(const Record&)> visit) const override {
+    for (FlatTable& table : table_.tables(field.slot)) visit(BinaryRecord(std::move(table)));
   }
 
  private:

@@ -44,6 +44,9 @@ Bytes unpack_constant(const TensorEntry& tensor, const Version& version) {
 }  // namespace
 
 Bytes constant_data(const TensorEntry& tensor, const Version& version, WeightStore* store) {
+  // Most constants stay where they are in the file, and so need no store.
+  if (size_of(tensor.dtype) == 1 && bits_of(tensor.dtype) == 8 && !tensor.block_scaled)
+    return unpack_constant(tensor, version);
   const Bytes sources[] = {tensor.data, tensor.scale_data};
   return derive(store, Recipe("unpacked", tensor.dtype, tensor.shape, tensor.block_scaled), sources,
                 [&] { return unpack_constant(tensor, version); });

@@ -35,14 +35,14 @@ class Parser {
   Document document(const Record& root) const {
     Document document{version_};
     const auto add_blocks = [&](const Record& parent, Field field) {
-      for (const auto& record : parent.records(field)) document.blocks.push_back(block(*record));
+      parent.for_each(field,
+                      [&](const Record& record) { document.blocks.push_back(block(record)); });
     };
     if (version_.at_most(50)) {
       add_blocks(root, graph_field::kBlocks);
     } else {
-      for (const auto& region : root.records(graph_field::kRegions)) {
-        add_blocks(*region, region_field::kBlocks);
-      }
+      root.for_each(graph_field::kRegions,
+                    [&](const Record& region) { add_blocks(region, region_field::kBlocks); });
     }
     return document;
   }
@@ -53,23 +53,22 @@ class Parser {
     Block block{.name = record.text(kName),
                 .inputs = record.texts(kInputs),
                 .outputs = record.texts(kOutputs)};
-    const auto operators = record.records(kOperators), tensors = record.records(kTensors),
-               shapes = record.records(kShapes);
-    block.operators.reserve(operators.size());
-    block.tensors.reserve(tensors.size() + shapes.size());
-    for (const auto& entry : operators) block.operators.push_back(op(*entry));
-    for (const auto& entry : tensors) block.tensors.push_back(tensor(*entry));
-    for (const auto& entry : shapes) {
-      block.tensors.push_back({.name = entry->text(shape_field::kName),
+    block.operators.reserve(record.count(kOperators));
+    block.tensors.reserve(record.count(kTensors) + record.count(kShapes));
+    record.for_each(kOperators, [&](const Record& entry) { block.operators.push_back(op(entry)); });
+    record.for_each(kTensors, [&](const Record& entry) { block.tensors.push_back(tensor(entry)); });
+    record.for_each(kShapes, [&](const Record& entry) {
+      block.tensors.push_back({.name = entry.text(shape_field::kName),
                                .dtype = DType::kShape,
-                               .shape = {entry->integer(shape_field::kRank, 4)},
-                               .data = entry->bytes(shape_field::kData)});
-    }
+                               .shape = {entry.integer(shape_field::kRank, 4)},
+                               .data = entry.bytes(shape_field::kData)});
+    });
     return block;
   }
 
   // Nothing for UNKNOWN.
   std::optional<DType> dtype(const Record& record, Field field) const {
+    if (!record.has(field)) return std::nullopt;
     const std::string name = record.enumerator(field, type_names(version_));
     if (name == "UNKNOWN") return std::nullopt;
     const std::optional<DType> dtype = dtype_from_schema(name);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory_resource>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -91,16 +90,11 @@ class BlockLowering {
       expect_known(subgraph.inputs);
       expect_known(find(block_.outputs));
     }
-    for (size_t index = 0; index < block_.operators.size(); ++index) {
-      const OperatorEntry& entry = block_.operators[index];
-      graph::Layer layer{.subgraph = subgraph_,
-                         .index = static_cast<int>(index),
-                         .name = entry.outputs.empty() ? "" : entry.outputs.front(),
-                         .op = entry.op};
+    for (int index = 0; index < std::ssize(block_.operators); ++index) {
       try {
-        add_operator(entry, layer);
+        add_operator(index);
       } catch (const Error&) {
-        rethrow_in(describe(layer));
+        rethrow_in(describe(layer_at(index)));
       }
     }
     for (const ValueId output : find(block_.outputs)) subgraph.outputs.push_back(read(output));
@@ -108,26 +102,35 @@ class BlockLowering {
 
  private:
   void declare_tensors() {
-    using Names = std::pmr::unordered_set<std::string_view>;
-    Names computed(block_.inputs.begin(), block_.inputs.end(), block_.tensors.size(), &memory_);
-    Names listed_constants(block_.tensors.size(), &memory_);
     ids_.reserve(block_.tensors.size());
+    const auto first = static_cast<ValueId>(graph_.values.size());
+    for (const TensorEntry& tensor : block_.tensors) declare(tensor);
+
+    enum class Source { kNothing, kConstant, kComputed };
+    std::vector<Source> sources(block_.tensors.size());
+    const auto note = [&](const std::vector<std::string>& names, Source source) {
+      for (const std::string& name : names) {
+        const auto found = ids_.find(name);
+        if (found == ids_.end()) continue;
+        sources[found->second - first] = std::max(sources[found->second - first], source);
+      }
+    };
+    note(block_.inputs, Source::kComputed);
     for (const OperatorEntry& entry : block_.operators) {
-      (is_constant(entry) ? listed_constants : computed)
-          .insert(entry.outputs.begin(), entry.outputs.end());
+      note(entry.outputs, is_constant(entry) ? Source::kConstant : Source::kComputed);
     }
-    for (const TensorEntry& tensor : block_.tensors) {
-      const ValueId id = declare(tensor);
-      const bool has_values = tensor.data.size() > 0 || listed_constants.contains(tensor.name);
+    for (int i = 0; i < std::ssize(sources); ++i) {
+      const TensorEntry& tensor = block_.tensors[i];
       if (tensor.variable) {
-        declare_variable(tensor, id);
-      } else if (has_values && !computed.contains(tensor.name)) {
-        graph_.values[id].data = constant_data(tensor, version_, graph_.store);
+        declare_variable(tensor, first + i);
+      } else if (sources[i] == Source::kConstant ||
+                 (sources[i] == Source::kNothing && tensor.data.size() > 0)) {
+        graph_.values[first + i].data = constant_data(tensor, version_, graph_.store);
       }
     }
   }
 
-  ValueId declare(const TensorEntry& tensor) {
+  void declare(const TensorEntry& tensor) {
     if (std::any_of(tensor.shape.begin(), tensor.shape.end(),
                     [](int64_t dimension) { return dimension < kUnknownDimension; })) {
       fail<GraphError>("tensor {} must have no negative dimension, but its shape is {}",
@@ -142,7 +145,6 @@ class BlockLowering {
     if (!ids_.emplace(tensor.name, id).second) {
       fail<GraphError>("tensor {} must be declared only once", quote(tensor.name));
     }
-    return id;
   }
 
   void declare_variable(const TensorEntry& tensor, ValueId id) {
@@ -194,7 +196,16 @@ class BlockLowering {
     return ids;
   }
 
-  void add_operator(const OperatorEntry& entry, graph::Layer layer) {
+  graph::Layer layer_at(int index) const {
+    const OperatorEntry& entry = block_.operators[index];
+    return {.subgraph = subgraph_,
+            .index = index,
+            .name = entry.outputs.empty() ? "" : entry.outputs.front(),
+            .op = entry.op};
+  }
+
+  void add_operator(int index) {
+    const OperatorEntry& entry = block_.operators[index];
     Ends ends{find(entry.inputs), find(entry.outputs)};
     const auto is_variable = [&](ValueId id) { return variables_.contains(id); };
     // A variable's declaration says nothing that its tensor does not.
@@ -204,6 +215,7 @@ class BlockLowering {
       return builder_.add_unchecked(
           {op_of(entry), std::move(ends.inputs), std::move(ends.outputs)});
     }
+    graph::Layer layer = layer_at(index);
     std::erase_if(layer.inputs = ends.inputs, is_variable);
     std::erase_if(layer.outputs = ends.outputs, is_variable);
     const bool has_variables = layer.inputs != ends.inputs || layer.outputs != ends.outputs;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "formats/flat/flat_table.h"
 #include "formats/tosa/schema.h"
 
@@ -27,7 +28,10 @@ class Record {
   virtual Bytes bytes(Field field) const = 0;
   virtual std::vector<std::string> texts(Field field) const = 0;
   virtual std::unique_ptr<Record> record(Field field) const = 0;
-  virtual std::vector<std::unique_ptr<Record>> records(Field field) const = 0;
+  /// The length of a list of tables.
+  virtual size_t count(Field field) const = 0;
+  /// Visits each table of a list.
+  virtual void for_each(Field field, FunctionRef<void(const Record&)> visit) const = 0;
 
   bool flag(Field field, bool absent = false) const { return integer(field, 1, absent) != 0; }
 };

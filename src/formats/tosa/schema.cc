@@ -183,12 +183,13 @@ Enumerators block_shape_names() { return kBlockShapes; }
 
 std::optional<DType> dtype_from_schema(std::string_view name) {
   using enum DType;
-  static constexpr std::pair<std::string_view, DType> kFloatNames[] = {
-      {"FP32", kFloat32},       {"FLOAT", kFloat32},      {"FP16", kFloat16},
-      {"BF16", kBFloat16},      {"FP8E4M3", kFloat8E4M3}, {"FP8E5M2", kFloat8E5M2},
-      {"FP6E2M3", kFloat6E2M3}, {"FP6E3M2", kFloat6E3M2}, {"FP4E2M1", kFloat4E2M1},
-      {"FP8UE8M0", kFloat8E8M0}};
-  for (const auto& [spelling, dtype] : kFloatNames) {
+  // The commonest, and those that Assay spells otherwise.
+  static constexpr std::pair<std::string_view, DType> kNames[] = {
+      {"INT8", kInt8},          {"INT32", kInt32},        {"FP32", kFloat32},
+      {"FLOAT", kFloat32},      {"FP16", kFloat16},       {"BF16", kBFloat16},
+      {"FP8E4M3", kFloat8E4M3}, {"FP8E5M2", kFloat8E5M2}, {"FP6E2M3", kFloat6E2M3},
+      {"FP6E3M2", kFloat6E3M2}, {"FP4E2M1", kFloat4E2M1}, {"FP8UE8M0", kFloat8E8M0}};
+  for (const auto& [spelling, dtype] : kNames) {
     if (spelling == name) return dtype;
   }
   return dtype_named(lower_case(name));

@@ -73,9 +73,11 @@ class TextRecord : public Record {
 
   std::unique_ptr<Record> record(Field field) const override { return to_record(field, at(field)); }
 
-  std::vector<std::unique_ptr<Record>> records(Field field) const override {
-    return list<std::unique_ptr<Record>>(
-        field, [&](const Reference& item) { return to_record(field, item); });
+  size_t count(Field field) const override { return items_of(field).size(); }
+
+  void for_each(Field field, FunctionRef<void(const Record&)> visit) const override {
+    const flexbuffers::Vector items = items_of(field);
+    for (size_t i = 0; i < items.size(); ++i) visit(*to_record(field, items[i]));
   }
 
  private:
@@ -86,11 +88,15 @@ class TextRecord : public Record {
     return std::make_unique<TextRecord>(json_, value.AsMap());
   }
 
-  template <class T, class Convert>
-  std::vector<T> list(Field field, const Convert& convert) const {
+  flexbuffers::Vector items_of(Field field) const {
     const Reference value = at(field);
     expect(value.IsNull() || (value.IsVector() && !value.IsMap()), field, "a list", value);
-    const flexbuffers::Vector items = value.AsVector();
+    return value.AsVector();
+  }
+
+  template <class T, class Convert>
+  std::vector<T> list(Field field, const Convert& convert) const {
+    const flexbuffers::Vector items = items_of(field);
     std::vector<T> result;
     result.reserve(items.size());
     for (size_t i = 0; i < items.size(); ++i) result.push_back(convert(items[i]));

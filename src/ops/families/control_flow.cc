@@ -101,7 +101,8 @@ const graph::Variable& variable_of(const Site& site) {
 
 void expect_variable_type(const Check& check, const TensorType& type) {
   const graph::Variable& variable = variable_of(check);
-  check.require(type == variable.type, "variable {} is {}, but is used as {}", quote(variable.name),
+  if (type == variable.type) return;
+  check.require(false, "variable {} is {}, but is used as {}", quote(variable.name),
                 to_string(variable.type), to_string(type));
 }
 

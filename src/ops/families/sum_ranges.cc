@@ -50,9 +50,12 @@ Interval range_of_sums(Bounding& node, const Interval& factors, const WeightedSu
   const Interval terms = hull(factors, {});
   const graph::Value& weights = node.graph().values[node.node().inputs[sums.weight_input]];
   const auto any_bias = [&] { return sums.bias_input ? node.of(*sums.bias_input) : Interval{}; };
-  if (!weights.is_constant() || size_of(weights.type.dtype) != 1 || weights.data.size() == 0 ||
-      sums.depth > kMostDepth) {
-    const Interval products = terms * (node.of(sums.weight_input) - sums.weight_zero_point);
+  if (!node.reads_weights() || !weights.is_constant() || size_of(weights.type.dtype) != 1 ||
+      weights.data.size() == 0 || sums.depth > kMostDepth) {
+    const Interval stored = weights.is_constant() && !node.reads_weights()
+                                ? Interval::of(weights.type.dtype)
+                                : node.of(sums.weight_input);
+    const Interval products = terms * (stored - sums.weight_zero_point);
     return node.fit(node.fit(products * sums.depth, sums.bits) + any_bias(), sums.bits);
   }
 
