@@ -18,6 +18,7 @@ ALLOWED: dict[str, set[str]] = {
     "runtime": {"graph", "ops"},
     "backends": BELOW_API - {"formats"},
     "api": BELOW_API,
+    "compat": BELOW_API | {"api"},
     "cases": BELOW_API | {"api"},
     "tools": BELOW_API | {"api", "cases"},
     "cli": {"api", "cases", "tools"},

@@ -1,7 +1,6 @@
-# `cmake --install` gives the program, the headers, one shared library for C and C++, and the
-# package that `find_package(assay)` reads.
+# `cmake --install` gives the program, the headers, one shared library for C and C++, another with
+# CMSIS-NN's functions, and the package that `find_package(assay)` reads.
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 
@@ -32,10 +31,11 @@ set_target_properties(assay_shared PROPERTIES OUTPUT_NAME assay EXPORT_NAME assa
 assay_carry_dependencies(DESTINATION ${CMAKE_INSTALL_LIBDIR}/assay)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(assay_program PROPERTIES INSTALL_RPATH ${origin}/${libraries}/assay)
-set_target_properties(assay_shared PROPERTIES INSTALL_RPATH ${origin}/assay)
+set_target_properties(assay_shared assay_cmsis_nn PROPERTIES INSTALL_RPATH ${origin}/assay)
 
 install(TARGETS assay_program)
 install(TARGETS assay_shared EXPORT assay INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS assay_cmsis_nn EXPORT assay)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/assay TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${ASSAY_LICENSES} TYPE DOC)

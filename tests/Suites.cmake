@@ -1,12 +1,18 @@
 # Unpacks the public suites into `suites_folder`, and runs the program on them.
+
+# assay_skip(<name> <reason>) counts a test as skipped. The reason must have that word.
+function(assay_skip name reason)
+  message(STATUS ${reason})
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo ${reason})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endfunction()
+
 set(ASSAY_SUITE_ARCHIVES ${PROJECT_SOURCE_DIR}/../shared/suites
   CACHE PATH "The folder of the public suites' archives")
 file(GLOB archives ${ASSAY_SUITE_ARCHIVES}/*.tar.xz)
 if(NOT archives)
-  set(reason "The public suites are skipped: ${ASSAY_SUITE_ARCHIVES} is not present")
-  message(STATUS ${reason})
-  add_test(NAME public-suites-are-not-present COMMAND ${CMAKE_COMMAND} -E echo ${reason})
-  set_tests_properties(public-suites-are-not-present PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  assay_skip(public-suites-are-not-present
+    "The public suites are skipped: ${ASSAY_SUITE_ARCHIVES} is not present")
   return()
 endif()
 
@@ -29,7 +35,7 @@ endfunction()
 
 foreach(engine fast reference)
   foreach(suite tosa-published tosa-0.30 tosa-0.80 tosa-1.0 tosa-1.1 tosa-networks
-                cmsis-nn tflite-layers)
+                cmsis-nn cmsis-nn-float tflite-layers)
     assay_check(${suite}/${engine} test ${suite} --engine ${engine})
   endforeach()
   foreach(arithmetic tflm litert)
@@ -45,7 +51,9 @@ foreach(suite tosa-0.30 tosa-0.80 tosa-1.0 tosa-1.1 tosa-networks cmsis-nn tflit
 endforeach()
 
 set(small_problems --batch=benchdnn/conv/shapes_dilated_2d_unit-stride_padding)
-assay_check(benchdnn/smoke conv --batch=benchdnn/conv/test_conv_smoke)
+foreach(driver conv deconv matmul)
+  assay_check(benchdnn/${driver}-smoke ${driver} --batch=benchdnn/${driver}/test_${driver}_smoke)
+endforeach()
 assay_check(benchdnn/small-problems conv
   --dir=FWD_B,FWD_D,FWD_I,BWD_D,BWD_W,BWD_WB ${small_problems}
   --dir=FWD_B --dt=bf16,f16 ${small_problems}

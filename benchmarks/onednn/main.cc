@@ -1,10 +1,11 @@
-// Times Assay's convolutions against oneDNN's. Every figure is oneDNN's time over Assay's.
+// Times Assay's kernels against oneDNN's. Every figure is oneDNN's time over Assay's.
 #include <fmt/ranges.h>
 
 #include <cstdio>
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "assay/version.h"
+#include "base/parse.h"
 #include "formats/benchdnn/batch.h"
 #include "formats/benchdnn/values.h"
 #include "race.h"
@@ -14,15 +15,19 @@ namespace assay::benchmarks {
 namespace {
 
 constexpr std::string_view kUsage = R"(usage:
-  --table=DIR        the targets' table, for benchdnn's conv folder DIR
+  --table=DIR        the targets' table, for benchdnn's conv folder DIR and those beside it
   --full-table=DIR   the same with the gradients and two threads
-  [--threads=N] [benchdnn options] [--batch=FILE | DESCRIPTOR | --random=SEED]...
+  [--conv | --deconv | --matmul] [--threads=N] [benchdnn options]
+  [--batch=FILE | DESCRIPTOR | --random=SEED]...
                      a line for each problem; --mb=1 and --max-ms-per-prb=100 are the defaults
 )";
 
 int race_each(std::span<const std::string> words) {
   int threads = 1;
-  std::vector<std::string> arguments = {"--mb=1", "--max-ms-per-prb=100"};
+  const bool names_driver = !words.empty() && lists("--deconv --matmul", words[0]);
+  const auto& driver = formats::benchdnn::driver_named(names_driver ? words[0].substr(2) : "conv");
+  std::vector<std::string> arguments = {"--max-ms-per-prb=100"};
+  if (driver.has_images) arguments.emplace_back("--mb=1");
   for (const std::string& word : words) {
     const auto number = [&] {
       return static_cast<int>(formats::benchdnn::parse_integer(word.substr(word.find('=') + 1)));
@@ -35,7 +40,7 @@ int race_each(std::span<const std::string> words) {
       arguments.push_back(word);
     }
   }
-  const formats::benchdnn::Batch batch = formats::benchdnn::read_batch(arguments);
+  const formats::benchdnn::Batch batch = formats::benchdnn::read_batch(driver, arguments);
   if (batch.problems.empty()) {
     fmt::print(stderr, "{}", kUsage);
     return 3;

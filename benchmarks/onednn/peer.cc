@@ -13,14 +13,19 @@ using Type = dnnl::memory::data_type;
 
 constexpr auto kDirect = dnnl::algorithm::convolution_direct;
 
+Dims strides_of(const Shape& shape) {
+  Dims strides(shape.size(), 1);
+  for (size_t i = shape.size() - 1; i > 0; --i) strides[i - 1] = strides[i] * shape[i];
+  return strides;
+}
+
 // A channels-last tensor in oneDNN's order of axes. `groups` splits the first, unless it is 0.
 Description channels_last(Shape shape, Type type, int64_t groups = 0) {
   if (groups != 0) {
     shape[0] /= groups;
     shape.insert(shape.begin(), groups);
   }
-  Dims strides(shape.size(), 1);
-  for (size_t i = shape.size() - 1; i > 0; --i) strides[i - 1] = strides[i] * shape[i];
+  Dims strides = strides_of(shape);
   const int channel = groups != 0 ? 2 : 1;
   std::rotate(shape.begin() + channel, shape.end() - 1, shape.end());
   std::rotate(strides.begin() + channel, strides.end() - 1, strides.end());
@@ -36,31 +41,48 @@ Description vector_of(int64_t count, Type type) {
   return {{count}, type, dnnl::memory::format_tag::a};
 }
 
+dnnl::primitive_attr attributes_for(Type type, int scale_mask) {
+  dnnl::primitive_attr attributes;
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+  if (type == Type::s8) attributes.set_scales_mask(DNNL_ARG_WEIGHTS, scale_mask);
+  return attributes;
+}
+
 struct Convolution {
-  Convolution(const benchdnn::Problem& problem, Type type)
-      : source(channels_last(problem.descriptor.source_shape(), type)),
-        weights(channels_last(problem.descriptor.weight_shape(), type,
-                              problem.descriptor.groups > 1 ? problem.descriptor.groups : 0)),
-        destination(channels_last(problem.descriptor.destination_shape(), type)) {
-    if (problem.settings->bias_type()) {
-      bias = vector_of(problem.descriptor.output_channels, type == Type::s8 ? Type::s32 : type);
+  Convolution(const benchdnn::Descriptor& sizes, const benchdnn::Settings& settings, Type type)
+      : source(channels_last(sizes.source_shape(), type)),
+        weights(channels_last(sizes.weight_shape(), type, sizes.groups > 1 ? sizes.groups : 0)),
+        destination(channels_last(sizes.destination_shape(), type)) {
+    if (settings.bias_type()) {
+      bias = vector_of(sizes.output_channels, type == Type::s8 ? Type::s32 : type);
     }
-    for (const benchdnn::Axis& axis : problem.descriptor.axes) {
+    for (const benchdnn::Axis& axis : sizes.axes) {
       strides.push_back(axis.stride);
       gaps.push_back(axis.gap);
       before.push_back(axis.padding);
       after.push_back(axis.padding_after());
     }
-    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-    if (type == Type::s8) {
-      attributes.set_scales_mask(DNNL_ARG_WEIGHTS, problem.descriptor.groups > 1 ? 3 : 1);
-    }
+    attributes = attributes_for(type, sizes.groups > 1 ? 3 : 1);
   }
 
   dnnl::convolution_forward::primitive_desc forward(const dnnl::engine& engine) const {
     return {engine,
             dnnl::prop_kind::forward_training,
             kDirect,
+            any(source),
+            any(weights),
+            any(bias),
+            any(destination),
+            strides,
+            gaps,
+            before,
+            after,
+            attributes};
+  }
+  dnnl::deconvolution_forward::primitive_desc transposed(const dnnl::engine& engine) const {
+    return {engine,
+            dnnl::prop_kind::forward_inference,
+            dnnl::algorithm::deconvolution_direct,
             any(source),
             any(weights),
             any(bias),
@@ -98,8 +120,19 @@ void expect_supported(const benchdnn::Settings& settings) {
   }
 }
 
+// The node that multiplies. Its second input is the weights, and a convolution's third the bias.
+const graph::Node& product_of(const graph::Graph& graph) {
+  return *std::ranges::find_if(graph.main().nodes,
+                               [](const graph::Node& node) { return node.op != Op::kReshape; });
+}
+
+const void* constant_of(const tools::Workload& workload, size_t input) {
+  return workload.graph.values[product_of(workload.graph).inputs[input]].data.data();
+}
+
 std::vector<float> real_scales(const graph::Graph& graph) {
-  const ops::RescaleSpec rescale = ops::constant_rescale(graph, graph.main().nodes.back()).value();
+  const graph::Node& node = *std::ranges::find(graph.main().nodes, Op::kRescale, &graph::Node::op);
+  const ops::RescaleSpec rescale = ops::constant_rescale(graph, node).value();
   std::vector<float> scales;
   scales.reserve(rescale.scales.size());
   for (const Scale scale : rescale.scales) {
@@ -113,25 +146,49 @@ std::vector<float> real_scales(const graph::Graph& graph) {
 Peer::Peer(const benchdnn::Problem& problem, const tools::Workload& workload)
     : dtype_(problem.settings->source_type) {
   expect_supported(*problem.settings);
-  const benchdnn::Descriptor& shapes = problem.descriptor;
-  const Convolution plain(problem, dtype_ == DType::kInt8 ? Type::s8 : Type::f32);
+  problem.with_sizes([&](const auto& sizes) { set_up(sizes, *problem.settings, workload); });
+  if (dtype_ != DType::kInt8) return;
+  const std::vector<float> scales = real_scales(workload.graph);
+  const dnnl::memory& memory =
+      memories_.emplace_back(vector_of(std::ssize(scales), Type::f32), engine_);
+  std::copy(scales.begin(), scales.end(), static_cast<float*>(memory.get_data_handle()));
+  arguments_.push_back({DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS, memory.get()});
+}
+
+void Peer::set_up(const benchdnn::Matrices& sizes, const benchdnn::Settings& settings,
+                  const tools::Workload& workload) {
+  if (settings.bias_type()) fail<UnsupportedError>("matrix products are compared without a bias");
+  const Type type = dtype_ == DType::kInt8 ? Type::s8 : Type::f32;
+  const Shape shape = sizes.destination_shape();
+  const Description source(sizes.source, type, strides_of(sizes.source)),
+      destination(shape, type, strides_of(shape));
+  Dims weight_strides = strides_of(sizes.weights);
+  if (product_of(workload.graph).op != Op::kMatmul) {  // A convolution has a row for each column.
+    weight_strides.end()[-2] = 1;
+    weight_strides.back() = sizes.source.back();
+  }
+  const Description weights(sizes.weights, type, weight_strides);
+  create(dnnl::matmul::primitive_desc(engine_, any(source), any(weights), any(destination),
+                                      attributes_for(type, 1 << (shape.size() - 1))));
+  bind_input(DNNL_ARG_SRC, source, workload.inputs[0].bytes().data());
+  bind_input(DNNL_ARG_WEIGHTS, weights, constant_of(workload, 1));
+  outputs_.push_back({bind(DNNL_ARG_DST), destination, shape});
+}
+
+void Peer::set_up(const benchdnn::Descriptor& shapes, const benchdnn::Settings& settings,
+                  const tools::Workload& workload) {
+  if (shapes.is_transposed && settings.direction != benchdnn::Direction::kForward) {
+    fail<UnsupportedError>("deconvolutions are compared only going forward");
+  }
+  const Convolution plain(shapes, settings, dtype_ == DType::kInt8 ? Type::s8 : Type::f32);
   const auto input = [&](size_t index) { return workload.inputs[index].bytes().data(); };
-  const auto constant = [&](size_t index) {
-    return workload.graph.values[workload.graph.main().nodes.front().inputs[index]].data.data();
-  };
-  switch (problem.settings->direction) {
+  const auto constant = [&](size_t index) { return constant_of(workload, index); };
+  switch (settings.direction) {
     case benchdnn::Direction::kForward:
-      create(plain.forward(engine_));
+      shapes.is_transposed ? create(plain.transposed(engine_)) : create(plain.forward(engine_));
       bind_input(DNNL_ARG_SRC, plain.source, input(0));
       bind_input(DNNL_ARG_WEIGHTS, plain.weights, constant(1));
       if (!plain.bias.is_zero()) bind_input(DNNL_ARG_BIAS, plain.bias, constant(2));
-      if (dtype_ == DType::kInt8) {
-        const std::vector<float> scales = real_scales(workload.graph);
-        const dnnl::memory& memory =
-            memories_.emplace_back(vector_of(std::ssize(scales), Type::f32), engine_);
-        std::copy(scales.begin(), scales.end(), static_cast<float*>(memory.get_data_handle()));
-        arguments_.push_back({DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS, memory.get()});
-      }
       outputs_.push_back({bind(DNNL_ARG_DST), plain.destination, shapes.destination_shape()});
       break;
     case benchdnn::Direction::kBackwardData:

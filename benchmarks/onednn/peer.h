@@ -3,7 +3,7 @@
 #include <oneapi/dnnl/dnnl.hpp>
 #include <vector>
 
-#include "tools/conv/workload.h"
+#include "tools/problems/workload.h"
 
 namespace assay::benchmarks {
 
@@ -28,6 +28,10 @@ class Peer {
     Shape shape;
   };
 
+  void set_up(const formats::benchdnn::Descriptor& shapes,
+              const formats::benchdnn::Settings& settings, const tools::Workload& workload);
+  void set_up(const formats::benchdnn::Matrices& sizes, const formats::benchdnn::Settings& settings,
+              const tools::Workload& workload);
   void create(const dnnl::primitive_desc& description);
   dnnl::memory bind(int argument);
   void bind_input(int argument, const dnnl::memory::desc& plain, const void* data);

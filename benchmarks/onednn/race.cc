@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "cases/inputs.h"
+#include "formats/benchdnn/batch.h"
 #include "peer.h"
 
 // From <omp.h>, which belongs to the compiler, so that clang-tidy cannot read GCC's.
@@ -87,7 +88,7 @@ Race race(const formats::benchdnn::Problem& problem, int threads, double millise
   }
   if (result.difference > (is_int8 ? kLargestInt8Difference : kLargestFloatDifference)) {
     fail<Error>("{}: the results differ by {:.2g} of their size, with oneDNN's {}",
-                short_form(problem.descriptor), result.difference, result.peer_kernel);
+                arguments_of(problem).back(), result.difference, result.peer_kernel);
   }
   return result;
 }

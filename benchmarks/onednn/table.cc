@@ -17,10 +17,17 @@ namespace {
 struct Row {
   /// After "shapes_". Empty for the random layers.
   std::string_view file;
+  /// 0 where there is none.
   double f32_target;
   double s8_target;
   double milliseconds;
+  std::string_view driver = "conv";
+  /// Of the file's problems, those whose line has this.
+  std::string_view match = "";
 };
+
+// The rows of those files for a batch of one, which have only their 12 or 16 heads.
+constexpr std::string_view kOneSample = "1[26]x[0-9]*x[0-9]*:";
 
 constexpr Row kRows[] = {
     {"dilated_2d_unit-stride_padding", 1.5, 1.5, 5},
@@ -29,6 +36,9 @@ constexpr Row kRows[] = {
     {"mobilenet", 1.1, 0.95, 200},
     {"mobilenet_dw", 1.3, 1.5, 200},
     {"", 1.1, 1.1, 100},
+    {"2d", 0, 0, 100, "deconv"},
+    {"bert", 0, 0, 100, "matmul", kOneSample},
+    {"transformer", 0, 0, 100, "matmul", kOneSample},
 };
 
 struct Column {
@@ -49,15 +59,17 @@ constexpr Column kColumns[] = {
 };
 
 std::vector<Race> measure(const std::string& folder, const Row& row, const Column& column) {
-  std::vector<std::string> arguments = {"--mb=1"};
+  const auto& driver = formats::benchdnn::driver_named(row.driver);
+  std::vector<std::string> arguments = {fmt::format("--match={}", row.match)};
+  if (driver.has_images) arguments.emplace_back("--mb=1");
   for (const std::string_view option : split(column.options, " ")) arguments.emplace_back(option);
   if (row.file.empty()) {
     for (const std::string& layer : random_layers(0)) arguments.push_back(layer);
   } else {
-    arguments.push_back(fmt::format("--batch={}/shapes_{}", folder, row.file));
+    arguments.push_back(fmt::format("--batch={}/../{}/shapes_{}", folder, row.driver, row.file));
   }
   std::vector<Race> races;
-  for (const auto& problem : formats::benchdnn::read_batch(arguments).problems) {
+  for (const auto& problem : formats::benchdnn::read_batch(driver, arguments).problems) {
     races.push_back(race(problem, column.threads, row.milliseconds));
   }
   return races;
@@ -116,14 +128,20 @@ bool print_table(const std::string& folder, bool everything) {
   bool all_met = true;
   std::string peer_rows;
   for (const Row& row : kRows) {
-    const std::string shapes = row.file.empty() ? "Random layers" : fmt::format("`{}`", row.file);
+    const std::string shapes = row.file.empty()
+                                   ? "Random convolutions"
+                                   : fmt::format("`{}/shapes_{}`", row.driver, row.file);
     fmt::print("\n| {} |", shapes);
     for (const Column& column : columns) {
+      if (row.driver != "conv" && column.options.starts_with("--dir")) {
+        fmt::print(" |");
+        continue;
+      }
       const std::vector<Race> races = measure(folder, row, column);
       peer_rows += describe_peer(shapes, column, races);
       const double ratio = mean_ratio(races);
       fmt::print(" {:.2f}", ratio);
-      if (column.target != nullptr) {
+      if (column.target != nullptr && row.*column.target != 0) {
         const bool met = ratio >= row.*column.target;
         fmt::print(" ({}{})", row.*column.target, met ? "" : ", missed");
         all_met = all_met && met;

@@ -23,7 +23,9 @@ struct Command {
 constexpr Command kCommands[] = {
     {"run", "Run a model, and print or save its outputs", run_command},
     {"test", "Judge TOSA conformance cases and golden vectors", test_command},
-    {"conv", "Check or time convolutions given as for oneDNN's benchdnn", conv_command},
+    {"conv", "Check or time convolutions given as for oneDNN's benchdnn", problems_command},
+    {"deconv", "The same for transposed convolutions", problems_command},
+    {"matmul", "The same for matrix products", problems_command},
     {"inspect", "Show what a model holds and needs, and whether it is valid", inspect_command},
     {"bench", "Time a model and each of its layers", bench_command},
     {"eval", "Run a data set, and print the accuracy", eval_command},

@@ -16,7 +16,8 @@ using Action = std::function<int()>;
 
 Action run_command(CLI::App& command);
 Action test_command(CLI::App& command);
-Action conv_command(CLI::App& command);
+/// For the benchdnn driver of the command's name.
+Action problems_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
 Action eval_command(CLI::App& command);

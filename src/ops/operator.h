@@ -48,6 +48,8 @@ enum Trait : unsigned {
   kCorrectlyRounded = 1 << 8,
   /// A float result comes from a math library, and may be a few units in the last place off.
   kTranscendental = 1 << 9,
+  /// Of a kConvolution: each input adds a window to the output, instead of the other way round.
+  kTransposed = 1 << 10,
 };
 
 /// The part of a row that is written with names, since most operators leave most of it out.

@@ -20,7 +20,8 @@ bool are_equal_scalars(const Rewriter& rewriter, ValueId a, ValueId b) {
 }  // namespace
 
 ValueId merge_pad_into_convolution(Rewriter& rewriter, const Node& node) {
-  if (!ops::has_trait(node.op, ops::kConvolution) || node.op == Op::kTransposeConv2d) return kNone;
+  if (!ops::has_trait(node.op, ops::kConvolution) || ops::has_trait(node.op, ops::kTransposed))
+    return kNone;
   const Node* pad = rewriter.producer(node.inputs[kInput]);
   if (pad == nullptr || pad->op != Op::kPad ||
       !are_equal_scalars(rewriter, pad->inputs[2], node.inputs[kInputZp])) {

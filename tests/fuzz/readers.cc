@@ -18,8 +18,8 @@
 #include "ops/operator.h"
 #include "ops/validate.h"
 #include "support/temporary_folder.h"
-#include "tools/conv/check.h"
 #include "tools/convert/convert.h"
+#include "tools/problems/check.h"
 
 namespace assay::fuzz {
 namespace {
@@ -208,25 +208,29 @@ void exercise_header(std::string_view file) {
   for (const std::vector<Tensor>& inputs : vectors.runs) run_graph(vectors.graph, inputs);
 }
 
-bool is_small(const formats::benchdnn::Descriptor& descriptor) {
+bool is_small(const formats::benchdnn::Problem& problem) {
   const auto size = [](const Shape& shape) {
     double product = 1;
     for (const int64_t dimension : shape) product *= static_cast<double>(dimension);
     return product;
   };
-  const double weights = size(descriptor.weight_shape());
-  const double points = size(descriptor.source_shape()) + size(descriptor.destination_shape());
+  const std::array<Shape, 3> shapes = problem.shapes();
+  const double weights = size(shapes[1]), points = size(shapes[0]) + size(shapes[2]);
   return weights * points < 2e5 && points < 4096;
 }
 
 void exercise_batch(std::string_view file) {
   if (file.find('/') != file.npos) return;
+  // A file may name its driver, as a command line does.
+  const auto names = [&](std::string_view flag) { return file.find(flag) != file.npos; };
+  const char* driver = names("--matmul") ? "matmul" : names("--deconv") ? "deconv" : "conv";
   const formats::benchdnn::Batch batch =
-      formats::benchdnn::read_batch(std::array{"--batch=" + folder().write("batch", file)});
+      formats::benchdnn::read_batch(formats::benchdnn::driver_named(driver),
+                                    std::array{"--batch=" + folder().write("batch", file)});
   if (batch.problems.empty()) return;
   const formats::benchdnn::Problem& problem = batch.problems[choice(file, batch.problems.size())];
   arguments_of(problem);
-  if (!is_small(problem.descriptor)) return;
+  if (!is_small(problem)) return;
   if (const cases::Mismatch mismatch = tools::check_workload(tools::Workload(problem), {})) {
     throw std::logic_error(*mismatch);
   }

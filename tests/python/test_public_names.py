@@ -21,7 +21,9 @@ INPUTS = "-i --input --random-inputs --seed"
 FLAGS = {
     "run": f"{RUNNING} {INPUTS} -o --output --dump-all",
     "test": f"{RUNNING} --filter --rtol --atol --operator --verbose --junit",
-    "conv": f"{LIMITS} --json --verbose --junit --engine --threads --strict",
+    **dict.fromkeys(
+        ("conv", "deconv", "matmul"), f"{LIMITS} --json --verbose --junit --engine --threads"
+    ),
     "inspect": READING,
     "bench": f"{RUNNING} {INPUTS} --seconds",
     "convert": READING,

@@ -19,8 +19,14 @@ void expect_fields(Fields given, size_t fewest, size_t most, std::string_view fo
   if (given.size() < fewest || given.size() > most) fail<InputError>("the form is {}", form);
 }
 
+bool is_number(std::string_view text) {
+  return text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool names_channels(std::string_view policy) { return is_one_of(policy, "per_oc per_dim_1"); }
+
 int64_t parse_mask(std::string_view text) {
-  if (text.find_first_not_of("0123456789") == std::string_view::npos) return parse_integer(text);
+  if (is_number(text)) return parse_integer(text);
   if (is_one_of(text, "per_ocic mx dynamic_fp")) {
     fail<UnsupportedError>("policy {} is not supported", text);
   }
@@ -40,15 +46,16 @@ Parameter& parameter_named(Parameters& parameters, std::string_view name) {
 }
 
 // Output channels are axis 0 of weights, and with groups axes 0 and 1.
-bool is_per_channel(std::string_view policy, bool of_weights) {
+bool is_per_channel(std::string_view policy, bool of_weights, Policies policies) {
+  if (policies == Policies::kOfMatrices) return is_number(policy) || names_channels(policy);
   const int64_t mask = parse_mask(policy);
   if (!of_weights) return mask == kChannelMask;
   return mask == 1 || mask == 3 || is_one_of(policy, "per_oc");
 }
 
-// `never_per_channel` is the argument for which oneDNN's convolution takes only one value.
+// `never_per_channel` is the argument for which oneDNN takes only one value, if any.
 template <class ParseValue>
-Parameters parse_parameters(std::string_view text, Parameters parameters,
+Parameters parse_parameters(std::string_view text, Policies policies, Parameters parameters,
                             Parameter Parameters::* never_per_channel, ParseValue parse_value) {
   for (const std::string_view entry : fields(text, '+')) {
     const std::vector<std::string_view> parts = fields(entry, ':');
@@ -58,9 +65,12 @@ Parameters parse_parameters(std::string_view text, Parameters parameters,
     if (is_common) {
       expect_fields(parts, 3, 4, "ARG:common:VALUE[:TYPE]");
       parameter = {static_cast<double>(parse_value(parts[2]))};
-    } else if (is_per_channel(parts[1], &parameter == &parameters.weights) && parts.size() < 4 &&
-               &parameter != &(parameters.*never_per_channel)) {
+    } else if (is_per_channel(parts[1], &parameter == &parameters.weights, policies) &&
+               parts.size() < 4 &&
+               (never_per_channel == nullptr || &parameter != &(parameters.*never_per_channel))) {
       parameter.per_channel = true;
+      if (policies == Policies::kOfMatrices && is_number(parts[1]))
+        parameter.mask = parse_mask(parts[1]);
     } else {
       fail<UnsupportedError>("{} is not supported", quote(entry));
     }
@@ -106,6 +116,7 @@ PostOp parse_post_op(std::string_view text) {
     op.kind = PostOp::Kind::kPrelu;
     op.dtype = DType::kFloat32;
     if (!rest.empty()) op.mask = parse_mask(rest[0]);
+    op.per_channel = !rest.empty() && names_channels(rest[0]);
   } else if (op.name == "select") {
     expect_fields(rest, 1, 2, "select:TYPE[.MASK[.TAG]][:MASK]");
     op.kind = PostOp::Kind::kBinary;
@@ -129,12 +140,14 @@ PostOp parse_post_op(std::string_view text) {
 
 }  // namespace
 
-Parameters parse_scales(std::string_view text) {
-  return parse_parameters(text, kUnitScales, &Parameters::source, parse_real);
+Parameters parse_scales(std::string_view text, Policies policies) {
+  return parse_parameters(text, policies, kUnitScales, &Parameters::source, parse_real);
 }
 
-Parameters parse_zero_points(std::string_view text) {
-  return parse_parameters(text, {}, &Parameters::weights, parse_integer);
+Parameters parse_zero_points(std::string_view text, Policies policies) {
+  return parse_parameters(text, policies, {},
+                          policies == Policies::kOfImages ? &Parameters::weights : nullptr,
+                          parse_integer);
 }
 
 std::vector<PostOp> parse_post_ops(std::string_view text) {

@@ -16,6 +16,8 @@ namespace assay::formats::benchdnn {
 struct Parameter {
   double value = 0;
   bool per_channel = false;
+  /// A mask that was given as a number, where it takes the rank to tell which axis that means.
+  std::optional<int64_t> mask;
 
   bool operator==(const Parameter&) const = default;
 };
@@ -44,13 +46,18 @@ struct PostOp {
   std::optional<DType> dtype;
   /// It varies along those of oneDNN's axes whose bits are set.
   int64_t mask = 0;
+  /// Whether a prelu's policy names the channels, whichever axis they are.
+  bool per_channel = false;
   Tag tag;
   /// Of select's condition.
   int64_t condition_mask = 0;
 };
 
-Parameters parse_scales(std::string_view text);
-Parameters parse_zero_points(std::string_view text);
+/// A policy such as per_oc means another axis for matrices, whose channels are their columns.
+enum class Policies { kOfImages, kOfMatrices };
+
+Parameters parse_scales(std::string_view text, Policies policies);
+Parameters parse_zero_points(std::string_view text, Policies policies);
 std::vector<PostOp> parse_post_ops(std::string_view text);
 
 }  // namespace assay::formats::benchdnn

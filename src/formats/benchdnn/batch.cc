@@ -69,19 +69,22 @@ class Pattern {
 
 // Batch files have names in quotes, which benchdnn keeps.
 std::string text_to_match(Problem problem) {
-  std::string& name = problem.descriptor.name;
+  std::string& name =
+      std::visit([](auto& sizes) -> std::string& { return sizes.name; }, problem.sizes);
   if (!name.empty()) name = '"' + name + '"';
   return fmt::to_string(fmt::join(arguments_of(problem), " "));
 }
 
 class Reader {
  public:
-  explicit Reader(const Limits& limits) : limits_(limits) {}
+  Reader(const Driver& driver, const Limits& limits)
+      : driver_(driver), limits_(limits), options_(driver) {}
 
   void read(std::string_view word) {
     count_item();
     if (word.starts_with("-v")) return;  // benchdnn's verbosity.
-    if (!word.starts_with('-')) return add_problems(parse_descriptor(word));
+    if (!word.starts_with('-')) return add_problems(driver_.parse(word));
+    if (word.starts_with("--") && word.substr(2) == driver_.name) return;
     const size_t equals = std::min(word.find('='), word.size());
     const std::string_view option = word.substr(0, equals);
     const std::string value(word.substr(std::min(equals + 1, word.size())));
@@ -94,7 +97,7 @@ class Reader {
         pattern_.emplace(value);
       } else {
         options_.set(option.starts_with("--") ? option.substr(2) : option, value);
-        if (equals == word.size() && option != "--conv") fail<InputError>("=VALUE must follow");
+        if (equals == word.size()) fail<InputError>("=VALUE must follow");
       }
     });
   }
@@ -111,11 +114,11 @@ class Reader {
     if (++items_ > kMaxItems) fail<LimitError>("there are over {} words and problems", kMaxItems);
   }
 
-  void add_problems(const Descriptor& descriptor) {
+  void add_problems(const Sizes& sizes) {
     for (const std::shared_ptr<const Settings>& settings : options_.combinations()) {
       count_item();
-      Problem problem{descriptor, settings};
-      if (settings->batch != 0) problem.descriptor.batch = settings->batch;
+      Problem problem{&driver_, sizes, settings};
+      if (settings->batch != 0) std::get<Descriptor>(problem.sizes).batch = settings->batch;
       if (!pattern_ || pattern_->occurs_in(text_to_match(problem))) {
         problems_.push_back(std::move(problem));
       }
@@ -155,6 +158,7 @@ class Reader {
     open_files_.pop_back();
   }
 
+  const Driver& driver_;
   const Limits& limits_;
   OptionValues options_;
   std::optional<Pattern> pattern_;
@@ -166,8 +170,9 @@ class Reader {
 
 }  // namespace
 
-Batch read_batch(std::span<const std::string> arguments, const Limits& limits) {
-  Reader reader(limits);
+Batch read_batch(const Driver& driver, std::span<const std::string> arguments,
+                 const Limits& limits) {
+  Reader reader(driver, limits);
   for (const std::string& argument : arguments) reader.read(argument);
   Batch batch = reader.finish();
   for (const std::string& argument : arguments) {
@@ -183,7 +188,7 @@ Batch read_batch(std::span<const std::string> arguments, const Limits& limits) {
 std::vector<std::string> arguments_of(const Problem& problem) {
   std::vector<std::string> arguments = problem.settings->words;
   std::erase_if(arguments, [](const std::string& word) { return word.starts_with("--mb="); });
-  arguments.push_back(short_form(problem.descriptor));
+  arguments.push_back(problem.with_sizes([](const auto& sizes) { return short_form(sizes); }));
   return arguments;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "assay/options.h"
-#include "formats/benchdnn/problem.h"
+#include "formats/benchdnn/drivers.h"
 
 namespace assay::formats::benchdnn {
 
@@ -16,9 +16,10 @@ struct Batch {
   std::string late_option;
 };
 
-/// The problems that benchdnn's convolution driver would run for these arguments, in its order.
+/// The problems that benchdnn's driver would run for these arguments, in its order.
 /// An error names the batch file and the line.
-Batch read_batch(std::span<const std::string> arguments, const Limits& limits = {});
+Batch read_batch(const Driver& driver, std::span<const std::string> arguments,
+                 const Limits& limits = {});
 
 /// The arguments that give `problem` alone.
 std::vector<std::string> arguments_of(const Problem& problem);

@@ -58,7 +58,7 @@ class Numbers {
 };
 
 // Nothing if all of its numbers have their defaults. Divisions truncate, as benchdnn's do.
-std::optional<Axis> deduce_axis(const Numbers& numbers, char letter) {
+std::optional<Axis> deduce_axis(const Numbers& numbers, char letter, bool is_transposed) {
   const auto key = [&](char prefix) { return std::string{prefix, letter}; };
   const auto number = [&](char prefix) { return numbers.find(key(prefix)).value_or(0); };
   Axis axis{number('i'), number('o'), number('k'), numbers.positive(key('s'), 1),
@@ -66,7 +66,15 @@ std::optional<Axis> deduce_axis(const Numbers& numbers, char letter) {
   if (axis == Axis{}) return std::nullopt;
   numbers.positive(key('i'));
   numbers.positive(key('k'));
-  if (axis.output == 0) {
+  if (is_transposed) std::swap(axis.input, axis.output);
+  if (axis.input == 0) {
+    axis.input = axis.padding_after() - axis.padding;
+    if (axis.input < 1) {
+      fail<InputError>("{} would be {}: the padding cuts off all of it", key('o'), axis.input);
+    }
+    if (axis.input > INT32_MAX)
+      fail<InputError>("{} would be {}, which is too large", key('o'), axis.input);
+  } else if (axis.output == 0) {
     axis.output = (axis.input - axis.extent() + 2 * axis.padding) / axis.stride + 1;
     if (axis.output < 1) {
       fail<InputError>("{} would be {}: the kernel spans {}, and the padded input only {}",
@@ -78,10 +86,10 @@ std::optional<Axis> deduce_axis(const Numbers& numbers, char letter) {
   return axis;
 }
 
-std::vector<Axis> deduce_axes(const Numbers& numbers) {
-  const std::optional<Axis> depth = deduce_axis(numbers, 'd');
-  const std::optional<Axis> height = deduce_axis(numbers, 'h');
-  const std::optional<Axis> width = deduce_axis(numbers, 'w');
+std::vector<Axis> deduce_axes(const Numbers& numbers, bool is_transposed) {
+  const std::optional<Axis> depth = deduce_axis(numbers, 'd', is_transposed);
+  const std::optional<Axis> height = deduce_axis(numbers, 'h', is_transposed);
+  const std::optional<Axis> width = deduce_axis(numbers, 'w', is_transposed);
   if (depth) {
     if (height.has_value() != width.has_value()) {
       fail<InputError>("with a depth, give both height and width, or neither");
@@ -93,25 +101,30 @@ std::vector<Axis> deduce_axes(const Numbers& numbers) {
   fail<InputError>("it has no spatial size; give iw and kw, or ih and kh, or id and kd");
 }
 
-Descriptor parse(std::string_view text) {
+Descriptor parse(std::string_view text, bool is_transposed) {
   const Numbers numbers(text);
   Descriptor descriptor{.groups = numbers.positive("g", 1),
                         .has_groups = numbers.find("g").has_value(),
                         .batch = numbers.find("mb").value_or(Descriptor().batch),
                         .input_channels = numbers.positive("ic"),
                         .output_channels = numbers.positive("oc"),
-                        .axes = deduce_axes(numbers)};
+                        .axes = deduce_axes(numbers, is_transposed),
+                        .name = name_in(text),
+                        .is_transposed = is_transposed};
   if (descriptor.input_channels % descriptor.groups != 0 ||
       descriptor.output_channels % descriptor.groups != 0) {
     fail<InputError>("g{} must divide both ic{} and oc{}", descriptor.groups,
                      descriptor.input_channels, descriptor.output_channels);
   }
-  if (!text.empty()) text.remove_prefix(1);
-  if (text.size() >= 2 && text.front() == '"' && text.back() == '"') {
-    text = text.substr(1, text.size() - 2);
-  }
-  descriptor.name = text;
   return descriptor;
+}
+
+int64_t Axis::* source_size(const Descriptor& descriptor) {
+  return descriptor.is_transposed ? &Axis::output : &Axis::input;
+}
+
+int64_t Axis::* destination_size(const Descriptor& descriptor) {
+  return descriptor.is_transposed ? &Axis::input : &Axis::output;
 }
 
 Shape shape_of(int64_t first, const std::vector<Axis>& axes, int64_t Axis::* size, int64_t last) {
@@ -136,8 +149,9 @@ std::string format(const Descriptor& descriptor, bool full) {
   std::string text;
   if (full || descriptor.has_groups) text += fmt::format("g{}", descriptor.groups);
   if (full || descriptor.batch != Descriptor().batch) text += fmt::format("mb{}", descriptor.batch);
-  text += fmt::format("ic{}{}oc{}{}", descriptor.input_channels, spatial('i', &Axis::input),
-                      descriptor.output_channels, spatial('o', &Axis::output));
+  text +=
+      fmt::format("ic{}{}oc{}{}", descriptor.input_channels, spatial('i', source_size(descriptor)),
+                  descriptor.output_channels, spatial('o', destination_size(descriptor)));
   return text + spatial('k', &Axis::kernel) + spatial('s', &Axis::stride, 1) +
          spatial('p', &Axis::padding) + spatial('d', &Axis::gap, 0);
 }
@@ -145,7 +159,7 @@ std::string format(const Descriptor& descriptor, bool full) {
 }  // namespace
 
 Shape Descriptor::source_shape() const {
-  return shape_of(batch, axes, &Axis::input, input_channels);
+  return shape_of(batch, axes, source_size(*this), input_channels);
 }
 
 Shape Descriptor::weight_shape() const {
@@ -153,7 +167,7 @@ Shape Descriptor::weight_shape() const {
 }
 
 Shape Descriptor::destination_shape() const {
-  return shape_of(batch, axes, &Axis::output, output_channels);
+  return shape_of(batch, axes, destination_size(*this), output_channels);
 }
 
 int64_t Descriptor::products_per_output() const {
@@ -178,8 +192,16 @@ double Descriptor::operations() const {
   return count;
 }
 
-Descriptor parse_descriptor(std::string_view text) {
-  return in_context("descriptor " + quote(text), [&] { return parse(text); });
+Descriptor parse_descriptor(std::string_view text, bool is_transposed) {
+  return in_context("descriptor " + quote(text), [&] { return parse(text, is_transposed); });
+}
+
+std::string name_in(std::string_view text) {
+  if (!text.empty()) text.remove_prefix(1);
+  if (text.size() >= 2 && text.front() == '"' && text.back() == '"') {
+    text = text.substr(1, text.size() - 2);
+  }
+  return std::string(text);
 }
 
 std::string full_form(const Descriptor& descriptor) { return format(descriptor, true); }

@@ -1,4 +1,4 @@
-// benchdnn's notation for the shape of a convolution, such as "mb1ic16ih8oc32kh3ph1".
+// benchdnn's notation for the shape of a convolution or deconvolution: "mb1ic16ih8oc32kh3ph1".
 #pragma once
 
 #include <cstdint>
@@ -37,6 +37,8 @@ struct Descriptor {
   /// Depth, height and width, or the last one or two of them.
   std::vector<Axis> axes;
   std::string name;
+  /// A deconvolution's axes are those of the convolution from its destination to its source.
+  bool is_transposed = false;
 
   /// The shapes of the channels-last tensors.
   Shape source_shape() const;
@@ -51,7 +53,10 @@ struct Descriptor {
 };
 
 /// Fills in what `text` leaves out as benchdnn does. Throws InputError.
-Descriptor parse_descriptor(std::string_view text);
+Descriptor parse_descriptor(std::string_view text, bool is_transposed = false);
+
+/// What follows the "n" of a descriptor, without its quotes.
+std::string name_in(std::string_view text);
 
 /// With every number, and without the name.
 std::string full_form(const Descriptor& descriptor);

@@ -4,9 +4,10 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "formats/benchdnn/drivers.h"
 #include "formats/benchdnn/post_ops.h"
+#include "formats/benchdnn/products.h"
 #include "graph/elements.h"
-#include "ops/families/gradient.h"
 
 namespace assay::formats::benchdnn {
 namespace {
@@ -52,15 +53,16 @@ std::optional<std::vector<Scale>> fixed_point(const Channels& reals) {
 class Lowering {
  public:
   Lowering(const Problem& problem, graph::Graph& graph, Draw draw)
-      : descriptor_(problem.descriptor),
+      : problem_(problem),
         settings_(*problem.settings),
         builder_(graph, draw),
-        rank_(static_cast<int>(descriptor_.axes.size()) + 2),
-        source_{"src", settings_.source_type, descriptor_.source_shape(), settings_.source_tag},
-        weights_{"wei", settings_.weight_type, descriptor_.weight_shape(), settings_.weight_tag,
-                 descriptor_.has_groups ? descriptor_.groups : 0},
-        destination_{"dst", settings_.destination_type, descriptor_.destination_shape(),
-                     settings_.destination_tag} {}
+        source_(tensor("src", settings_.source_type, 0, settings_.source_tag)),
+        weights_(tensor("wei", settings_.weight_type, 1, settings_.weight_tag)),
+        destination_(tensor("dst", settings_.destination_type, 2, settings_.destination_tag)),
+        rank_(static_cast<int>(source_.shape.size())),
+        channels_(destination_.shape.back()) {
+    if (source_.is_image && images().has_groups) weights_.groups = images().groups;
+  }
 
   void forward() {
     const ValueId source = builder_.add_input(source_);
@@ -75,68 +77,80 @@ class Lowering {
 
   void backward_data() {
     const ValueId gradient = builder_.add_input(destination_);
-    add_gradient(Op::kConvInputGradient, gradient, weights_, builder_.add_drawn(weights_), source_);
+    add_gradient(source_gradient, gradient, weights_, builder_.add_drawn(weights_), source_);
   }
 
   void backward_weights() {
     const ValueId gradient = builder_.add_input(destination_);
-    add_gradient(Op::kConvWeightGradient, gradient, source_, builder_.add_input(source_), weights_);
+    add_gradient(weight_gradient, gradient, source_, builder_.add_input(source_), weights_);
     if (const std::optional<DType> dtype = settings_.bias_type()) {
-      const int64_t channels = descriptor_.output_channels;
       const ValueId rows =
           builder_.reshape(builder_.convert(gradient, destination_.dtype, DType::kFloat32),
-                           {builder_.type(gradient).size() / channels, channels});
+                           {builder_.type(gradient).size() / channels_, channels_});
       const ValueId sums =
           builder_.add(Op::kReduceSum, {rows}, DType::kFloat32, {{attr::kAxis, 0}});
-      builder_.add_output({"bia", *dtype, {channels}},
+      builder_.add_output({"bia", *dtype, {channels_}},
                           builder_.convert(sums, DType::kFloat32, *dtype));
     }
   }
 
  private:
+  ProblemTensor tensor(std::string name, DType dtype, size_t index, const Tag& tag) const {
+    return {std::move(name), dtype, problem_.shapes()[index], tag, 0, problem_.driver->has_images};
+  }
+
+  const Descriptor& images() const { return std::get<Descriptor>(problem_.sizes); }
+
   // Operators take two floats of one type. Any other pair meets in float32.
   static DType common_type(const ProblemTensor& a, const ProblemTensor& b) {
     return a.dtype == b.dtype && is_float(a.dtype) ? a.dtype : DType::kFloat32;
   }
 
-  graph::Attributes geometry() const {
-    Shape pad, stride, dilation;
-    for (const Axis& axis : descriptor_.axes) {
-      pad.insert(pad.end(), {axis.padding, axis.padding_after()});
-      stride.push_back(axis.stride);
-      dilation.push_back(axis.dilation());
-    }
-    return {{attr::kPad, pad},
-            {attr::kStride, stride},
-            {attr::kDilation, dilation},
-            {attr::kGroups, descriptor_.groups}};
-  }
-
-  void add_gradient(Op op, ValueId gradient, const ProblemTensor& factor, ValueId values,
-                    const ProblemTensor& result) {
+  void add_gradient(decltype(source_gradient)* derive, ValueId gradient,
+                    const ProblemTensor& factor, ValueId values, const ProblemTensor& result) {
     const DType dtype = common_type(destination_, factor);
     const DType sum_type = is_float(result.dtype) ? result.dtype : DType::kFloat32;
-    const ValueId sums = builder_.add(op,
-                                      {builder_.convert(gradient, destination_.dtype, dtype),
-                                       builder_.convert(values, factor.dtype, dtype)},
-                                      sum_type, geometry());
-    builder_.add_output(result, builder_.convert(sums, sum_type, result.dtype));
+    const Expr upstream{builder_, builder_.convert(gradient, destination_.dtype, dtype)};
+    const Expr sums = derive(images(), upstream,
+                             {builder_, builder_.convert(values, factor.dtype, dtype)}, sum_type);
+    builder_.add_output(result, builder_.convert(sums.id(), sum_type, result.dtype));
   }
 
-  ValueId convolve(ValueId source, int64_t source_zp, ValueId weights, int64_t weight_zp,
-                   const Channels& bias, DType dtype) {
-    graph::Attributes attributes = geometry();
-    attributes.set(attr::kAccType, is_float(dtype) ? DType::kFloat32 : DType::kInt32);
-    return builder_.add(Op::kGroupedConv,
-                        {source, weights, builder_.channel_constant(dtype, bias, 1),
-                         builder_.integer(builder_.dtype(source), source_zp),
-                         builder_.integer(builder_.dtype(weights), weight_zp)},
-                        dtype, std::move(attributes));
+  // The destination's shape, with 1 for each of oneDNN's axes whose bit is clear.
+  Shape masked_shape(int64_t mask) const {
+    Shape shape = destination_.shape;
+    for (int axis = 0; axis < rank_; ++axis) {
+      const int bit = !destination_.is_image || axis == 0 ? axis : axis == rank_ - 1 ? 1 : axis + 1;
+      if ((mask >> bit & 1) == 0) shape[axis] = 1;
+    }
+    return shape;
   }
+
+  int64_t channel_mask() const { return destination_.is_image ? 2 : int64_t{1} << (rank_ - 1); }
 
   Channels draw_bias(double largest) const {
     if (!settings_.bias_type()) return {0};
-    return builder_.draw_reals(descriptor_.output_channels, -largest, largest);
+    return builder_.draw_reals(graph::element_count(masked_shape(settings_.bias_mask)), -largest,
+                               largest);
+  }
+
+  Expr bias_term(DType dtype, const Channels& bias) {
+    return {builder_, builder_.constant_of(
+                          dtype, bias, masked_shape(bias.size() == 1 ? 0 : settings_.bias_mask))};
+  }
+
+  ValueId plus_bias(ValueId value, const Channels& bias) {
+    return bias == Channels{0} ? value
+                               : (Expr{builder_, value} + bias_term(DType::kFloat32, bias)).id();
+  }
+
+  ValueId weigh(ValueId source, int64_t source_zp, ValueId weights, int64_t weight_zp,
+                const Channels& bias, DType dtype) {
+    return problem_.with_sizes([&](const auto& sizes) {
+      return product(sizes, {{builder_, source}, source_zp}, {{builder_, weights}, weight_zp},
+                     bias_term(dtype, bias))
+          .id();
+    });
   }
 
   Channels draw_zero_points(const Parameter& zero_point, int64_t channels) const {
@@ -148,7 +162,7 @@ class Lowering {
 
   Channels draw_scales(const Parameter& scale, double typical) const {
     if (!scale.per_channel) return {scale.value};
-    return builder_.draw_reals(descriptor_.output_channels, typical / 2, typical * 3 / 2);
+    return builder_.draw_reals(channels_, typical / 2, typical * 3 / 2);
   }
 
   // The source's scale times the weights'.
@@ -191,12 +205,12 @@ class Lowering {
     }
     const Channels bias = draw_bias(1);
     if (is_float(destination_.dtype) && !changes_sums()) {
-      return convolve(source, 0, weights, 0, bias, destination_.dtype);
+      return weigh(source, 0, weights, 0, bias, destination_.dtype);
     }
     const Channels scales = draw_sum_scales(1);
-    if (scales == Channels{1})
-      return finish(convolve(source, 0, weights, 0, bias, DType::kFloat32));
-    return finish(plus(times(convolve(source, 0, weights, 0, {0}, DType::kFloat32), scales), bias));
+    if (scales == Channels{1}) return finish(weigh(source, 0, weights, 0, bias, DType::kFloat32));
+    return finish(
+        plus_bias(times(weigh(source, 0, weights, 0, {0}, DType::kFloat32), scales), bias));
   }
 
   ValueId integer_sums(ValueId source, ValueId weights, const Channels& bias) {
@@ -208,18 +222,18 @@ class Lowering {
     const int64_t weight_zp = as_int8(weights_.dtype, zero_points.weights.value);
     if (holds(source_.dtype, zero_points.source)) {
       const int64_t source_zp = as_int8(source_.dtype, zero_points.source.value);
-      return convolve(signed_bytes(source, source_), source_zp, weights, weight_zp, bias,
-                      DType::kInt32);
+      return weigh(signed_bytes(source, source_), source_zp, weights, weight_zp, bias,
+                   DType::kInt32);
     }
     source = centred(source, source_, zero_points.source, DType::kInt32);
-    return convolve(builder_.cast(source, DType::kInt16), 0, weights, weight_zp, bias,
-                    DType::kInt32);
+    return weigh(builder_.cast(source, DType::kInt16), 0, weights, weight_zp, bias, DType::kInt32);
   }
 
   ValueId integer_forward(ValueId source, ValueId weights) {
     // The scales that are ours to pick spread the results over 8 bits, and saturate only a few.
-    const double typical_sum = kInt8Spread * kInt8Spread *
-                               std::sqrt(static_cast<double>(descriptor_.products_per_output()));
+    const int64_t terms =
+        problem_.with_sizes([](const auto& sizes) { return sizes.products_per_output(); });
+    const double typical_sum = kInt8Spread * kInt8Spread * std::sqrt(static_cast<double>(terms));
     if (destination_.dtype == DType::kInt32 && !changes_sums()) {
       return integer_sums(source, weights, draw_bias(typical_sum));
     }
@@ -231,7 +245,7 @@ class Lowering {
       }
     }
     const ValueId sums = builder_.cast(integer_sums(source, weights, {0}), DType::kFloat32);
-    return finish(plus(times(sums, scales), draw_bias(16)));
+    return finish(plus_bias(times(sums, scales), draw_bias(16)));
   }
 
   ValueId requantize(ValueId sums, std::vector<Scale> scales) {
@@ -241,7 +255,7 @@ class Lowering {
     if (holds(dtype, zero_point)) {
       spec.output_zp = as_int8(dtype, zero_point.value);
     } else {
-      const Channels offsets = draw_zero_points(zero_point, descriptor_.output_channels);
+      const Channels offsets = draw_zero_points(zero_point, channels_);
       sums = builder_.add(Op::kAdd,
                           {builder_.rescale(sums, DType::kInt32, spec),
                            builder_.channel_constant(DType::kInt32, offsets, rank_)},
@@ -255,17 +269,15 @@ class Lowering {
   // An input that varies along the axes in `mask`.
   Expr post_op_operand(DType dtype, int64_t mask, const Tag& tag) {
     const size_t number = builder_.graph().main().inputs.size();
-    ProblemTensor operand{fmt::format("operand{}", number), dtype, destination_.shape, tag};
-    for (int axis = 0; axis < rank_; ++axis) {
-      const int bit = axis == 0 ? 0 : axis == rank_ - 1 ? 1 : axis + 1;
-      if ((mask >> bit & 1) == 0) operand.shape[axis] = 1;
-    }
+    const ProblemTensor operand{
+        fmt::format("operand{}", number), dtype, masked_shape(mask), tag, 0, destination_.is_image};
     return {builder_, builder_.convert(builder_.add_input(operand), dtype, DType::kFloat32)};
   }
 
   Expr post_op(const PostOp& op, const Expr& x) {
     if (op.kind == PostOp::Kind::kEltwise) return apply_eltwise(op, x);
-    const Expr operand = post_op_operand(op.dtype.value_or(destination_.dtype), op.mask,
+    const Expr operand = post_op_operand(op.dtype.value_or(destination_.dtype),
+                                         op.per_channel ? channel_mask() : op.mask,
                                          op.kind == PostOp::Kind::kSum ? destination_.tag : op.tag);
     if (op.name != "select") return apply_with_operand(op, x, operand);
     return apply_select(post_op_operand(DType::kInt8, op.condition_mask, {}), x, operand);
@@ -275,34 +287,52 @@ class Lowering {
   ValueId finish(ValueId value) {
     for (const PostOp& op : settings_.post_ops) value = post_op(op, {builder_, value}).id();
     value = times(value, quotients({1}, draw_scales(settings_.scales.destination, 1)));
-    value = plus(value,
-                 draw_zero_points(settings_.zero_points.destination, descriptor_.output_channels));
+    value = plus(value, draw_zero_points(settings_.zero_points.destination, channels_));
     return builder_.convert(value, DType::kFloat32, destination_.dtype);
   }
 
-  const Descriptor& descriptor_;
+  const Problem& problem_;
   const Settings& settings_;
   OperandBuilder builder_;
-  int rank_;
   ProblemTensor source_;
   ProblemTensor weights_;
   ProblemTensor destination_;
+  int rank_;
+  int64_t channels_;
 };
 
-}  // namespace
-
-graph::Graph lower(const Problem& problem, Draw draw) {
+void expect_supported(const Problem& problem) {
   const Settings& settings = *problem.settings;
   if (!settings.skip_reason.empty()) fail<UnsupportedError>("{}", settings.skip_reason);
-  if (problem.descriptor.batch == 0) fail<UnsupportedError>("the batch is empty");
+  const auto [source, weights, destination] = problem.shapes();
+  if (source.size() != weights.size())
+    fail<UnsupportedError>("the weights have more axes than the source");
+  if (source[0] == 0) fail<UnsupportedError>("the batch is empty");
+  if (std::ranges::count(source, 0) + std::ranges::count(weights, 0) > 0)
+    fail<UnsupportedError>("a matrix is empty");
   if (settings.direction != Direction::kForward &&
       (settings.scales != kUnitScales || settings.zero_points != Parameters{} ||
        !settings.post_ops.empty())) {
     fail<UnsupportedError>("scales, zero points and post-ops are supported only going forward");
   }
+  for (const Parameters& all : {settings.scales, settings.zero_points}) {
+    for (const Parameter& one : {all.source, all.weights, all.destination}) {
+      if (one.mask && *one.mask != int64_t{1} << (source.size() - 1)) {
+        fail<UnsupportedError>(
+            "scales and zero points may vary only along the last axis, but the mask is {}",
+            *one.mask);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+graph::Graph lower(const Problem& problem, Draw draw) {
+  expect_supported(problem);
   graph::Graph graph{.format = "benchdnn", .tosa_rules = false};
   Lowering lowering(problem, graph, draw);
-  switch (settings.direction) {
+  switch (problem.settings->direction) {
     case Direction::kForward:
       lowering.forward();
       break;

@@ -37,6 +37,7 @@ Storage storage_of(const ProblemTensor& operand) {
   const int rank = static_cast<int>(storage.shape.size());
   const int64_t channel = operand.groups != 0 ? 2 : 1;
   storage.axes = operand.tag.order(rank);
+  if (!operand.is_image) return storage;
   for (int64_t& axis : storage.axes) {
     if (axis >= channel) axis = axis == channel ? rank - 1 : axis - 1;
   }
@@ -90,8 +91,13 @@ std::vector<double> OperandBuilder::draw_reals(int64_t count, double low, double
 ValueId OperandBuilder::channel_constant(DType dtype, const std::vector<double>& values, int rank) {
   Shape shape(rank, 1);
   shape.back() = std::ssize(values);
+  return constant_of(dtype, values, shape);
+}
+
+ValueId OperandBuilder::constant_of(DType dtype, const std::vector<double>& values,
+                                    const Shape& shape) {
   Tensor tensor(dtype, shape);
-  for (int64_t i = 0; i < shape.back(); ++i) {
+  for (int64_t i = 0; i < tensor.size(); ++i) {
     if (is_float(dtype)) {
       graph::store_real(dtype, tensor.bytes().data(), i, values[i]);
     } else {

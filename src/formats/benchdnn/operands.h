@@ -23,6 +23,8 @@ struct ProblemTensor {
   Tag tag;
   /// If not 0, the tag has an axis for this many groups, which are a part of axis 0 of `shape`.
   int64_t groups = 0;
+  /// Matrices have their axes in oneDNN's order already.
+  bool is_image = true;
 };
 
 /// Inside the graph every tensor is channels-last, and uint8 is held as int8.
@@ -37,7 +39,9 @@ class OperandBuilder : public ops::Builder {
   /// `count` numbers from `low` to `high`.
   std::vector<double> draw_reals(int64_t count, double low, double high) const;
 
-  /// A constant along the last of `rank` axes. For an integer type the values are truncated.
+  /// For an integer type the values are truncated.
+  ValueId constant_of(DType dtype, const std::vector<double>& values, const Shape& shape);
+  /// The same along the last of `rank` axes.
   ValueId channel_constant(DType dtype, const std::vector<double>& values, int rank);
 
   /// `value` has the type `from`. Floats become integers by rounding to even and saturating.

@@ -6,13 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/benchdnn/problem.h"
+#include "formats/benchdnn/drivers.h"
 
 namespace assay::formats::benchdnn {
 
 /// The values that benchdnn's options have at one point of a command line or batch file.
 class OptionValues {
  public:
+  explicit OptionValues(const Driver& driver) : driver_(driver) {}
+
   /// Throws InputError if benchdnn has no such option, or it takes no such value.
   void set(std::string_view name, std::string_view value);
 
@@ -24,6 +26,7 @@ class OptionValues {
   const Mode& mode() const { return mode_; }
 
  private:
+  const Driver& driver_;
   /// By the option's row in its table.
   std::map<size_t, std::vector<std::string>> lists_;
   /// Empty while out of date.

@@ -10,7 +10,8 @@ namespace {
 
 // Each is the order of oneDNN's numbering.
 constexpr std::string_view kAlphabets =
-    "a ab abc abcd abcde abcdef nc ncw nchw ncdhw oi oiw oihw oidhw goiw goihw goidhw";
+    "a ab abc abcd abcde abcdef abcdefg abcdefgh abcdefghi abcdefghij abcdefghijk abcdefghijkl "
+    "nc ncw nchw ncdhw oi oiw oihw oidhw goiw goihw goidhw";
 
 // Empty if `name` is not an order of some alphabet.
 std::string letters_of(std::string_view name) {

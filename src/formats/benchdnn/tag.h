@@ -8,7 +8,8 @@
 namespace assay::formats::benchdnn {
 
 /// The layout of a tensor in memory. oneDNN numbers the axes batch, channel, depth, height, width;
-/// and those of weights [group,] output channel, input channel, depth, height, width.
+/// those of weights [group,] output channel, input channel, depth, height, width; and those of
+/// matrices as their descriptor lists them.
 class Tag {
  public:
   /// "any".

@@ -1,8 +1,11 @@
 #include "formats/cmsis/expression.h"
 
 #include <charconv>
+#include <cmath>
+#include <limits>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 
 namespace assay::formats::cmsis {
@@ -11,7 +14,7 @@ namespace {
 // Of parentheses, braces, signs and macros together.
 constexpr int kMaxDepth = 64;
 
-std::optional<int64_t> parse_literal(std::string_view text) {
+std::optional<int64_t> parse_integer(std::string_view text) {
   static const std::map<std::string_view, int64_t> named = {{"true", 1},
                                                             {"false", 0},
                                                             {"INT8_MIN", INT8_MIN},
@@ -33,14 +36,44 @@ std::optional<int64_t> parse_literal(std::string_view text) {
   return static_cast<int64_t>(value);
 }
 
+std::optional<double> parse_real(std::string_view text) {
+  static const std::map<std::string_view, double> named = {
+      {"INFINITY", INFINITY}, {"NAN", NAN}, {"FLT_MAX", std::numeric_limits<float>::max()}};
+  if (const auto found = named.find(text); found != named.end()) return found->second;
+  if (const std::optional<int64_t> whole = parse_integer(text)) return static_cast<double>(*whole);
+  if (is_name(text)) return std::nullopt;
+  if (text.ends_with("f16")) text.remove_suffix(2);
+  if (text.ends_with('f') || text.ends_with('F')) text.remove_suffix(1);
+  return number_in<double>(text);
+}
+
+// Nothing where integers overflow, or are divided by zero.
+std::optional<int64_t> combine(char op, int64_t a, int64_t b) {
+  if (op == '/') return b == 0 || a == INT64_MIN ? std::nullopt : std::optional(a / b);
+  const bool overflows =
+      op == '+' ? __builtin_add_overflow(a, b, &a) : __builtin_mul_overflow(a, b, &a);
+  return overflows ? std::nullopt : std::optional(a);
+}
+
+std::optional<double> combine(char op, double a, double b) {
+  return op == '+' ? a + b : op == '*' ? a * b : a / b;
+}
+
+int64_t negated(int64_t value) { return static_cast<int64_t>(-static_cast<uint64_t>(value)); }
+double negated(double value) { return -value; }
+
+template <class Number>
 class Evaluator {
  public:
+  static constexpr bool kIsReal = std::is_same_v<Number, double>;
+  static constexpr std::string_view kWanted = kIsReal ? "a number" : "an integer";
+
   /// `known` has the values of the macros met so far, so that none is worked out twice.
   Evaluator(std::span<const Token> tokens, const Definition& owner, const Definitions& macros,
-            std::map<std::string, int64_t>& known)
+            std::map<std::string, Number>& known)
       : tokens_(tokens), owner_(owner), macros_(macros), known_(known) {}
 
-  void list(std::vector<int64_t>& values, int depth) {
+  void list(std::vector<Number>& values, int depth) {
     expect_shallow(depth);
     if (!take("{")) return values.push_back(sum(depth));
     while (!take("}")) {
@@ -65,8 +98,20 @@ class Evaluator {
       fail<FileError>("{} nests too deep, or refers to itself", owner_.where());
   }
 
-  void refuse_if(bool overflowed) const {
-    if (overflowed) fail<FileError>("{} overflows, or divides by zero", owner_.where());
+  Number apply(char op, Number a, Number b) const {
+    const std::optional<Number> result = combine(op, a, b);
+    if (!result) fail<FileError>("{} overflows, or divides by zero", owner_.where());
+    return *result;
+  }
+
+  // The value is rounded when it is stored, so a cast has nothing left to do.
+  bool take_cast() {
+    if (!kIsReal || !sees("(") || next_ + 2 >= tokens_.size() || tokens_[next_ + 2].text != ")")
+      return false;
+    const std::optional<DType> dtype = type_named(tokens_[next_ + 1].text);
+    if (!dtype || !is_float(*dtype)) return false;
+    next_ += 3;
+    return true;
   }
 
   bool sees(std::string_view text) const {
@@ -79,53 +124,52 @@ class Evaluator {
     return seen;
   }
 
-  int64_t sum(int depth) {
-    int64_t value = product(depth);
+  Number sum(int depth) {
+    Number value = product(depth);
     // The sign is read with the term that it belongs to.
-    while (sees("+") || sees("-")) {
-      const int64_t term = product(depth);
-      refuse_if(__builtin_add_overflow(value, term, &value));
-    }
+    while (sees("+") || sees("-")) value = apply('+', value, product(depth));
     return value;
   }
 
-  int64_t product(int depth) {
-    for (int64_t value = factor(depth);;) {
+  Number product(int depth) {
+    for (Number value = factor(depth);;) {
       if (take("*")) {
-        const int64_t multiplier = factor(depth);
-        refuse_if(__builtin_mul_overflow(value, multiplier, &value));
+        value = apply('*', value, factor(depth));
       } else if (take("/")) {
-        const int64_t divisor = factor(depth);
-        refuse_if(divisor == 0 || value == INT64_MIN);
-        value /= divisor;
+        value = apply('/', value, factor(depth));
       } else {
         return value;
       }
     }
   }
 
-  int64_t factor(int depth) {
+  Number factor(int depth) {
     expect_shallow(depth);
-    if (take("+")) return factor(depth + 1);
-    if (take("-")) return static_cast<int64_t>(-static_cast<uint64_t>(factor(depth + 1)));
+    if (take("+") || take_cast()) return factor(depth + 1);
+    if (take("-")) return negated(factor(depth + 1));
     if (take("(")) {
-      const int64_t value = sum(depth + 1);
+      const Number value = sum(depth + 1);
       if (!take(")")) stop("a parenthesis");
       return value;
     }
-    if (next_ == tokens_.size()) stop("an integer");
-    std::optional<int64_t> value = parse_literal(tokens_[next_].text);
+    if (next_ == tokens_.size()) stop(kWanted);
+    std::optional<Number> value;
+    if constexpr (kIsReal) {
+      value = parse_real(tokens_[next_].text);
+    } else {
+      value = parse_integer(tokens_[next_].text);
+    }
     if (!value) value = macro(lower_case(tokens_[next_].text), depth);
     ++next_;
     return *value;
   }
 
-  int64_t macro(const std::string& name, int depth) {
+  Number macro(const std::string& name, int depth) {
     if (known_.contains(name)) return known_[name];
     const auto found = macros_.find(name);
-    if (found == macros_.end()) stop("an integer");
+    if (found == macros_.end()) stop(kWanted);
     Evaluator inner(found->second.value, found->second, macros_, known_);
-    const int64_t value = inner.sum(depth + 1);
+    const Number value = inner.sum(depth + 1);
     inner.expect_end();
     return known_[name] = value;
   }
@@ -134,19 +178,25 @@ class Evaluator {
   size_t next_ = 0;
   const Definition& owner_;
   const Definitions& macros_;
-  std::map<std::string, int64_t>& known_;
+  std::map<std::string, Number>& known_;
 };
 
 }  // namespace
 
-std::vector<int64_t> evaluate(std::span<const Token> tokens, const Definition& owner,
-                              const Definitions& macros) {
-  std::map<std::string, int64_t> known;
-  Evaluator evaluator(tokens, owner, macros, known);
-  std::vector<int64_t> values;
+template <class Number>
+std::vector<Number> evaluate(std::span<const Token> tokens, const Definition& owner,
+                             const Definitions& macros) {
+  std::map<std::string, Number> known;
+  Evaluator<Number> evaluator(tokens, owner, macros, known);
+  std::vector<Number> values;
   evaluator.list(values, 0);
   evaluator.expect_end();
   return values;
 }
+
+template std::vector<int64_t> evaluate(std::span<const Token>, const Definition&,
+                                       const Definitions&);
+template std::vector<double> evaluate(std::span<const Token>, const Definition&,
+                                      const Definitions&);
 
 }  // namespace assay::formats::cmsis

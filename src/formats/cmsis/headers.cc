@@ -21,15 +21,9 @@ size_t position_of(Tokens tokens, std::string_view text) {
   return std::ranges::find(tokens, text, &Token::text) - tokens.begin();
 }
 
-// CMSIS-NN's older names for its types are q7_t, q15_t and so on.
 std::optional<DType> type_in(Tokens declarator) {
-  static const std::map<std::string, DType> types = {
-      {"int8_t", DType::kInt8},   {"q7_t", DType::kInt8},   {"uint8_t", DType::kUint8},
-      {"int16_t", DType::kInt16}, {"q15_t", DType::kInt16}, {"int32_t", DType::kInt32},
-      {"q31_t", DType::kInt32},   {"int", DType::kInt32},   {"int64_t", DType::kInt64},
-      {"q63_t", DType::kInt64}};
   for (const Token& token : declarator) {
-    if (const auto found = types.find(token.text); found != types.end()) return found->second;
+    if (const std::optional<DType> dtype = type_named(token.text)) return dtype;
   }
   return std::nullopt;
 }
@@ -121,6 +115,19 @@ class Reader {
 }  // namespace
 
 std::string Definition::where() const { return fmt::format("{}:{}: {}", path, line, name); }
+
+// CMSIS-NN's older names for its types are q7_t, q15_t and so on.
+std::optional<DType> type_named(const std::string& name) {
+  using enum DType;
+  static const std::map<std::string, DType> types = {
+      {"int8_t", kInt8},    {"q7_t", kInt8},         {"uint8_t", kUint8},
+      {"int16_t", kInt16},  {"q15_t", kInt16},       {"int32_t", kInt32},
+      {"q31_t", kInt32},    {"int", kInt32},         {"int64_t", kInt64},
+      {"q63_t", kInt64},    {"float16_t", kFloat16}, {"_Float16", kFloat16},
+      {"__fp16", kFloat16}, {"float32_t", kFloat32}, {"float", kFloat32}};
+  const auto found = types.find(name);
+  return found == types.end() ? std::nullopt : std::optional(found->second);
+}
 
 std::string macro_case(std::string name) {
   for (char& letter : name) {

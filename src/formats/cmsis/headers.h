@@ -19,7 +19,7 @@ struct Definition {
   int line = 0;
   /// What follows the macro's name, or the "=".
   std::vector<Token> value;
-  /// Of an array of integers.
+  /// Of an array.
   std::optional<DType> dtype;
   /// What stands between an array's brackets, as one product. Empty if a size is left open.
   std::vector<Token> length;
@@ -35,6 +35,9 @@ struct Headers {
   Definitions macros;
   Definitions arrays;
 };
+
+/// The element type that C or CMSIS-NN calls so.
+std::optional<DType> type_named(const std::string& name);
 
 /// A name in capitals, as macros are spelled.
 std::string macro_case(std::string name);

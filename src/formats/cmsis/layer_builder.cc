@@ -1,7 +1,5 @@
 #include "formats/cmsis/layer_builder.h"
 
-#include <fmt/format.h>
-
 #include "base/fail.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
@@ -22,35 +20,34 @@ DType activation_type(const TestData& data, std::string_view array) {
 
 }  // namespace
 
-int LayerBuilder::add_tensor(DType dtype, const Shape& shape, int64_t zero_point) {
-  const int index = static_cast<int>(subgraph.tensors.size());
-  subgraph.tensors.push_back(
-      {fmt::format("operand {}", op.inputs.size()), dtype, shape, {{1}, {zero_point}}});
-  return index;
-}
-
-void LayerBuilder::add_input(std::string_view names, const Shape& shape, int64_t zero_point,
-                             int64_t steps) {
-  const DType dtype = activation_type(data, names);
+int Restatement::feed(const TestData& data, std::string_view names, const Shape& shape,
+                      int64_t zero_point, int64_t steps) {
   const Tensor all = data.array(names, {steps, graph::element_count(shape)});
   runs.resize(steps);
   for (int64_t step = 0; step < steps; ++step) {
     runs[step].emplace_back(
-        TensorView{dtype, shape, &all.bytes()[all.bytes().size() / steps * step]});
+        TensorView{all.dtype(), shape, &all.bytes()[all.bytes().size() / steps * step]});
   }
-  op.inputs.push_back(add_tensor(dtype, shape, zero_point));
-  subgraph.inputs.push_back(op.inputs.back());
+  return model.input(all.dtype(), shape, zero_point);
+}
+
+void Restatement::expect(const TestData& data, std::string_view names, int tensor) {
+  model.output(tensor);
+  expected.push_back(data.array(names, model.shape(tensor)));
+}
+
+void LayerBuilder::add_input(std::string_view names, const Shape& shape, int64_t zero_point,
+                             int64_t steps) {
+  activation_type(data, names);
+  op.inputs.push_back(feed(data, names, shape, zero_point, steps));
 }
 
 void LayerBuilder::add_constant(const Tensor& values, int64_t zero_point) {
-  op.inputs.push_back(add_tensor(values.dtype(), values.shape(), zero_point));
-  subgraph.tensors.back().data = Bytes::copy_of(values.bytes());
+  op.inputs.push_back(model.constant(values, zero_point));
 }
 
 void LayerBuilder::add_integers(const Shape& values, const Shape& shape) {
-  const std::vector<int32_t> narrow(values.begin(), values.end());
-  add_constant(Tensor({DType::kInt32, shape, narrow.data()}));
-  subgraph.tensors.back().quantization = {};
+  op.inputs.push_back(model.integers(values, shape));
 }
 
 void LayerBuilder::add_bias(std::string_view names, int64_t channels) {
@@ -63,14 +60,12 @@ void LayerBuilder::add_bias(std::string_view names, int64_t channels) {
 }
 
 void LayerBuilder::add_state(DType dtype, const Shape& shape, int64_t zero_point, float scale) {
-  op.inputs.push_back(add_tensor(dtype, shape, zero_point));
-  subgraph.tensors.back().is_variable = true;
-  subgraph.tensors.back().quantization.scales = {scale};
+  op.inputs.push_back(model.state(dtype, shape, zero_point, scale));
 }
 
-void LayerBuilder::set_output(const Shape& shape, int64_t zero_point) {
-  op.outputs = subgraph.outputs = {add_tensor(activation_type(data, kExpected), shape, zero_point)};
-  subgraph.tensors.back().name = "output";
+void LayerBuilder::set_output(const Shape& shape, int64_t offset) {
+  expect(data, kExpected,
+         model.apply_with_offset(op, activation_type(data, kExpected), shape, offset));
 }
 
 int64_t LayerBuilder::zero_point(std::string_view names, std::string_view array) const {

@@ -7,17 +7,34 @@
 #include <vector>
 
 #include "formats/cmsis/test_data.h"
-#include "formats/tflite/model.h"
+#include "formats/tflite/model_builder.h"
 
 namespace assay::formats::cmsis {
 
-/// The operands are added in the order that the .tflite operator takes them.
-struct LayerBuilder {
+/// What a folder is restated as.
+struct Restatement {
+  /// An input of the model. With `steps`, the array holds one of `shape` for each run.
+  int feed(const TestData& data, std::string_view names, const Shape& shape, int64_t zero_point = 0,
+           int64_t steps = 1);
+  /// Makes `tensor` an output, which must match that array after the last run.
+  void expect(const TestData& data, std::string_view names, int tensor);
+
+  tflite::ModelBuilder model;
+  /// For each run, the inputs.
+  std::vector<std::vector<Tensor>> runs;
+  std::vector<Tensor> expected;
+  /// Of an operator with one state, if that need not start at zero.
+  Bytes initial_state;
+};
+
+/// An integer layer. The operands are added in the order that the .tflite operator takes them, and
+/// the output last.
+struct LayerBuilder : Restatement {
   LayerBuilder(const TestData& data, std::string op_name) : data(data) {
     op.name = std::move(op_name);
   }
 
-  /// An input of the model. With `steps`, the array holds one of `shape` for each run.
+  /// As for feed().
   void add_input(std::string_view names, const Shape& shape, int64_t zero_point = 0,
                  int64_t steps = 1);
   void add_constant(const Tensor& values, int64_t zero_point = 0);
@@ -27,7 +44,7 @@ struct LayerBuilder {
   void add_bias(std::string_view names, int64_t channels);
   void add_state(DType dtype, const Shape& shape, int64_t zero_point = 0, float scale = 1);
   void add_absent() { op.inputs.push_back(tflite::kAbsent); }
-  void set_output(const Shape& shape, int64_t zero_point = 0);
+  void set_output(const Shape& shape, int64_t offset = 0);
 
   /// The macro of that name, for `array`. One of int16 may do without.
   int64_t zero_point(std::string_view names, std::string_view array) const;
@@ -42,14 +59,6 @@ struct LayerBuilder {
 
   const TestData& data;
   tflite::OperatorEntry op;
-  tflite::Subgraph subgraph;
-  /// For each run, the inputs.
-  std::vector<std::vector<Tensor>> runs;
-  /// Of an operator with one state, if that need not start at zero.
-  Bytes initial_state;
-
- private:
-  int add_tensor(DType dtype, const Shape& shape, int64_t zero_point);
 };
 
 }  // namespace assay::formats::cmsis

@@ -14,18 +14,12 @@ constexpr std::string_view kWeights = "weights input_weights";
 constexpr std::string_view kBias = "biases bias input_bias";
 constexpr std::string_view kBatch = "INPUT_BATCHES BATCH_SIZE";
 
-int64_t natural(const TestData& data, std::string_view names) {
-  return data.integer(names, 0, INT32_MAX);
-}
-
 void set_clamped_output(LayerBuilder& layer, const Shape& shape) {
   const bool is_int8 = layer.data.dtype(kExpected) == DType::kInt8;
   const int64_t offset = is_int8 ? layer.data.integer("OUTPUT_OFFSET", INT16_MIN, INT16_MAX)
                                  : layer.zero_point("OUTPUT_OFFSET", kExpected);
-  layer.set_output(shape, offset);
   layer.clamp_output();
-  // CMSIS-NN adds any offset, but a zero point must fit its type. The clamp keeps the values int8.
-  if (offset < INT8_MIN || offset > INT8_MAX) layer.subgraph.tensors.back().dtype = DType::kInt16;
+  layer.set_output(shape, offset);
 }
 
 void add_images(LayerBuilder& layer) {
@@ -45,7 +39,7 @@ void finish_convolution(LayerBuilder& layer) {
                       {"stride_w", data.size("STRIDE_X")},
                       {"dilation_h_factor", data.size("DILATION_Y")},
                       {"dilation_w_factor", data.size("DILATION_X")}};
-  layer.op.stated.padding = {natural(data, "PAD_Y"), natural(data, "PAD_X")};
+  layer.op.stated.padding = {data.natural("PAD_Y"), data.natural("PAD_X")};
   layer.add_output_multipliers(data.size("OUT_CH"));
   set_clamped_output(layer, output_images(data));
 }
@@ -114,9 +108,9 @@ void pool(LayerBuilder& layer) {
                       {"filter_width", data.size("FILTER_W")},
                       {"stride_h", data.size("STRIDE_H")},
                       {"stride_w", data.size("STRIDE_W")}};
-  layer.op.stated.padding = {natural(data, "PADDING_H"), natural(data, "PADDING_W")};
-  layer.set_output(data.shape({kImages, "OUTPUT_H", "OUTPUT_W", "OUTPUT_C"}));
+  layer.op.stated.padding = {data.natural("PADDING_H"), data.natural("PADDING_W")};
   layer.clamp_output();
+  layer.set_output(data.shape({kImages, "OUTPUT_H", "OUTPUT_W", "OUTPUT_C"}));
 }
 
 void multiply(LayerBuilder& layer) {
@@ -144,16 +138,10 @@ void extremum(LayerBuilder& layer) {
 
 void pad(LayerBuilder& layer) {
   const TestData& data = layer.data;
-  Shape shape = data.shape({"INPUT_N", "INPUT_H", "INPUT_W", "INPUT_C"}), padding;
+  Shape shape = data.shape({"INPUT_N", "INPUT_H", "INPUT_W", "INPUT_C"});
   const int64_t value = layer.zero_point("PAD_VALUE", kInput);  // What PAD fills with.
   layer.add_input(kInput, shape, value);
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    for (const std::string_view side : {"PRE", "POST"}) {
-      padding.push_back(natural(data, fmt::format("{}_PAD_{}", side, "NHWC"[axis])));
-      shape[axis] += padding.back();
-    }
-  }
-  layer.add_integers(padding, {4, 2});
+  layer.add_integers(read_padding(data, shape), {4, 2});
   layer.set_output(shape, value);
 }
 
@@ -195,8 +183,9 @@ void svdf(LayerBuilder& layer) {
   layer.op.options = {{"rank", rank}};
   layer.add_multiplier("MULTIPLIER_IN", "SHIFT_1");
   layer.add_multiplier("MULTIPLIER_OUT", "SHIFT_2");
-  layer.op.stated.state_range = {layer.zero_point("IN_ACTIVATION_MIN", "state"),
-                                 layer.zero_point("IN_ACTIVATION_MAX", "state")};
+  layer.op.stated.state_range = {
+      static_cast<double>(layer.zero_point("IN_ACTIVATION_MIN", "state")),
+      static_cast<double>(layer.zero_point("IN_ACTIVATION_MAX", "state"))};
   set_clamped_output(layer, {batch, filters / rank});
 }
 
@@ -232,12 +221,12 @@ void lstm(LayerBuilder& layer) {
   layer.add_state(data.dtype(kExpected), {batch, cells}, zero_point);
   layer.add_state(DType::kInt16, {batch, cells}, 0, cell_scale);
   // The half is cut off again. Without it, a clip of 0 would mean none.
-  const double clip = (static_cast<double>(natural(data, "CELL_CLIP")) + 0.5) * cell_scale;
+  const double clip = (static_cast<double>(data.natural("CELL_CLIP")) + 0.5) * cell_scale;
   layer.op.options = {{"time_major", time_major}, {"cell_clip", clip}};
   layer.set_output({shape[0], shape[1], cells}, zero_point);
 }
 
-constexpr VectorKind kOperators[] = {
+constexpr VectorKind<LayerBuilder> kOperators[] = {
     {"lstm", "HIDDEN_SIZE TIME_STEPS", "", "UNIDIRECTIONAL_SEQUENCE_LSTM", lstm},
     {"svdf", "RANK FEATURE_BATCHES", "", "SVDF", svdf},
     {"batch_matmul", "LHS_ROWS RHS_ROWS", "", "BATCH_MATMUL", batch_matmul},
@@ -259,6 +248,17 @@ constexpr VectorKind kOperators[] = {
 
 }  // namespace
 
-std::span<const VectorKind> operators() { return kOperators; }
+Shape read_padding(const TestData& data, Shape& shape) {
+  Shape padding;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    for (const std::string_view side : {"PRE", "POST"}) {
+      padding.push_back(data.natural(fmt::format("{}_PAD_{}", side, "NHWC"[axis])));
+      shape[axis] += padding.back();
+    }
+  }
+  return padding;
+}
+
+std::span<const VectorKind<LayerBuilder>> integer_operators() { return kOperators; }
 
 }  // namespace assay::formats::cmsis

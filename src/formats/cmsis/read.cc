@@ -8,7 +8,6 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/cmsis/operators.h"
-#include "formats/tflite/lower.h"
 
 namespace assay::formats::cmsis {
 namespace {
@@ -23,13 +22,20 @@ std::string normalized(std::string_view name) {
   return text;
 }
 
-const VectorKind& operator_named(std::string_view name) {
+template <class Kind>
+const Kind* find_named(std::span<const Kind> kinds, std::string_view name) {
+  const auto found = std::ranges::find_if(kinds, [&](const Kind& kind) {
+    return normalized(name) == normalized(kind.name) ||
+           (!kind.tflite_name.empty() && normalized(name) == normalized(kind.tflite_name));
+  });
+  return found == kinds.end() ? nullptr : &*found;
+}
+
+template <class Kind>
+const Kind& operator_named(std::span<const Kind> kinds, std::string_view name) {
+  if (const Kind* kind = find_named(kinds, name)) return *kind;
   std::vector<std::string_view> names;
-  for (const VectorKind& op : operators()) {
-    if (normalized(name) == normalized(op.name) || normalized(name) == normalized(op.tflite_name))
-      return op;
-    names.push_back(op.name);
-  }
+  for (const Kind& kind : kinds) names.push_back(kind.name);
   fail<InputError>("there is no operator {}; there are {}", quote(name), fmt::join(names, ", "));
 }
 
@@ -43,16 +49,16 @@ std::vector<std::string> names_of(const TestData& data) {
   return names;
 }
 
-const VectorKind& recognize(const TestData& data) {
-  const std::span<const VectorKind> all = operators();
+template <class Kind>
+const Kind& recognize(std::span<const Kind> all, const TestData& data) {
   const auto first = std::find_if(all.begin(), all.end(),
-                                  [&](const VectorKind& op) { return data.has_macro(op.macros); });
+                                  [&](const Kind& op) { return data.has_macro(op.macros); });
   if (first == all.end()) {
     fail<FileError>("{}: its macros are those of no operator that Assay knows", data.path());
   }
   if (first->keywords.empty()) return *first;
   for (const std::string& name : names_of(data)) {
-    const auto is_named = [&](const VectorKind& op) {
+    const auto is_named = [&](const Kind& op) {
       return std::ranges::any_of(split(op.keywords, " "), [&](std::string_view keyword) {
         return name.find(keyword) != std::string::npos;
       });
@@ -63,29 +69,41 @@ const VectorKind& recognize(const TestData& data) {
                   data.path(), first[0].name, first[1].name);
 }
 
+// CMSIS-NN can be built with single rounding, but never follows LiteRT.
+Options with_arithmetic_of(const TestData& data, Options options) {
+  if (options.arithmetic == Arithmetic::kLitert) options.arithmetic = Arithmetic::kTflm;
+  if (data.has_macro("SINGLE_ROUNDING") && data.integer("SINGLE_ROUNDING", 0, 1) == 1) {
+    options.arithmetic = Arithmetic::kSingleRounding;
+  }
+  return options;
+}
+
+template <class Builder>
+Vectors restate(std::span<const VectorKind<Builder>> kinds, const TestData& data,
+                std::string_view operator_name, const Options& options) {
+  const auto& kind =
+      operator_name.empty() ? recognize(kinds, data) : operator_named(kinds, operator_name);
+  Builder folder(data, std::string(kind.tflite_name));
+  kind.describe(folder);
+  graph::Graph graph = in_context(
+      data.path(), [&] { return folder.model.lower(with_arithmetic_of(data, options)); });
+  if (folder.initial_state) graph.variables.at(0).initial = folder.initial_state;
+  const bool is_half = data.dtype(kExpected) == DType::kFloat16;
+  return {std::move(graph), std::move(folder.runs), std::move(folder.expected),
+          is_half ? kind.float16_ceiling : kind.float32_ceiling};
+}
+
 }  // namespace
 
 Vectors read_vectors(const std::string& path, std::string_view operator_name,
                      const Options& options) {
   const TestData data(path, options.limits);
-  const VectorKind& kind = operator_name.empty() ? recognize(data) : operator_named(operator_name);
-  LayerBuilder layer(data, std::string(kind.tflite_name));
-  kind.describe(layer);
-  Tensor expected = data.array(kExpected, layer.subgraph.tensors[layer.op.outputs[0]].shape);
-
-  layer.subgraph.operators = {std::move(layer.op)};
-  // CMSIS-NN can be built with single rounding, but never follows LiteRT.
-  Options lowering = options;
-  if (lowering.arithmetic == Arithmetic::kLitert) lowering.arithmetic = Arithmetic::kTflm;
-  if (data.has_macro("SINGLE_ROUNDING") && data.integer("SINGLE_ROUNDING", 0, 1) == 1) {
-    lowering.arithmetic = Arithmetic::kSingleRounding;
-  }
-  const tflite::Model model{.subgraphs = {std::move(layer.subgraph)}};
-  graph::Graph graph = in_context(path, [&] { return tflite::lower(model, lowering); });
-  if (layer.initial_state) graph.variables.at(0).initial = layer.initial_state;
-  return {std::move(graph), std::move(layer.runs), std::move(expected)};
+  if (is_float(data.dtype(kExpected)))
+    return restate(float_operators(), data, operator_name, options);
+  return restate(integer_operators(), data, operator_name, options);
 }
 
-void check_operator_name(std::string_view name) { operator_named(name); }
+// Every integer operator has a float one of the same name.
+void check_operator_name(std::string_view name) { operator_named(float_operators(), name); }
 
 }  // namespace assay::formats::cmsis

@@ -15,8 +15,10 @@ struct Vectors {
   graph::Graph graph;
   /// The graph's inputs for each run. State carries from one to the next.
   std::vector<std::vector<Tensor>> runs;
-  /// The output of the last run.
-  Tensor expected;
+  /// The outputs of the last run.
+  std::vector<Tensor> expected;
+  /// No float may lie further from its expected value.
+  double largest_tolerance = 0;
 };
 
 /// `path` is the folder's test_data.h. `operator_name` is empty, or overrides what the folder's

@@ -76,7 +76,7 @@ std::string TestData::word(std::string_view names) const {
 std::vector<int64_t> TestData::list(std::string_view names, int64_t lowest, int64_t highest,
                                     int64_t fewest) const {
   const Definition& macro = macro_named(names);
-  std::vector<int64_t> values = evaluate(macro.value, macro, headers_.macros);
+  std::vector<int64_t> values = evaluate<int64_t>(macro.value, macro, headers_.macros);
   if (std::ssize(values) < fewest) {
     fail<FileError>("{} must have {} values, but has {}", macro.where(), fewest, values.size());
   }
@@ -87,6 +87,13 @@ std::vector<int64_t> TestData::list(std::string_view names, int64_t lowest, int6
 
 int64_t TestData::integer(std::string_view names, int64_t lowest, int64_t highest) const {
   return list(names, lowest, highest, 1).front();
+}
+
+double TestData::real(std::string_view names) const {
+  const Definition& macro = macro_named(names);
+  const std::vector<double> values = evaluate<double>(macro.value, macro, headers_.macros);
+  if (values.size() != 1) fail<FileError>("{} must be one number", macro.where());
+  return values[0];
 }
 
 Shape TestData::shape(std::initializer_list<std::string_view> names) const {
@@ -123,18 +130,25 @@ const Definition& TestData::array_named(std::string_view names) const {
   const Definition* array = resolve(*pointer);
   if (array == nullptr) fail<FileError>("{} must not be NULL", pointer->where());
   if (!array->dtype)
-    fail<FileError>("{} must be int8_t, int16_t, int32_t or int64_t", array->where());
+    fail<FileError>("{} must be int8_t, int16_t, int32_t, int64_t, float16_t or float32_t",
+                    array->where());
   return *array;
 }
 
-std::vector<int64_t> TestData::values_of(const Definition& array) const {
-  std::vector<int64_t> values = evaluate(array.value, array, headers_.macros);
+template <class Number>
+std::vector<Number> TestData::values_of(const Definition& array,
+                                        std::optional<int64_t> count) const {
+  std::vector<Number> values = evaluate<Number>(array.value, array, headers_.macros);
   if (!array.length.empty()) {
-    const int64_t declared = evaluate(array.length, array, headers_.macros).front();
+    const int64_t declared = evaluate<int64_t>(array.length, array, headers_.macros).front();
     if (declared != std::ssize(values)) {
       fail<FileError>("{} is declared with {} values, but has {}", array.where(), declared,
                       values.size());
     }
+  }
+  if (count && std::ssize(values) != *count) {
+    fail<FileError>("{} has {} values, but the macros call for {}", array.where(), values.size(),
+                    *count);
   }
   return values;
 }
@@ -147,23 +161,27 @@ std::optional<DType> TestData::declared_type(std::string_view names) const {
 DType TestData::dtype(std::string_view names) const { return *array_named(names).dtype; }
 
 int64_t TestData::length(std::string_view names) const {
-  return std::ssize(values_of(array_named(names)));
+  return std::ssize(values_of<int64_t>(array_named(names)));
 }
 
 std::vector<int64_t> TestData::elements(std::string_view names, int64_t count, int64_t lowest,
                                         int64_t highest) const {
   const Definition& array = array_named(names);
-  std::vector<int64_t> values = values_of(array);
-  if (std::ssize(values) != count) {
-    fail<FileError>("{} has {} values, but the macros call for {}", array.where(), values.size(),
-                    count);
-  }
+  std::vector<int64_t> values = values_of<int64_t>(array, count);
   expect_range(array, values, lowest, highest);
   return values;
 }
 
 Tensor TestData::array(std::string_view names, const Shape& shape) const {
   const DType type = graph::as_signed(dtype(names));
+  if (is_float(type)) {
+    const std::vector<double> reals =
+        values_of<double>(array_named(names), graph::element_count(shape));
+    Tensor tensor(type, shape);
+    for (int64_t i = 0; i < tensor.size(); ++i)
+      graph::store_real(type, tensor.bytes().data(), i, reals[i]);
+    return tensor;
+  }
   // As in C, a value may be given by its bits: 0xFF is -1.
   const int64_t highest = type == DType::kInt64 ? INT64_MAX : 2 * graph::highest_integer(type) + 1;
   const std::vector<int64_t> values =

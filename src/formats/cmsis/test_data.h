@@ -30,7 +30,9 @@ class TestData {
   int64_t integer(std::string_view names, int64_t lowest, int64_t highest) const;
   /// A positive one.
   int64_t size(std::string_view names) const { return integer(names, 1, INT32_MAX); }
-  /// Several of those.
+  int64_t natural(std::string_view names) const { return integer(names, 0, INT32_MAX); }
+  double real(std::string_view names) const;
+  /// Several sizes.
   Shape shape(std::initializer_list<std::string_view> names) const;
 
   /// False also if it is NULL.
@@ -54,14 +56,18 @@ class TestData {
   /// Past any aliases. Null if it is NULL.
   const Definition* resolve(const Definition& pointer) const;
   const Definition& array_named(std::string_view names) const;
-  std::vector<int64_t> values_of(const Definition& array) const;
+  /// Checks their number against the declared one, and against `count` if there is one.
+  template <class Number>
+  std::vector<Number> values_of(const Definition& array, std::optional<int64_t> count = {}) const;
 
   std::string path_;
   Headers headers_;
   std::string prefix_;
 };
 
-/// The names of the expected output.
-inline constexpr std::string_view kExpected = "output_ref output";
+/// The names of the expected output. A folder of activation functions has one for each.
+inline constexpr std::string_view kExpected =
+    "output_ref output output_ref_data output_ref_sigmoid output_ref_tanh output_ref_hardswish "
+    "output_ref_leaky_relu";
 
 }  // namespace assay::formats::cmsis

@@ -30,7 +30,14 @@ size_t token_length(std::string_view text) {
     const size_t end = text.find_first_of("\"\n", 1);
     return end != kNowhere && text[end] == '"' ? end + 1 : 1;
   }
-  return std::clamp<size_t>(text.find_first_not_of(kWordCharacters), 1, text.size());
+  size_t end = std::clamp<size_t>(text.find_first_not_of(kWordCharacters), 1, text.size());
+  // The sign of an exponent belongs to its number.
+  const bool is_decimal = text.find_first_not_of("0123456789.") + 1 == end && end > 1;
+  if (is_decimal && (text[end - 1] == 'e' || text[end - 1] == 'E') &&
+      text.substr(end, 1).find_first_of("+-") == 0) {
+    end = std::min(text.find_first_not_of(kWordCharacters, end + 1), text.size());
+  }
+  return end;
 }
 
 }  // namespace

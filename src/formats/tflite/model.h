@@ -68,8 +68,12 @@ struct StatedParameters {
   std::optional<int> left_shift;
   /// SOFTMAX: the lowest difference from the maximum that counts.
   std::optional<int64_t> diff_min;
-  /// SVDF: what a new entry of the state is clamped to.
-  std::optional<Range> state_range;
+  /// SOFTMAX on int16: 513 samples of exp(x) from -10 to 0, then of 1 / (1 + x) from 0 to 1.
+  std::vector<int16_t> softmax_tables;
+  /// SVDF: the bounds that a new entry of the state is clamped to.
+  std::optional<std::array<double, 2>> state_range;
+  /// UNIDIRECTIONAL_SEQUENCE_LSTM: as LstmSpec::saturates_parts.
+  std::optional<bool> saturates_parts;
 };
 
 struct OperatorEntry {

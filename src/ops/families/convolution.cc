@@ -14,7 +14,10 @@ using enum ConvolutionInput::Index;
 enum BlockScaledInput { kScaledWeight = 2, kScaledBias = 4, kPad, kStride, kDilation };
 
 bool is_depthwise(const Site& site) { return site.node().op == Op::kDepthwiseConv2d; }
-bool is_grouped(const Site& site) { return site.node().op == Op::kGroupedConv; }
+bool is_grouped(const Site& site) {
+  return site.node().op == Op::kGroupedConv || site.node().op == Op::kGroupedTransposeConv;
+}
+bool is_transposed(const Site& site) { return has_trait(site.node().op, kTransposed); }
 bool is_block_scaled(const Site& site) { return site.node().op == Op::kConv2dBlockScaled; }
 
 void check_bias(const Check& check, size_t input, int64_t channels) {
@@ -34,7 +37,9 @@ void check_geometry(Check& check, size_t bias) {
   const auto check_axis = is_grouped(check) ? check_cropping_window : check_window;
   Shape output = {geometry.batch};
   for (int axis = 5 - check.input(kInput).rank(); axis < 3; ++axis) {
-    output.push_back(check_axis(check, geometry.axes[axis]));
+    const WindowAxis& window = geometry.axes[axis];
+    const int64_t positions = check_axis(check, window);
+    output.push_back(is_transposed(check) ? window.input : positions);
   }
   output.push_back(geometry.groups * geometry.group_outputs);
   check_bias(check, bias, output.back());
@@ -107,12 +112,49 @@ Number sum_window(const ConvolutionGeometry& geometry, const DotProduct<Number>&
   return sum;
 }
 
+// The input whose `tap` goes to `output` in a transposed convolution; kNone if there is none.
+int64_t source_of(const WindowAxis& axis, int64_t output, int64_t tap) {
+  const int64_t start = output - axis.position(0, tap), source = start / axis.stride;
+  return start >= 0 && start % axis.stride == 0 && source < axis.outputs() ? source : graph::kNone;
+}
+
+// Calls `visit(input pixel, tap)` for each term of an output pixel of a transposed convolution.
+template <class Visit>
+void for_each_source(const ConvolutionGeometry& geometry, const Pixel& pixel, const Visit& visit) {
+  const auto& [depth, rows, columns] = geometry.axes;
+  for (int64_t kd = 0; kd < depth.kernel; ++kd) {
+    const int64_t d = source_of(depth, pixel[1], kd);
+    for (int64_t ky = 0; ky < rows.kernel && d != graph::kNone; ++ky) {
+      const int64_t y = source_of(rows, pixel[2], ky);
+      for (int64_t kx = 0; kx < columns.kernel && y != graph::kNone; ++kx) {
+        const int64_t x = source_of(columns, pixel[3], kx);
+        if (x == graph::kNone) continue;
+        visit(((pixel[0] * depth.outputs() + d) * rows.outputs() + y) * columns.outputs() + x,
+              (kd * rows.kernel + ky) * columns.kernel + kx);
+      }
+    }
+  }
+}
+
+template <class Number>
+Number sum_sources(const ConvolutionGeometry& geometry, const DotProduct<Number>& dot,
+                   const Pixel& pixel, int64_t channel) {
+  const int64_t count = geometry.group_inputs, group = channel / geometry.group_outputs;
+  const int64_t taps = geometry.axes[0].kernel * geometry.axes[1].kernel * geometry.axes[2].kernel;
+  Number sum = 0;
+  for_each_source(geometry, pixel, [&](int64_t source, int64_t tap) {
+    sum = dot.accumulate(sum, (source * geometry.groups + group) * count,
+                         (channel * taps + tap) * count, count);
+  });
+  return sum;
+}
+
 template <class Number>
 void convolve(const Call& call, const DotProduct<Number>& dot, const Operand& bias) {
   const ConvolutionGeometry geometry = convolution_geometry(call);
   const Operand& output = call.output();
   const int64_t channels = output.shape().back();
-  const bool depthwise = is_depthwise(call);
+  const bool depthwise = is_depthwise(call), transposed = is_transposed(call);
   for (int64_t offset = 0; offset < output.size(); offset += channels) {
     poll_interrupt();
     Pixel pixel{};
@@ -122,7 +164,8 @@ void convolve(const Call& call, const DotProduct<Number>& dot, const Operand& bi
       pixel[0] /= output.dim(axis);
     }
     for (int64_t channel = 0; channel < channels; ++channel) {
-      const Number sum = sum_window(geometry, dot, pixel, channel, depthwise);
+      const Number sum = transposed ? sum_sources(geometry, dot, pixel, channel)
+                                    : sum_window(geometry, dot, pixel, channel, depthwise);
       output.set(offset + channel, dot.add(sum, bias.get<Number>(bias.size() == 1 ? 0 : channel)));
     }
   }
@@ -176,39 +219,6 @@ void check_transposed(Check& check) {
   check.infer(output);
 }
 
-template <class Number>
-void convolve_transposed(const Call& call) {
-  const DotProduct<Number> dot = input_times_weight<Number>(call);
-  const Operand &input = call.input(kInput), &weight = call.input(kWeight);
-  const Operand &bias = call.input(kBias), &output = call.output();
-  const std::vector<int64_t>& pad = call.attributes().get(attr::kOutPad);
-  const std::vector<int64_t>& stride = call.attributes().get(attr::kStride);
-  const int64_t channels = input.dim(3);
-  for (int64_t offset = 0; offset < output.size(); ++offset) {
-    poll_interrupt();
-    const int64_t oc = offset % output.dim(3), pixel = offset / output.dim(3);
-    const int64_t ox = pixel % output.dim(2), oy = pixel / output.dim(2) % output.dim(1);
-    const int64_t n = pixel / output.dim(2) / output.dim(1);
-    Number sum = 0;
-    for (int64_t ky = 0; ky < weight.dim(1); ++ky) {
-      const int64_t y = oy - pad[0] - ky;
-      if (y < 0 || y % stride[0] != 0 || y / stride[0] >= input.dim(1)) continue;
-      for (int64_t kx = 0; kx < weight.dim(2); ++kx) {
-        const int64_t x = ox - pad[2] - kx;
-        if (x < 0 || x % stride[1] != 0 || x / stride[1] >= input.dim(2)) continue;
-        const int64_t source = (n * input.dim(1) + y / stride[0]) * input.dim(2) + x / stride[1];
-        const int64_t tap = (oc * weight.dim(1) + ky) * weight.dim(2) + kx;
-        sum = dot.accumulate(sum, source * channels, tap * channels, channels);
-      }
-    }
-    output.set(offset, dot.add(sum, bias.get<Number>(bias.size() == 1 ? 0 : oc)));
-  }
-}
-
-void run_transposed(const Call& call) {
-  with_number_type(call.output(), [&]<class Number>(Number) { convolve_transposed<Number>(call); });
-}
-
 std::vector<TypeRule> types_with(std::initializer_list<TypeRule> more) {
   std::vector<TypeRule> rules = {
       {"int8 int8|int4 int32 int32", "PRO-INT"},
@@ -235,9 +245,32 @@ Interval range_of_convolution(Bounding& node) {
   return node.input(kInput).is_float() ? any_value(node) : range_of_sums(node, factors, sums);
 }
 
+// The same windows over the output of a transposed convolution, one for each of `axis.input`.
+WindowAxis spread(WindowAxis axis) {
+  const int64_t reach = checked_add(checked_multiply(axis.input - 1, axis.stride),
+                                    checked_multiply(axis.kernel - 1, axis.dilation));
+  axis.input = checked_add(checked_add(reach, 1),
+                           checked_multiply(checked_add(axis.pad_before, axis.pad_after), -1));
+  return axis;
+}
+
+ConvolutionGeometry transposed_2d_geometry(const Site& site) {
+  const Operand &input = site.input(kInput), &weight = site.input(kWeight);
+  const std::vector<int64_t>& pad = site.attributes().get(attr::kOutPad);
+  ConvolutionGeometry geometry{
+      .batch = input.dim(0), .group_inputs = input.dim(3), .group_outputs = weight.dim(0)};
+  for (int i = 0; i < 2; ++i) {
+    geometry.axes[i + 1] =
+        spread({input.dim(i + 1), weight.dim(i + 1), site.attributes().get(attr::kStride)[i], 1,
+                -pad[2 * i], -pad[2 * i + 1]});
+  }
+  return geometry;
+}
+
 }  // namespace
 
 ConvolutionGeometry convolution_geometry(const Site& site) {
+  if (site.node().op == Op::kTransposeConv2d) return transposed_2d_geometry(site);
   const bool scaled = is_block_scaled(site), depthwise = is_depthwise(site);
   const auto list = [&](const graph::Key<attr::List>& key,
                         size_t input) -> std::span<const int64_t> {
@@ -253,9 +286,10 @@ ConvolutionGeometry convolution_geometry(const Site& site) {
   ConvolutionGeometry geometry{.batch = input.dim(0)};
   const int spatial_rank = input.rank() - 2;
   for (int i = 0; i < spatial_rank; ++i) {
-    geometry.axes[3 - spatial_rank + i] = {input.dim(i + 1), weight.dim(depthwise ? i : i + 1),
-                                           stride[i],        dilation[i],
-                                           pad[2 * i],       pad[2 * i + 1]};
+    const WindowAxis axis = {input.dim(i + 1), weight.dim(depthwise ? i : i + 1),
+                             stride[i],        dilation[i],
+                             pad[2 * i],       pad[2 * i + 1]};
+    geometry.axes[3 - spatial_rank + i] = is_transposed(site) ? spread(axis) : axis;
   }
   if (depthwise) {
     geometry.groups = weight.dim(2);
@@ -321,9 +355,9 @@ std::vector<Operator> convolution_operators() {
        kSignature,
        dense,
        check_transposed,
-       run_transposed,
+       run_convolution,
        {.attributes = {attr::kOutPad, attr::kStride, attr::kLocalBound, attr::kAccType},
-        .traits = kConvolution | kPerImage,
+        .traits = kConvolution | kTransposed | kPerImage,
         .range = range_of_convolution,
         .error_bound = bound_convolution}},
       {Op::kConv2dBlockScaled,
@@ -348,6 +382,19 @@ std::vector<Operator> convolution_operators() {
         .attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
                        attr::kAccType, attr::kGroups},
         .traits = kConvolution | kPerImage,
+        .range = range_of_convolution,
+        .error_bound = bound_convolution}},
+      // The same types and layouts. Along each axis, input i times tap k goes to output
+      // i * stride + k * dilation - pad, so the pads are cut off the output.
+      {Op::kGroupedTransposeConv,
+       kSignature,
+       grouped,
+       check_grouped,
+       run_convolution,
+       {.needs = kExtra,
+        .attributes = {attr::kPad, attr::kStride, attr::kDilation, attr::kLocalBound,
+                       attr::kAccType, attr::kGroups},
+        .traits = kConvolution | kTransposed | kPerImage,
         .range = range_of_convolution,
         .error_bound = bound_convolution}},
   };

@@ -16,7 +16,7 @@ constexpr const char* kShape = "ic1iw3oc1ow3kw1pw0";
 
 Lines problems_of(const Lines& arguments) {
   Lines lines;
-  for (const Problem& problem : read_batch(arguments).problems) {
+  for (const Problem& problem : read_batch(driver_named("conv"), arguments).problems) {
     lines.push_back(fmt::to_string(fmt::join(arguments_of(problem), " ")));
   }
   return lines;
@@ -38,8 +38,9 @@ TEST(Batch, MultipliesLists) {
 }
 
 TEST(Batch, ResetClearsOptionsAndMatchButNotTheMode) {
-  const Batch batch = read_batch(Lines{"--mode=P", "--max-ms-per-prb=7", "--dt=s8",
-                                       "--match=nothing", kShape, "--reset", kShape});
+  const Batch batch =
+      read_batch(driver_named("conv"), Lines{"--mode=P", "--max-ms-per-prb=7", "--dt=s8",
+                                             "--match=nothing", kShape, "--reset", kShape});
   ASSERT_EQ(batch.problems.size(), 1U);
   EXPECT_EQ(batch.problems[0].settings->source_type, DType::kFloat32);
   EXPECT_TRUE(batch.mode.time);
@@ -62,12 +63,16 @@ TEST(Batch, SkipsWhatOnlyBenchdnnKnows) {
   for (const char* option : {"--dt=f64", "--stag=aBx16b", "--attr-post-ops=dw:k3s1p1",
                              "--strides=1x2::", "--attr-dropout=0.5", "--engine=gpu", "--mode=L",
                              "--attr-scales=src:per_dim_1"}) {
-    EXPECT_TRUE(
-        read_batch(Lines{option, kShape}).problems.at(0).settings->skip_reason.starts_with(option));
+    EXPECT_TRUE(read_batch(driver_named("conv"), Lines{option, kShape})
+                    .problems.at(0)
+                    .settings->skip_reason.starts_with(option));
   }
   for (const char* option :
        {"--skip-impl=ref,x64:gemm", "--attr-fpmath=bf16", "--alg=WINO", "--conv", "-v1"}) {
-    EXPECT_EQ(read_batch(Lines{option, kShape}).problems.at(0).settings->skip_reason, "");
+    EXPECT_EQ(read_batch(driver_named("conv"), Lines{option, kShape})
+                  .problems.at(0)
+                  .settings->skip_reason,
+              "");
   }
 }
 
@@ -77,7 +82,8 @@ TEST(Batch, RefusesMisspellings) {
         "--mb=x", "--mode=Q", "--match=[", "--attr-post-ops=rleu", "--attr-post-ops=add",
         "--attr-post-ops=relu:x", "--attr-scales=src:common", "--attr-scales=wie:per_oc",
         "--attr-zero-points=src:common:0.5"}) {
-    EXPECT_TRUE(throws<InputError>(option, [&] { read_batch(Lines{option}); }));
+    EXPECT_TRUE(
+        throws<InputError>(option, [&] { read_batch(driver_named("conv"), Lines{option}); }));
   }
 }
 

@@ -21,9 +21,12 @@ using testing::values_of;
 
 // The weights are drawn first. Every later draw is zeros, the middle of its range.
 graph::Graph graph_of(std::string_view command, Values weights) {
-  std::vector<std::string> arguments = {"--mb=1", "--dir=FWD_D"};
+  const bool names_driver = command.starts_with("--deconv") || command.starts_with("--matmul");
+  const Driver& driver = driver_named(names_driver ? command.substr(2, 6) : "conv");
+  std::vector<std::string> arguments;
+  if (driver.has_images) arguments = {"--mb=1", "--dir=FWD_D"};
   for (const std::string_view word : split(command, " ")) arguments.emplace_back(word);
-  return lower(read_batch(arguments).problems.at(0), [&](DType dtype, const Shape& shape) {
+  return lower(read_batch(driver, arguments).problems.at(0), [&](DType dtype, const Shape& shape) {
     return tensor_of(dtype, std::exchange(weights, {}), shape);
   });
 }
@@ -45,6 +48,43 @@ TEST(BenchdnnLower, PadsCropsAndDilates) {
   EXPECT_EQ(run("ic1oc1iw5ow5kw2", {1, 10}, {source}), (Values{21, 32, 43, 54, 5}));
   EXPECT_EQ(run("ic1oc1iw5ow2kw2", {1, 10}, {source}), (Values{32, 43}));
   EXPECT_EQ(run("ic1oc1iw5kw2dw1sw2pw1", {1, 10}, {source}), (Values{20, 42, 4}));
+}
+
+TEST(BenchdnnLower, SpreadsEachInputOfADeconvolution) {
+  const Values source = {1, 2, 3};
+  EXPECT_EQ(run("--deconv ic1oc1iw3kw2", {1, 10}, {source}), (Values{1, 12, 23, 30}));
+  EXPECT_EQ(run("--deconv ic1oc1iw3kw2sw3pw1", {1, 10}, {source}), (Values{10, 0, 2, 20, 0, 3}));
+  EXPECT_EQ(run("--deconv ic1oc1iw3ow3kw2dw1", {1, 10}, {source}), (Values{2, 13, 20}));
+  EXPECT_EQ(run("--deconv g2ic2oc4iw1kw1", {1, 2, 3, 4}, {{1, 10}}), (Values{1, 2, 30, 40}));
+  EXPECT_EQ(
+      run("--deconv --dt=u8:s8:s32 --attr-zero-points=src:common:1 ic1oc1iw3kw1sw2", {5}, {source}),
+      (Values{0, 0, 5, 0, 10}));
+}
+
+// The weights are [output][tap][input], here 2 by 1 by 3.
+TEST(BenchdnnLower, DerivesADeconvolution) {
+  EXPECT_EQ(run("--deconv --dir=BWD_D ic3oc2iw1kw1", {1, 2, 3, 4, 5, 6}, {{1, 10}}),
+            (Values{41, 52, 63}));
+  EXPECT_EQ(run("--deconv --dir=BWD_W ic3oc2iw1kw1", {}, {{1, 10}, {1, 2, 3}}),
+            (Values{1, 2, 3, 10, 20, 30}));
+  EXPECT_EQ(run("--deconv --dir=BWD_D ic1oc1iw2kw2sw2", {1, 10}, {{1, 2, 3, 4}}), (Values{21, 43}));
+  EXPECT_EQ(run("--deconv --dir=BWD_W ic1oc1iw2kw2sw2", {}, {{1, 2, 3, 4}, {1, 10}}),
+            (Values{31, 42}));
+}
+
+TEST(BenchdnnLower, MultipliesMatrices) {
+  const Values weights = {1, 2, 3, 4};
+  EXPECT_EQ(run("--matmul 1x2:2x2", weights, {{1, 10}}), (Values{31, 42}));
+  EXPECT_EQ(run("--matmul --wtag=ba 1x2:2x2", weights, {{1, 10}}), (Values{21, 43}));
+  EXPECT_EQ(run("--matmul --dtag=ba 2x1:1x2", {1, 2}, {{1, 10}}), (Values{1, 10, 2, 20}));
+  EXPECT_EQ(run("--matmul 1x1x2:2x2x1", weights, {{1, 10}}), (Values{21, 43}));
+  EXPECT_EQ(run("--matmul --attr-post-ops=add:f32:1 2x1:1x2", {1, 2}, {{1, 10}, {100, 200}}),
+            (Values{101, 102, 210, 220}));
+  for (const std::string sizes : {"1x2:2x2", "1x1x2:2x2x1"}) {
+    const std::string command =
+        "--matmul --dt=s8:s8:s32 --attr-zero-points=src:common:200+wei:common:1 ";
+    EXPECT_EQ(run(command + sizes, {1, 2, 2, 4}, {{0, 100}}), (Values{-100, -500})) << sizes;
+  }
 }
 
 TEST(BenchdnnLower, FollowsTags) {

@@ -11,7 +11,7 @@ namespace {
 std::vector<int64_t> only_array_of(const std::string& path) {
   const Headers headers = read_headers(path, {});
   const Definition& array = headers.arrays.begin()->second;
-  return evaluate(array.value, array, headers.macros);
+  return evaluate<int64_t>(array.value, array, headers.macros);
 }
 
 TEST(CmsisSoftmax, TheComputedTablesAreThoseInCommon) {

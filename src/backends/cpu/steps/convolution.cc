@@ -83,34 +83,22 @@ fusion::Group start_step(const Selection& selection, int index, const Convolutio
   return step;
 }
 
-ConvGeometry transposed_geometry(const ops::Site& site) {
-  const ops::Operand& input = site.input(kInput);
-  const ops::Operand& weights = site.input(kWeights);
-  ConvGeometry geometry{.batch = input.dim(0), .inputs = input.dim(3), .outputs = weights.dim(0)};
-  for (int i = 1; i < 3; ++i) {
-    geometry.axes[i] = {.input = input.dim(i),
-                        .output = site.output_type().shape[i],
-                        .kernel = weights.dim(i),
-                        .stride = site.attributes().get(attr::kStride)[i - 1],
-                        .padding = -site.attributes().get(attr::kOutPad)[2 * i - 2]};
-  }
-  return geometry;
-}
-
 }  // namespace
 
 std::optional<Step> select_convolution(const Selection& selection, int index) {
   const graph::Node& node = selection.node(index);
   if (!ops::has_trait(node.op, ops::kConvolution)) return std::nullopt;
-  const bool transposed = node.op == Op::kTransposeConv2d;
+  const bool transposed = ops::has_trait(node.op, ops::kTransposed);
   const bool depthwise = node.op == Op::kDepthwiseConv2d;
   std::optional<Convolution> problem = describe_operands(selection, node);
   const std::vector<ops::Operand> inputs = ops::constant_operands(selection.graph(), node);
   if (!problem) return std::nullopt;
 
   const ops::Site site(selection.graph(), node, inputs);
-  const ConvGeometry geometry =
-      transposed ? transposed_geometry(site) : kernel_geometry(ops::convolution_geometry(site));
+  ConvGeometry geometry = kernel_geometry(ops::convolution_geometry(site));
+  if (transposed) {
+    for (kernels::ConvAxis& axis : geometry.axes) std::swap(axis.input, axis.output);
+  }
   problem->geometry = geometry;
   problem->layout =
       depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);

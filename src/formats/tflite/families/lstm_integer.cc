@@ -57,7 +57,7 @@ class Parameters {
     };
     LstmSpec spec{.rounding = layer.rounding(),
                   .cell_rounding = is_tflm ? layer.rounding() : Rounding::kDouble,
-                  .saturates_parts = is_tflm,
+                  .saturates_parts = layer.stated().saturates_parts.value_or(is_tflm),
                   .input_zp = zero_point(layer.input()),
                   .hidden_zp = zero_point(hidden),
                   .time_axis = time_axis_of(layer)};

@@ -55,9 +55,20 @@ Expr interpolate(const Expr& value, const Samples& samples) {
   return shift_right_rounded(fine, fine.like(7));
 }
 
+SoftmaxTables tables_of(const LayerLowering& layer) {
+  const std::vector<int16_t>& stated = layer.stated().softmax_tables;
+  if (stated.empty()) return softmax_tables(layer.oracle());
+  SoftmaxTables tables;
+  const auto count = std::ssize(tables.exp);
+  expect(std::ssize(stated) == 2 * count, "each of its tables must have {} entries", count);
+  std::copy_n(stated.begin(), count, tables.exp.begin());
+  std::copy_n(stated.begin() + count, count, tables.one_over_one_plus.begin());
+  return tables;
+}
+
 Expr softmax_int16(const LayerLowering& layer, double beta) {
   const Input input = layer.input();
-  const SoftmaxTables tables = softmax_tables(layer.oracle());
+  const SoftmaxTables tables = tables_of(layer);
   const Multipliers to_table = multipliers_of(layer, {input.scale() * beta / (10.0 / 65535)});
   const Expr logits =
       rescale(below_maximum(input.value.cast(DType::kInt32)), to_table, layer.rounding());

@@ -9,6 +9,11 @@ namespace {
 
 enum Slot { kInput, kFeatureWeights, kTimeWeights, kBias, kState };
 
+Expr limit(const LayerLowering& layer, const Expr& features) {
+  const auto& range = layer.stated().state_range;
+  return range ? features.clamp((*range)[0], (*range)[1]) : features;
+}
+
 // Shifts this run's features into the state, and returns that as [batch, filters, memory].
 Expr remember(const LayerLowering& layer, const Expr& features) {
   const Expr weights = layer.input(kTimeWeights).value;
@@ -44,9 +49,7 @@ void lower_integer(LayerLowering& layer, const Input& input, const Input& weight
       multipliers_of(layer, {double{input.scale()} * weights.scale() / state.scale(),
                              double{state.scale()} * time.scale() / output.scale()});
   const Expr sums = accumulate({}, input.with(as_pixels(input.value)), as_pixels(weights.value));
-  Expr features = rescale(sums, {multipliers[0]}, layer.rounding(), state.dtype());
-  if (const std::optional<Range>& range = layer.stated().state_range)
-    features = clamp(features, *range);
+  Expr features = limit(layer, rescale(sums, {multipliers[0]}, layer.rounding(), state.dtype()));
   // TFLite Micro adds the zero point after saturating, so that the sum may wrap.
   const int64_t zero_point = layer.oracle() == Oracle::kTflm ? state.zero_point() : 0;
   if (zero_point != 0)
@@ -65,7 +68,7 @@ void lower_svdf(LayerLowering& layer) {
   for (const Input& matrix : {input, weights, time}) expect_rank(matrix, 2);
   if (!is_float(input.dtype())) return lower_integer(layer, input, weights, time);
   choose_product_oracle(layer, input, weights);
-  const Expr memory = remember(layer, float_dense(layer, input, weights));
+  const Expr memory = remember(layer, limit(layer, float_dense(layer, input, weights)));
   layer.set_output(
       activate(layer.activation(), layer, sum_units(layer, memory * real_weights(time))));
 }

@@ -1,4 +1,4 @@
-#include "tools/conv/check.h"
+#include "tools/problems/check.h"
 
 #include <fmt/format.h>
 
@@ -25,7 +25,9 @@ int64_t terms_of(const graph::Graph& graph, const graph::Node& node) {
   const auto input = [&](size_t index) -> const graph::TensorType& {
     return graph.values[node.inputs[index]].type;
   };
-  if (node.op == Op::kGroupedConv) return input(1).size() / input(1).shape.front() + 1;
+  if (ops::has_trait(node.op, ops::kConvolution))
+    return input(1).size() / input(1).shape.front() + 1;
+  if (node.op == Op::kMatmul) return input(0).shape.back();
   if (node.op == Op::kConvInputGradient) {
     return input(1).size() / input(1).shape.back() / node.attributes.get(attr::kGroups);
   }

@@ -1,14 +1,16 @@
-#include "tools/conv/conv.h"
+#include "tools/problems/run.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
+#include <set>
 
 #include "base/fail.h"
 #include "cases/inputs.h"
 #include "cases/suite.h"
-#include "tools/conv/check.h"
+#include "tools/problems/check.h"
 
 namespace assay::tools {
 namespace {
@@ -29,15 +31,38 @@ std::string shell_word(const std::string& word) {
 }
 
 std::string command_for(const benchdnn::Problem& problem, const Options& options) {
-  std::string command = "assay conv";
+  std::string command = fmt::format("assay {}", problem.driver->name);
   if (options.threads != 1) command += fmt::format(" --threads={}", options.threads);
   for (const std::string& argument : arguments_of(problem)) command += " " + shell_word(argument);
   return command;
 }
 
+int64_t bytes_of(const graph::Graph& graph, const std::set<graph::ValueId>& values) {
+  int64_t bytes = 0;
+  for (const graph::ValueId id : values)
+    bytes += static_cast<int64_t>(graph.values[id].type.bytes());
+  return bytes;
+}
+
+// The inputs, and the constants that are more than one number.
+std::set<graph::ValueId> values_read(const graph::Graph& graph) {
+  std::set<graph::ValueId> values(graph.main().inputs.begin(), graph.main().inputs.end());
+  for (const graph::Node& node : graph.main().nodes) {
+    for (const graph::ValueId id : node.inputs) {
+      const graph::Value& value = graph.values[id];
+      if (value.is_constant() && value.type.size() > 1 && value.type.dtype != DType::kShape)
+        values.insert(id);
+    }
+  }
+  return values;
+}
+
 Timing time_workload(const Workload& workload, double operations, const benchdnn::Mode& mode,
                      const Options& options) {
-  Trial trial(workload.graph, cases::views_of(workload.inputs), options);
+  const graph::Graph& graph = workload.graph;
+  const auto before_loading = Clock::now();
+  Trial trial(graph, cases::views_of(workload.inputs), options);
+  const std::chrono::nanoseconds loading = Clock::now() - before_loading;
   const std::chrono::duration<double, std::milli> budget(mode.max_milliseconds);
   const int64_t fewest = mode.runs != 0 ? mode.runs : kFewestRuns;
   const int64_t most = mode.runs != 0 ? mode.runs : kMostRuns;
@@ -50,14 +75,25 @@ Timing time_workload(const Workload& workload, double operations, const benchdnn
     times.push_back(std::chrono::nanoseconds(end - start).count());
   }
   std::sort(times.begin(), times.end());
-  return {std::ssize(times), times.front(), times[times.size() / 2],
-          operations / static_cast<double>(std::max<int64_t>(times.front(), 1)), trial.kernels()};
+  return {
+      .runs = std::ssize(times),
+      .min_nanoseconds = times.front(),
+      .median_nanoseconds = times[times.size() / 2],
+      .max_nanoseconds = times.back(),
+      .mean_nanoseconds =
+          std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size()),
+      .load_nanoseconds = loading.count(),
+      .input_bytes = bytes_of(graph, values_read(graph)),
+      .output_bytes = bytes_of(graph, {graph.main().outputs.begin(), graph.main().outputs.end()}),
+      .gflops = operations / static_cast<double>(std::max<int64_t>(times.front(), 1)),
+      .kernel = trial.kernels()};
 }
 
 }  // namespace
 
-benchdnn::Batch read_problems(std::span<const std::string> arguments, const Limits& limits) {
-  benchdnn::Batch batch = benchdnn::read_batch(arguments, limits);
+benchdnn::Batch read_problems(const benchdnn::Driver& driver,
+                              std::span<const std::string> arguments, const Limits& limits) {
+  benchdnn::Batch batch = benchdnn::read_batch(driver, arguments, limits);
   if (batch.problems.empty()) {
     fail<InputError>(
         "there is no problem to run; give a descriptor or --batch=FILE that any --match fits");
@@ -65,9 +101,9 @@ benchdnn::Batch read_problems(std::span<const std::string> arguments, const Limi
   return batch;
 }
 
-ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& mode,
-                       const Options& options) {
-  ConvResult result;
+ProblemResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& mode,
+                          const Options& options) {
+  ProblemResult result;
   result.outcome = cases::judge_case(command_for(problem, options), [&]() -> cases::Verdict {
     std::optional<Workload> workload;
     try {
@@ -81,8 +117,7 @@ ConvResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& m
       if (const cases::Mismatch mismatch = check_workload(*workload, options))
         return {cases::Status::kFailed, *mismatch};
     }
-    if (mode.time)
-      result.timing = time_workload(*workload, problem.descriptor.operations(), mode, options);
+    if (mode.time) result.timing = time_workload(*workload, problem.operations(), mode, options);
     return {};
   });
   return result;

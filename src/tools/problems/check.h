@@ -2,7 +2,7 @@
 
 #include "assay/options.h"
 #include "cases/compare.h"
-#include "tools/conv/workload.h"
+#include "tools/problems/workload.h"
 
 namespace assay::tools {
 

@@ -1,4 +1,4 @@
-#include "tools/conv/workload.h"
+#include "tools/problems/workload.h"
 
 #include <cstring>
 #include <memory>

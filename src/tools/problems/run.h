@@ -15,23 +15,31 @@ struct Timing {
   int64_t runs = 0;
   int64_t min_nanoseconds = 0;
   int64_t median_nanoseconds = 0;
+  int64_t max_nanoseconds = 0;
+  double mean_nanoseconds = 0;
+  /// For planning and packing, once.
+  int64_t load_nanoseconds = 0;
+  /// Of what a run reads, the weights included, and of what it writes.
+  int64_t input_bytes = 0;
+  int64_t output_bytes = 0;
   /// In the fastest run, as benchdnn counts operations.
   double gflops = 0;
   std::string kernel;
 };
 
-struct ConvResult {
+struct ProblemResult {
   /// Its name is the command that repeats it.
   cases::CaseResult outcome;
   std::optional<Timing> timing;
 };
 
 /// What benchdnn's arguments stand for. Throws InputError if that is no problem at all.
-formats::benchdnn::Batch read_problems(std::span<const std::string> arguments,
+formats::benchdnn::Batch read_problems(const formats::benchdnn::Driver& driver,
+                                       std::span<const std::string> arguments,
                                        const Limits& limits);
 
 /// Checks or times one problem, or both. What goes wrong is a failure or a skip, not an exception.
-ConvResult run_problem(const formats::benchdnn::Problem& problem,
-                       const formats::benchdnn::Mode& mode, const Options& options);
+ProblemResult run_problem(const formats::benchdnn::Problem& problem,
+                          const formats::benchdnn::Mode& mode, const Options& options);
 
 }  // namespace assay::tools

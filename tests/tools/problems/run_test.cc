@@ -1,4 +1,4 @@
-#include "tools/conv/conv.h"
+#include "tools/problems/run.h"
 
 #include <gtest/gtest.h>
 
@@ -8,8 +8,8 @@
 #include "cases/inputs.h"
 #include "formats/benchdnn/batch.h"
 #include "support/tensors.h"
-#include "tools/conv/check.h"
-#include "tools/conv/workload.h"
+#include "tools/problems/check.h"
+#include "tools/problems/workload.h"
 
 namespace assay::tools {
 namespace {
@@ -21,16 +21,18 @@ constexpr std::string_view kShapes =
 
 benchdnn::Batch batch_of(const std::string& command) {
   const std::vector<std::string_view> words = split(command, " ");
-  return benchdnn::read_batch(std::vector<std::string>(words.begin(), words.end()));
+  const bool names_driver = words[0] == "--deconv" || words[0] == "--matmul";
+  return benchdnn::read_batch(benchdnn::driver_named(names_driver ? words[0].substr(2) : "conv"),
+                              std::vector<std::string>(words.begin(), words.end()));
 }
 
-ConvResult result_of(const std::string& command, const Options& options = {}) {
+ProblemResult result_of(const std::string& command, const Options& options = {}) {
   const benchdnn::Batch batch = batch_of(command);
   return run_problem(batch.problems.at(0), batch.mode, options);
 }
 
-void expect_all_pass(const std::string& options) {
-  const benchdnn::Batch batch = batch_of(options + std::string(kShapes));
+void expect_all_pass(const std::string& options, std::string_view shapes = kShapes) {
+  const benchdnn::Batch batch = batch_of(options + std::string(shapes));
   for (const benchdnn::Problem& problem : batch.problems) {
     for (const int threads : {1, 2}) {
       const cases::CaseResult outcome =
@@ -58,6 +60,39 @@ TEST(Conv, PassesWithPostOps) {
       "--dt=f32,s8:s8:u8 --attr-scales=wei:per_oc "
       "--attr-post-ops=relu,sum:0.5:1+gelu_erf+div:s8:per_oc,log,"
       "mish+round,exp+ge:f16:per_tensor,pow:2:0.5+prelu,sqrt+select:u8");
+}
+
+TEST(Deconv, PassesInEveryDirectionAndType) {
+  constexpr std::string_view kSpread =
+      " ic5oc9ih4iw3kh3kw2sh2sw3ph1pw0dh0dw1 g2ic6oc4iw5ow14kw3sw2pw0 g3ic3oc3id2kd3sd2pd1 "
+      "ic4oc8iw6ow2kw2";
+  expect_all_pass("--deconv --dir=FWD_B,BWD_D,BWD_WB --dt=f32,bf16,u8:s8:s8 --wtag=any,abx",
+                  kSpread);
+  expect_all_pass(
+      "--deconv --dt=s8,u8:s8:f32 --attr-scales=wei:per_oc --attr-post-ops=,sum+relu "
+      "--attr-zero-points=src:common:3+dst:common:1,src:per_dim_1",
+      kSpread);
+}
+
+TEST(Matmul, PassesWithEveryBroadcastBiasAndAttribute) {
+  constexpr std::string_view kMatrices = " 3x5x17:1x17x20 1x2x9:4x9x3 2x7x1:2x1x33";
+  expect_all_pass(
+      "--matmul --dt=f32,f16,s8,u8:s8:s32 --stag=any,acb --bia-dt=undef,f32 --bia_mask=0,3,4",
+      kMatrices);
+  expect_all_pass(
+      "--matmul --dt=s8,bf16:s8:bf16 --attr-scales=wei:4 --attr-post-ops=,prelu:per_oc+add:s8:5 "
+      "--attr-zero-points=src:per_dim_1+wei:common:2+dst:per_dim_1,wei:per_oc",
+      kMatrices);
+}
+
+TEST(Matmul, SkipsWithAReason) {
+  for (const std::string command :
+       {"2x0:0x3", "--attr-scales=wei:1 2x2:2x2", "--attr-scales=wei:per_ocic 2x2:2x2",
+        "--grouped=0:2:1+1 2x3:2x3x4", "--mode=B 1x1:1x1", "--mode=S 1x1:1x1"}) {
+    const cases::Verdict verdict = result_of("--matmul " + command).outcome.verdict;
+    EXPECT_EQ(verdict.status, cases::Status::kSkipped) << command;
+    EXPECT_NE(verdict.message, "");
+  }
 }
 
 TEST(Conv, FailsAnEngineThatGivesOtherNumbers) {

@@ -1,4 +1,4 @@
-#include "tools/report/conv_reports.h"
+#include "tools/report/problem_reports.h"
 
 #include <fmt/ranges.h>
 
@@ -21,9 +21,9 @@ std::string to_text(const formats::benchdnn::Problem& problem, const Timing& tim
                      printable(fmt::to_string(fmt::join(arguments_of(problem), " "))));
 }
 
-std::string to_json(const formats::benchdnn::Problem& problem, const ConvResult& result) {
-  Json line = {{"problem", full_form(problem.descriptor)},
-               {"name", problem.descriptor.name},
+std::string to_json(const formats::benchdnn::Problem& problem, const ProblemResult& result) {
+  Json line = {{"problem", problem.with_sizes([](const auto& sizes) { return full_form(sizes); })},
+               {"name", problem.name()},
                {"options", fmt::to_string(fmt::join(problem.settings->words, " "))},
                {"status", name_of(result.outcome.verdict.status)}};
   if (const std::optional<Timing>& timing = result.timing) {
@@ -36,6 +36,23 @@ std::string to_json(const formats::benchdnn::Problem& problem, const ConvResult&
     line["message"] = result.outcome.verdict.message;
   }
   return json_line(line);
+}
+
+std::string benchdnn_summary(std::span<const cases::CaseResult> outcomes,
+                             std::span<const Timing> timings) {
+  using enum cases::Status;
+  const std::string counts = fmt::format(
+      "tests:{} passed:{} skipped:{} mistrusted:0 unimplemented:0 invalid_arguments:0 failed:{} "
+      "listed:0\n",
+      outcomes.size(), count(outcomes, kPassed), count(outcomes, kSkipped),
+      count(outcomes, kFailed));
+  if (timings.empty()) return counts;
+  double least = 0, mean = 0;
+  for (const Timing& timing : timings) {
+    least += milliseconds(timing.min_nanoseconds);
+    mean += timing.mean_nanoseconds / 1e6;
+  }
+  return fmt::format("{}total perf: min(ms):{:g} avg(ms):{:g}\n", counts, least, mean);
 }
 
 }  // namespace assay::tools
