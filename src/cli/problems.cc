@@ -49,10 +49,11 @@ int run_batch(const benchdnn::Driver& driver, const Arguments& arguments) {
   report.quiet = report.json && batch.mode.time;
   CasePrinter printer(report, batch.problems.size());
   if (perf && batch.mode.time && !report.json) print(perf->header());
+  tools::ProblemRunner runner(batch.mode, arguments.options);
   std::vector<cases::CaseResult> outcomes;
   std::vector<tools::Timing> timings;
   for (const auto& problem : batch.problems) {
-    tools::ProblemResult result = tools::run_problem(problem, batch.mode, arguments.options);
+    tools::ProblemResult result = runner.run(problem);
     if (report.quiet) {
       printer.interject(to_json(problem, result));
     } else if (result.timing) {

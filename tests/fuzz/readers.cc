@@ -231,7 +231,9 @@ void exercise_batch(std::string_view file) {
   const formats::benchdnn::Problem& problem = batch.problems[choice(file, batch.problems.size())];
   arguments_of(problem);
   if (!is_small(problem)) return;
-  if (const cases::Mismatch mismatch = tools::check_workload(tools::Workload(problem), {})) {
+  tools::Judged judged;
+  if (const cases::Mismatch mismatch =
+          tools::check_workload(tools::Workload(problem), {}, judged)) {
     throw std::logic_error(*mismatch);
   }
 }

@@ -34,6 +34,14 @@ TEST(Values, Convolutions) {
           kInt32,
           grouped},
          {21, 86});
+  graph::Attributes spread = convolution({1, -1}, {2}, {1});
+  spread.set(attr::kGroups, 2);
+  expect(
+      {Op::kGroupedTransposeConv,
+       {i8({1, 2, 3, 4}, {1, 2, 2}), i8({1, 10, 2, 20}, {2, 2, 1}), i32({100}), i8({0}), i8({0})},
+       kInt32,
+       spread},
+      {110, 140, 103, 108, 130, 180, 100, 100});
 }
 
 TEST(Values, MatrixProducts) {

@@ -37,7 +37,7 @@ def test_the_program_runs(moved):
 
 
 def test_it_carries_what_it_links(moved):
-    for binary in (moved / "bin/assay", *moved.glob("lib*/libassay.so")):
+    for binary in (moved / "bin/assay", *moved.glob("lib*/libassay*.so")):
         for line in output_of("ldd", binary).splitlines():
             if "libhwy" in line or "libfmt" in line:
                 assert Path(line.split(" => ")[1].rpartition(" (")[0]).is_relative_to(moved)
@@ -59,6 +59,15 @@ def test_a_plain_c_project_builds_and_runs(moved, tmp_path):
         "input image: int8 1 32 32 1",
         "output scores: int8 1 1 1 4",
         *(model.run(frame)[0].tobytes().hex(" ") for frame in frames),
+    ]
+
+
+def test_firmware_for_cmsis_nn_builds_and_runs(moved, tmp_path):
+    build("cmsis_nn", moved, tmp_path)
+    # The scores are 32 and -32 steps of 1/32, and 256 / (1 + exp(-2)) is 225.48.
+    assert output_of(tmp_path / "stripes").splitlines() == [
+        "horizontal 225/256, vertical 31/256",
+        "horizontal 31/256, vertical 225/256",
     ]
 
 

@@ -1,5 +1,6 @@
 // Functions of one tensor: rectifiers, sigmoids and the softmax.
 #include <algorithm>
+#include <limits>
 
 #include "compat/cmsis_nn/operands.h"
 #include "formats/tflite/tables.h"
@@ -80,18 +81,22 @@ graph::Graph lower_softmax(const Softmax& layer, Constants tables) {
     op.stated.multipliers = {multiplier_of(layer.multiplier, layer.shift)};
     return graph_of(model, model.apply(op, kOutput, shape));
   }
-  require(layer.multiplier >= 0 && layer.shift >= 0 && layer.shift <= 31 && layer.diff_min <= 0,
-          "it needs a multiplier of 0 or more, a shift of 0 to 31 and a diff_min of 0 or less, but "
-          "has {}, {} and {}",
-          layer.multiplier, layer.shift, layer.diff_min);
+  require(layer.multiplier >= 0 && layer.shift >= 0 && layer.shift <= 31,
+          "it needs a multiplier of 0 or more and a shift of 0 to 31, but has {} and {}",
+          layer.multiplier, layer.shift);
   op.stated.multipliers = {{layer.multiplier, layer.shift}};
   op.stated.diff_min = layer.diff_min;
   return graph_of(model, model.apply(op, kOutput, shape, graph::lowest_integer(kOutput)));
 }
 
-template <DType kInput, DType kOutput>
-void softmax(const Softmax& layer, const void* input, void* output, Constants tables = {}) {
-  if (layer.rows != 0) run<lower_softmax<kInput, kOutput>>(layer, tables, {{input}, output});
+template <DType kInput, DType kOutput, class T>
+void softmax(const Softmax& layer, const void* input, T* output, Constants tables = {}) {
+  if (layer.rows == 0) return;
+  if (layer.diff_min <= 0)
+    return run<lower_softmax<kInput, kOutput>>(layer, tables, {{input}, output});
+  // Not even the largest input counts, which no .tflite layer can say.
+  std::fill_n(given(output, "the output"), count_of("the output", {layer.rows, layer.columns}),
+              std::numeric_limits<T>::min());
 }
 
 }  // namespace

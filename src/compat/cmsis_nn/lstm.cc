@@ -45,7 +45,6 @@ void expect_plain_hidden_bias(const Lstm& layer, Constant weights, Constant bias
 }
 
 graph::Graph lower(const Lstm& layer, Constants constants) {
-  require(layer.cell_clip >= 0, "cell_clip must not be negative, but is {}", layer.cell_clip);
   require(layer.cell_power >= -15 && layer.cell_power <= -1,
           "cell_scale_power must be -15 to -1, but is {}", layer.cell_power);
   require(layer.output_offset >= INT8_MIN && layer.output_offset <= INT8_MAX,
@@ -75,9 +74,8 @@ graph::Graph lower(const Lstm& layer, Constants constants) {
       model.state(type_of(layer.bits), {layer.batch, layer.cells}, layer.output_offset);
   op.inputs[tflite::kCellState] =
       model.state(DType::kInt16, {layer.batch, layer.cells}, 0, cell_scale);
-  // The half is cut off again. Without it, a clip of 0 would mean none.
   op.options = {{"time_major", int64_t{layer.time_major}},
-                {"cell_clip", (layer.cell_clip + 0.5) * cell_scale}};
+                {"cell_clip", layer.cell_clip * double{cell_scale}}};
   for (const auto [multiplier, shift] : layer.scalings)
     op.stated.multipliers.push_back(multiplier_of(multiplier, shift));
   op.stated.saturates_parts = false;

@@ -114,9 +114,10 @@ Size depthwise_s16_dsp(const Depthwise& call) {
   return has_fast_s16_kernel(call) ? 2 * call.window() : 0;
 }
 
-// Four pixels of a block of 124 channels.
+constexpr Size kHeliumBlock = 4 * 124;  // Four pixels of 124 channels.
+
 Size depthwise_s4_mve(const Depthwise& call) {
-  return has_fast_kernel(call) ? 4 * 124 * call.taps() : 0;
+  return has_fast_kernel(call) ? kHeliumBlock * call.taps() : 0;
 }
 
 // A layer with one input channel runs as a dense one, on a transposed copy of its filter.
@@ -254,4 +255,11 @@ int32_t arm_avgpool_s8_get_buffer_size_dsp(int /*output_width*/, int channels) {
 
 int32_t arm_avgpool_s16_get_buffer_size_dsp(int /*output_width*/, int channels) {
   return words(channels);
+}
+
+// Every build of CMSIS-NN needs some, and its tests assert that. This is the least of them.
+int32_t arm_depthwise_conv_s4_opt_get_buffer_size(const cmsis_nn_dims* input_dims,
+                                                  const cmsis_nn_dims* filter_dims) {
+  if (input_dims == nullptr || filter_dims == nullptr) return 0;
+  return saturated(std::min(2.0 * input_dims->c, kHeliumBlock) * filter_dims->h * filter_dims->w);
 }

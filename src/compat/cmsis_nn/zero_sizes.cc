@@ -64,10 +64,6 @@ int32_t arm_depthwise_conv_wrapper_s16_get_buffer_size(const cmsis_nn_dw_conv_pa
                                                        const cmsis_nn_dims* /*output_dims*/) {
   return 0;
 }
-int32_t arm_depthwise_conv_s4_opt_get_buffer_size(const cmsis_nn_dims* /*input_dims*/,
-                                                  const cmsis_nn_dims* /*filter_dims*/) {
-  return 0;
-}
 int32_t arm_depthwise_conv_s8_opt_get_buffer_size(const cmsis_nn_dims* /*input_dims*/,
                                                   const cmsis_nn_dims* /*filter_dims*/) {
   return 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "formats/benchdnn/values.h"
 
@@ -170,6 +171,13 @@ bool set_mode(Mode& mode, std::string_view name, Value value) {
 }
 
 }  // namespace
+
+bool only_steers(std::string_view argument) {
+  return lists(
+      "--alg --attr-acc-mode --attr-deterministic --attr-fpmath --attr-scratchpad "
+      "--runtime_dims_masks",
+      argument.substr(0, argument.find('=')));
+}
 
 bool describes_problems(std::string_view name) {
   return std::ranges::any_of(kOptions, [&](const Option& option) {

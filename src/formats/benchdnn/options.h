@@ -34,6 +34,9 @@ class OptionValues {
   Mode mode_;
 };
 
+/// Whether the argument only steers oneDNN, so that Assay has the same problem without it.
+bool only_steers(std::string_view argument);
+
 /// Whether the option is one of those that --reset restores.
 bool describes_problems(std::string_view name);
 

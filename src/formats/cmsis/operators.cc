@@ -220,8 +220,9 @@ void lstm(LayerBuilder& layer) {
       std::ldexp(1.0F, static_cast<int>(data.integer("CELL_SCALE_POWER", -15, -1)));
   layer.add_state(data.dtype(kExpected), {batch, cells}, zero_point);
   layer.add_state(DType::kInt16, {batch, cells}, 0, cell_scale);
-  // The half is cut off again. Without it, a clip of 0 would mean none.
-  const double clip = (static_cast<double>(data.natural("CELL_CLIP")) + 0.5) * cell_scale;
+  // A clip of 0 or less means none, in CMSIS-NN as in a .tflite file.
+  const double clip =
+      static_cast<double>(data.integer("CELL_CLIP", INT32_MIN, INT32_MAX)) * cell_scale;
   layer.op.options = {{"time_major", time_major}, {"cell_clip", clip}};
   layer.set_output({shape[0], shape[1], cells}, zero_point);
 }

@@ -74,12 +74,15 @@ class DotProduct {
   /// `sum` plus `count` products. The run of `a` is dense, and that of `b` takes steps of `b_step`.
   Number accumulate(Number sum, int64_t a_offset, int64_t b_offset, int64_t count,
                     int64_t b_step = 1) const {
+    const Run run{a_offset, b_offset, count, b_step};
     if constexpr (std::is_floating_point_v<Number>) {
-      if (both_hold(DType::kFloat32)) return add_run<float>(sum, a_offset, b_offset, count, b_step);
-      if (both_hold(DType::kFloat64))
-        return add_run<double>(sum, a_offset, b_offset, count, b_step);
-    } else if (both_hold(DType::kInt8) && std::abs(sum) + count * 255 * 255 <= INT32_MAX) {
-      return add_run<int8_t>(sum, a_offset, b_offset, count, b_step);
+      using enum DType;
+      if (hold(kFloat32, kFloat32)) return add_run<float, float>(sum, run);
+      if (hold(kFloat64, kFloat64)) return add_run<double, double>(sum, run);
+      if (hold(kFloat64, kFloat32)) return add_run<double, float>(sum, run);
+      if (hold(kFloat32, kFloat64)) return add_run<float, double>(sum, run);
+    } else if (hold(DType::kInt8, DType::kInt8) && std::abs(sum) + count * 255 * 255 <= INT32_MAX) {
+      return add_run<int8_t, int8_t>(sum, run);
     }
     for (int64_t i = 0; i < count; ++i) {
       const Number a = a_.get<Number>(a_offset + i) - a_zp_;
@@ -92,17 +95,20 @@ class DotProduct {
   Number add(Number a, Number b) const { return site_.add(a, b, bits_); }
 
  private:
-  bool both_hold(DType dtype) const {
-    return a_.storage() == dtype && b_.storage() == dtype && !a_.has_scales() && !b_.has_scales();
+  struct Run {
+    int64_t a_offset, b_offset, count, b_step;
+  };
+
+  bool hold(DType a, DType b) const {
+    return a_.storage() == a && b_.storage() == b && !a_.has_scales() && !b_.has_scales();
   }
 
   // The same sum for the commonest types, where no step can overflow: several times as fast.
-  template <class T>
-  Number add_run(Number sum, int64_t a_offset, int64_t b_offset, int64_t count,
-                 int64_t b_step) const {
-    for (int64_t i = 0; i < count; ++i) {
-      sum += (graph::load<T>(a_.data(), a_offset + i) - a_zp_) *
-             (graph::load<T>(b_.data(), b_offset + i * b_step) - b_zp_);
+  template <class A, class B>
+  Number add_run(Number sum, Run run) const {
+    for (int64_t i = 0; i < run.count; ++i) {
+      sum += (graph::load<A>(a_.data(), run.a_offset + i) - a_zp_) *
+             (graph::load<B>(b_.data(), run.b_offset + i * run.b_step) - b_zp_);
     }
     return sum;
   }

@@ -68,8 +68,8 @@ graph::Graph part_of(const graph::Graph& whole, int first, int end) {
 
 class Checker {
  public:
-  Checker(const Workload& workload, const Options& options)
-      : graph_(workload.graph), options_(options) {
+  Checker(const Workload& workload, const Options& options, Judged& judged)
+      : graph_(workload.graph), shapes_(workload.shapes), options_(options), judged_(judged) {
     for (size_t i = 0; i < workload.inputs.size(); ++i) {
       known_.emplace(graph_.main().inputs[i], workload.inputs[i]);
     }
@@ -111,20 +111,38 @@ class Checker {
       known_.emplace(part.main().outputs[i], std::move(outputs[i]));
   }
 
+  size_t hash_of(const graph::Node& node) const {
+    std::string digests = fmt::format("{} {}", shapes_, node.op);
+    for (const std::vector<ValueId>* values : {&node.inputs, &node.outputs}) {
+      for (const ValueId id : *values) {
+        const graph::Value& value = graph_.values[id];
+        const std::span<const std::byte> bytes =
+            value.is_constant() ? value.data.span() : known_.at(id).bytes();
+        const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+        digests +=
+            fmt::format(" {} {}", name_of(value.type.dtype), std::hash<std::string_view>()(text));
+      }
+    }
+    return std::hash<std::string>()(digests);
+  }
+
   cases::Mismatch judge_alone(int index) {
     const graph::Node& node = graph_.main().nodes[index];
     const graph::Graph part = part_of(graph_, index, index + 1);
     Trial alone(part, inputs_of(part), options_);
     alone.run();
     const Tensor& result = known_.emplace(node.outputs[0], alone.outputs()[0]).first->second;
+    const size_t hash = hash_of(node);
+    if (judged_.contains(hash)) return std::nullopt;
     const cases::Mismatch mismatch =
         is_float(result.dtype()) && !is_transcendental(node)
             ? cases::check_dot_product(
                   result, reference(part, Floats::kPrecise)[0], reference(part, Floats::kBounds)[0],
                   cases::DotProductLimits::for_terms(static_cast<double>(terms_of(graph_, node))))
             : cases::compare(result, reference(part)[0], kTranscendentalTolerance);
-    if (!mismatch) return std::nullopt;
-    return fmt::format("{} on {}: {}", node.op, alone.kernels(), *mismatch);
+    if (mismatch) return fmt::format("{} on {}: {}", node.op, alone.kernels(), *mismatch);
+    judged_.insert(hash);
+    return std::nullopt;
   }
 
   cases::Mismatch judge_whole() const {
@@ -142,14 +160,16 @@ class Checker {
   }
 
   const graph::Graph& graph_;
+  const std::string& shapes_;
   const Options& options_;
+  Judged& judged_;
   std::map<ValueId, Tensor> known_;
 };
 
 }  // namespace
 
-cases::Mismatch check_workload(const Workload& workload, const Options& options) {
-  return Checker(workload, options).check();
+cases::Mismatch check_workload(const Workload& workload, const Options& options, Judged& judged) {
+  return Checker(workload, options, judged).check();
 }
 
 }  // namespace assay::tools

@@ -10,7 +10,7 @@
 #include "base/fail.h"
 #include "cases/inputs.h"
 #include "cases/suite.h"
-#include "tools/problems/check.h"
+#include "formats/benchdnn/options.h"
 
 namespace assay::tools {
 namespace {
@@ -101,23 +101,27 @@ benchdnn::Batch read_problems(const benchdnn::Driver& driver,
   return batch;
 }
 
-ProblemResult run_problem(const benchdnn::Problem& problem, const benchdnn::Mode& mode,
-                          const Options& options) {
+ProblemResult ProblemRunner::run(const benchdnn::Problem& problem) {
+  std::vector<std::string> essence = arguments_of(problem);
+  std::erase_if(essence, benchdnn::only_steers);
+  const bool is_known = passed_.contains(essence) && problem.settings->skip_reason.empty();
   ProblemResult result;
-  result.outcome = cases::judge_case(command_for(problem, options), [&]() -> cases::Verdict {
+  result.outcome = cases::judge_case(command_for(problem, options_), [&]() -> cases::Verdict {
+    if (is_known && !mode_.time) return {};
     std::optional<Workload> workload;
     try {
-      workload.emplace(problem, options.limits);
+      workload.emplace(problem, options_.limits);
     } catch (const UnsupportedError& error) {
       return {cases::Status::kSkipped, error.what()};
     } catch (const LimitError& error) {
       return {cases::Status::kSkipped, error.what()};
     }
-    if (mode.check) {
-      if (const cases::Mismatch mismatch = check_workload(*workload, options))
+    if (mode_.check && !is_known) {
+      if (const cases::Mismatch mismatch = check_workload(*workload, options_, judged_))
         return {cases::Status::kFailed, *mismatch};
+      passed_.insert(essence);
     }
-    if (mode.time) result.timing = time_workload(*workload, problem.operations(), mode, options);
+    if (mode_.time) result.timing = time_workload(*workload, problem.operations(), mode_, options_);
     return {};
   });
   return result;

@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "assay/options.h"
 #include "cases/results.h"
 #include "formats/benchdnn/batch.h"
+#include "tools/problems/check.h"
 
 namespace assay::tools {
 
@@ -38,8 +41,21 @@ formats::benchdnn::Batch read_problems(const formats::benchdnn::Driver& driver,
                                        std::span<const std::string> arguments,
                                        const Limits& limits);
 
-/// Checks or times one problem, or both. What goes wrong is a failure or a skip, not an exception.
-ProblemResult run_problem(const formats::benchdnn::Problem& problem,
-                          const formats::benchdnn::Mode& mode, const Options& options);
+/// Checks or times the problems of one driver, or both. It does not repeat a check that has passed.
+class ProblemRunner {
+ public:
+  ProblemRunner(formats::benchdnn::Mode mode, const Options& options)
+      : mode_(std::move(mode)), options_(options) {}
+
+  /// What goes wrong is a failure or a skip, not an exception.
+  ProblemResult run(const formats::benchdnn::Problem& problem);
+
+ private:
+  formats::benchdnn::Mode mode_;
+  Options options_;
+  /// The arguments of those that passed, without the ones that only steer oneDNN.
+  std::set<std::vector<std::string>> passed_;
+  Judged judged_;
+};
 
 }  // namespace assay::tools

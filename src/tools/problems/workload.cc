@@ -21,7 +21,8 @@ Options without_level(Options options) {
 
 }  // namespace
 
-Workload::Workload(const formats::benchdnn::Problem& problem, const Limits& limits) {
+Workload::Workload(const formats::benchdnn::Problem& problem, const Limits& limits)
+    : shapes(problem.with_sizes([](const auto& sizes) { return full_form(sizes); })) {
   cases::RandomTensors random(0);
   graph = formats::benchdnn::lower(problem, [&](DType dtype, const Shape& shape) {
     graph::check_size("a constant", {dtype, shape}, limits);

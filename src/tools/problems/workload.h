@@ -16,6 +16,8 @@ struct Workload {
   /// Throws as benchdnn::lower does, and LimitError if a tensor is too large.
   explicit Workload(const formats::benchdnn::Problem& problem, const Limits& limits = {});
 
+  /// The descriptor, with every number.
+  std::string shapes;
   /// Checked, and with the weights as constants in the layout that operators take.
   graph::Graph graph;
   std::vector<Tensor> inputs;

@@ -254,6 +254,8 @@ TEST(CmsisNn, SoftmaxTakesUnsignedBytesAndTheCallersTables) {
   std::vector<uint8_t> shares(5);
   arm_softmax_u8(logits.data(), 1, 5, kHalf, 26, -31, shares.data());
   EXPECT_EQ(shares, (std::vector<uint8_t>{64, 64, 0, 64, 64}));
+  arm_softmax_u8(logits.data(), 1, 5, kHalf, 26, 1, shares.data());
+  EXPECT_EQ(shares, std::vector<uint8_t>(5));
 
   // Each of two exponentials is 1/4, and the reciprocal of their sum's mantissa is given as 1/2.
   const Int16s exp(513, 8192), reciprocal(513, 16384), input = {5, -900};
@@ -262,6 +264,27 @@ TEST(CmsisNn, SoftmaxTakesUnsignedBytesAndTheCallersTables) {
   EXPECT_EQ(arm_softmax_s16(input.data(), 1, 2, kHalf, 1, &tables, output.data()),
             ARM_CMSIS_NN_SUCCESS);
   EXPECT_EQ(output, (Int16s{8192, 8192}));
+}
+
+// All gates get 0, so half of the cell state is kept, and nothing is added.
+TEST(CmsisNn, ClipsAnLstmsCellsUnlessTheClipIsZero) {
+  const int8_t zero = 0;
+  const int32_t no_bias = 0;
+  const cmsis_nn_lstm_gate gate = {kHalf, 0,     &zero,    &no_bias, kHalf,
+                                   0,     &zero, &no_bias, nullptr,  ARM_SIGMOID};
+  cmsis_nn_lstm_params params = {0, 1,   1,     1,   1, 0,    kHalf, -14,  kHalf, -17,
+                                 0, -12, kHalf, -22, 0, gate, gate,  gate, gate};
+  int8_t hidden = 0, output = 0;
+  int16_t cell = 4000;
+  cmsis_nn_lstm_context state = {nullptr, nullptr, &cell, &hidden};
+  EXPECT_EQ(arm_lstm_unidirectional_s8(&zero, &output, &params, &state),
+            ARM_CMSIS_NN_NO_IMPL_ERROR);
+  params.cell_gate.activation_type = ARM_TANH;
+  EXPECT_EQ(arm_lstm_unidirectional_s8(&zero, &output, &params, &state), ARM_CMSIS_NN_SUCCESS);
+  EXPECT_EQ(cell, 2000);
+  params.cell_clip = 700;
+  EXPECT_EQ(arm_lstm_unidirectional_s8(&zero, &output, &params, &state), ARM_CMSIS_NN_SUCCESS);
+  EXPECT_EQ(cell, 700);
 }
 
 TEST(CmsisNn, ConcatenatesAlongEachAxis) {

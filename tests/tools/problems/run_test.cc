@@ -28,7 +28,7 @@ benchdnn::Batch batch_of(const std::string& command) {
 
 ProblemResult result_of(const std::string& command, const Options& options = {}) {
   const benchdnn::Batch batch = batch_of(command);
-  return run_problem(batch.problems.at(0), batch.mode, options);
+  return ProblemRunner(batch.mode, options).run(batch.problems.at(0));
 }
 
 void expect_all_pass(const std::string& options, std::string_view shapes = kShapes) {
@@ -36,7 +36,7 @@ void expect_all_pass(const std::string& options, std::string_view shapes = kShap
   for (const benchdnn::Problem& problem : batch.problems) {
     for (const int threads : {1, 2}) {
       const cases::CaseResult outcome =
-          run_problem(problem, batch.mode, {.threads = threads}).outcome;
+          ProblemRunner(batch.mode, {.threads = threads}).run(problem).outcome;
       EXPECT_EQ(outcome.verdict.status, cases::Status::kPassed)
           << outcome.name << ": " << outcome.verdict.message;
     }
@@ -100,6 +100,15 @@ TEST(Conv, FailsAnEngineThatGivesOtherNumbers) {
       result_of("--mb=1 ic3oc4iw5kw3n\"it's\"", {.threads = 2, .floats = Floats::kBounds}).outcome;
   EXPECT_EQ(outcome.verdict.status, cases::Status::kFailed);
   EXPECT_EQ(outcome.name, R"(assay conv --threads=2 'mb1ic3iw5oc4ow3kw3pw0nit'\''s')");
+}
+
+TEST(Conv, RemembersOnlyChecksThatPassed) {
+  const benchdnn::Batch batch = batch_of("--alg=direct,auto --attr-post-ops=,relu ic3oc4iw5kw3");
+  ProblemRunner wrong(batch.mode, {.floats = Floats::kBounds}), right(batch.mode, {});
+  for (const benchdnn::Problem& problem : batch.problems) {
+    EXPECT_EQ(wrong.run(problem).outcome.verdict.status, cases::Status::kFailed);
+    EXPECT_EQ(right.run(problem).outcome.verdict.status, cases::Status::kPassed);
+  }
 }
 
 TEST(Conv, SkipsWithAReason) {

@@ -170,7 +170,7 @@ typedef struct {
   int32_t forget_to_cell_shift;
   int32_t input_to_cell_multiplier;
   int32_t input_to_cell_shift;
-  int32_t cell_clip;
+  int32_t cell_clip; /* 0 for none. */
   int32_t cell_scale_power;
   int32_t output_multiplier;
   int32_t output_shift;

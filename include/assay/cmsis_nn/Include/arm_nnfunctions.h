@@ -398,8 +398,9 @@ void arm_concatenation_s8_z(const int8_t* input, uint16_t x, uint16_t y, uint16_
 void arm_concatenation_s8_w(const int8_t* input, uint16_t x, uint16_t y, uint16_t z, uint16_t w,
                             int8_t* output, uint32_t offset);
 
-/* Sizes of scratch memory, in bytes. Those for this build are 0. A name that ends in _dsp or _mve
- * gives what CMSIS-NN needs on a core with the DSP extension, or with Helium. */
+/* Sizes of scratch memory, in bytes. Those for this build are 0, but for that of s4_opt. A name
+ * that ends in _dsp or _mve gives what CMSIS-NN needs on a core with the DSP extension, or with
+ * Helium. */
 int32_t arm_convolve_wrapper_s4_get_buffer_size(const cmsis_nn_conv_params* params,
                                                 const cmsis_nn_dims* input_dims,
                                                 const cmsis_nn_dims* filter_dims,
