@@ -66,7 +66,7 @@ Times = Mapping[str, float]
 
 def time_on(network: Network, runtimes: Mapping[str, Runtime]) -> Times:
     x = network.inputs[0]
-    return best_times({name: run.bind(x) for name, run in runtimes.items()}, rounds=15)
+    return best_times({name: run.bind(x) for name, run in runtimes.items()}, rounds=60)
 
 
 def microseconds(seconds: float) -> str:

@@ -54,7 +54,7 @@ struct Convolution {
         weights(channels_last(sizes.weight_shape(), type, sizes.groups > 1 ? sizes.groups : 0)),
         destination(channels_last(sizes.destination_shape(), type)) {
     if (settings.bias_type()) {
-      bias = vector_of(sizes.output_channels, type == Type::s8 ? Type::s32 : type);
+      bias = vector_of(sizes.output_channels, Type::f32);
     }
     for (const benchdnn::Axis& axis : sizes.axes) {
       strides.push_back(axis.stride);
@@ -141,6 +141,17 @@ std::vector<float> real_scales(const graph::Graph& graph) {
   return scales;
 }
 
+// Assay adds an integer bias before it scales the sums, and oneDNN a real one afterwards.
+std::vector<float> real_bias(const tools::Workload& workload) {
+  const graph::Value& bias = workload.graph.values[product_of(workload.graph).inputs[2]];
+  const std::span<const float> reals = bias.data.as<float>();
+  if (is_float(bias.type.dtype)) return {reals.begin(), reals.end()};
+  std::vector<float> scaled = real_scales(workload.graph);
+  for (size_t i = 0; i < scaled.size(); ++i)
+    scaled[i] *= static_cast<float>(bias.data.as<int32_t>()[i]);
+  return scaled;
+}
+
 }  // namespace
 
 Peer::Peer(const benchdnn::Problem& problem, const tools::Workload& workload)
@@ -188,7 +199,7 @@ void Peer::set_up(const benchdnn::Descriptor& shapes, const benchdnn::Settings& 
       shapes.is_transposed ? create(plain.transposed(engine_)) : create(plain.forward(engine_));
       bind_input(DNNL_ARG_SRC, plain.source, input(0));
       bind_input(DNNL_ARG_WEIGHTS, plain.weights, constant(1));
-      if (!plain.bias.is_zero()) bind_input(DNNL_ARG_BIAS, plain.bias, constant(2));
+      if (!plain.bias.is_zero()) bind_input(DNNL_ARG_BIAS, plain.bias, real_bias(workload).data());
       outputs_.push_back({bind(DNNL_ARG_DST), plain.destination, shapes.destination_shape()});
       break;
     case benchdnn::Direction::kBackwardData:

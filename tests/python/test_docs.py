@@ -23,7 +23,7 @@ BLOCK = re.compile(
 )
 PAGES = [
     page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     if MARK.search(page.read_text())
 ]
 LINK = '-I"$ASSAY_PREFIX/include" -L"$ASSAY_PREFIX/lib" -Wl,-rpath,"$ASSAY_PREFIX/lib" -lassay'
@@ -76,3 +76,20 @@ def test_examples_do_what_the_page_says(page, shell, tmp_path, request):
         result = shell(command)
         assert result.returncode == int(block["status"] or 0), block["text"] + result.stderr
         printed = result.stdout
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page, *link)
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+        for link in re.findall(r"]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text())
+    ]
+    assert len(links) > 50
+    for page, file, anchor in links:
+        target = page.parent / file if file else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (page, file, anchor)

@@ -228,3 +228,10 @@ def test_ordinary_types_need_no_ml_dtypes():
         "sys.exit('ml_dtypes' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code, NETWORK, IMAGE], check=False).returncode == 0
+
+
+def test_keeps_a_transpose_before_a_rescale_of_one_channel(suites):
+    path = suites / "as-saved/other/transpose_rescale.tosa"
+    x = np.array([[[-100, -7, 0], [3, 50, 127]]], np.int8)
+    fast, plain = (assay.load(path, engine).run(x)[0] for engine in ("fast", "reference"))
+    assert fast.shape == (3, 2, 1) and np.array_equal(fast, plain)
