@@ -15,7 +15,8 @@ class FunctionRef<Result(Args...)> {
   template <class Callable>
     requires(!std::is_same_v<Callable, FunctionRef>)
   FunctionRef(const Callable& callable)
-      : callable_(&callable), invoke_([](const void* erased, Args... args) -> Result {
+      : callable_(static_cast<const void*>(&callable)),
+        invoke_([](const void* erased, Args... args) -> Result {
           return (*static_cast<const Callable*>(erased))(std::forward<Args>(args)...);
         }) {}
 

@@ -67,9 +67,8 @@ void Convolution::take_upscaling(const cmsis_nn_dims* upscale) {
   input_ = upscaled_.data();
 }
 
-void Convolution::make_pointwise() {
+void Convolution::expect_no_padding() const {
   require(numbers_.padding.h == 0 && numbers_.padding.w == 0, "padding must be 0");
-  numbers_.dilation = {1, 1};
 }
 
 void Convolution::keep_image_size() {
@@ -111,7 +110,11 @@ void Convolution::run() const {
                                 optional_array(bias_, channels, numbers_.bias_bits),
                                 array(scaling_.multiplier, channels, 32, "the multipliers"),
                                 array(scaling_.shift, channels, 32, "the shifts")};
-  cmsis_nn::run<lower>(numbers_, constants, {{input_}, output_});
+  Numbers layer = numbers_;
+  const cmsis_nn_dims& windows = layer.kind == Kind::kTransposed ? layer.input : layer.output;
+  layer.stride = steps_over(layer.stride, {windows.w, windows.h});
+  layer.dilation = steps_over(layer.dilation, layer.filter);
+  cmsis_nn::run<lower>(layer, constants, {{input_}, output_});
 }
 
 }  // namespace assay::cmsis_nn

@@ -60,10 +60,10 @@ class Convolution {
   /// `upscale` may be null.
   void take_upscaling(const cmsis_nn_dims* upscale);
 
-  void make_pointwise();
   void keep_image_size();
   void make_one_dense_image();
 
+  void expect_no_padding() const;
   void expect_even_depth() const;
   void expect_one_row() const;
   void expect_equal_channels() const;

@@ -126,7 +126,7 @@ arm_cmsis_nn_status arm_convolve_1x1_s4(const cmsis_nn_context* /*scratch*/,
   return guarded(__func__, [&] {
     Convolution call(4, params, scaling, input_dims, input, &kOneTap, filter, bias, output_dims,
                      output);
-    call.make_pointwise();
+    call.expect_no_padding();
     call.run();
   });
 }
@@ -140,7 +140,7 @@ arm_cmsis_nn_status arm_convolve_1x1_s4_fast(
   return guarded(__func__, [&] {
     Convolution call(4, params, scaling, input_dims, input, &kOneTap, filter, bias, output_dims,
                      output);
-    call.make_pointwise();
+    call.expect_no_padding();
     call.keep_image_size();
     call.run();
   });
@@ -156,7 +156,7 @@ arm_cmsis_nn_status arm_convolve_1x1_s8(const cmsis_nn_context* /*scratch*/,
   return guarded(__func__, [&] {
     Convolution call(8, params, scaling, input_dims, input, &kOneTap, filter, bias, output_dims,
                      output);
-    call.make_pointwise();
+    call.expect_no_padding();
     call.run();
   });
 }
@@ -170,7 +170,7 @@ arm_cmsis_nn_status arm_convolve_1x1_s8_fast(
   return guarded(__func__, [&] {
     Convolution call(8, params, scaling, input_dims, input, &kOneTap, filter, bias, output_dims,
                      output);
-    call.make_pointwise();
+    call.expect_no_padding();
     call.keep_image_size();
     call.run();
   });

@@ -40,6 +40,12 @@ Finish finish_of(const Params& params) {
 Constant optional_array(const void* data, int64_t count, Bits bits);
 Constant array(const void* data, int64_t count, Bits bits, std::string_view what);
 
+/// A stride or a dilation, made 1 along an axis that has one position, where callers leave it
+/// unset.
+inline cmsis_nn_tile steps_over(cmsis_nn_tile steps, cmsis_nn_tile positions) {
+  return {positions.w == 1 ? 1 : steps.w, positions.h == 1 ? 1 : steps.h};
+}
+
 Shape shape_of(const cmsis_nn_dims& dims, std::string_view what);
 
 int add_input(ModelBuilder& model, Bits bits, const Shape& shape, int32_t offset = 0);

@@ -33,13 +33,13 @@ template <class T>
 void pool(Statistic statistic, const cmsis_nn_pool_params* params, const cmsis_nn_dims* input_dims,
           const T* input, const cmsis_nn_dims* filter_dims, const cmsis_nn_dims* output_dims,
           T* output) {
-  const Pool layer{
-      statistic,
-      kBitsOf<T>,
-      *given(input_dims, "input_dims"),
-      {input_dims->n, given(output_dims, "output_dims")->h, output_dims->w, input_dims->c},
-      {given(filter_dims, "filter_dims")->w, filter_dims->h},
-      *given(params, "params")};
+  Pool layer{statistic,
+             kBitsOf<T>,
+             *given(input_dims, "input_dims"),
+             {input_dims->n, given(output_dims, "output_dims")->h, output_dims->w, input_dims->c},
+             {given(filter_dims, "filter_dims")->w, filter_dims->h},
+             *given(params, "params")};
+  layer.params.stride = steps_over(params->stride, {output_dims->w, output_dims->h});
   run<lower>(layer, {}, {{input}, output});
 }
 

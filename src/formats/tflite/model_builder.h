@@ -24,7 +24,7 @@ class ModelBuilder {
   int apply(OperatorEntry op, DType dtype, const Shape& shape, int64_t zero_point = 0);
   /// The same for one that adds any `offset` and then clamps to its stated range, as CMSIS-NN does.
   int apply_with_offset(OperatorEntry op, DType dtype, const Shape& shape, int64_t offset);
-  int cast(int tensor, DType dtype);
+  int cast(int tensor, DType to);
 
   void output(int tensor);
 

@@ -108,8 +108,9 @@ std::unique_ptr<Kernel> make_convolution(Convolution problem, std::string_view v
   std::sort(candidates.begin(), candidates.end());
   const conv::Variant** packed = variant.empty() ? conv::packed_variant(problem) : nullptr;
   if (packed != nullptr) {
-    std::ranges::stable_partition(candidates,
-                                  [&](const auto& each) { return each.second == *packed; });
+    const auto found =
+        std::ranges::find_if(candidates, [&](const auto& each) { return each.second == *packed; });
+    if (found != candidates.end()) std::rotate(candidates.begin(), found, found + 1);
   }
   for (const auto& [cycles, candidate] : candidates) {
     if (auto kernel = candidate->make(problem, *candidate)) {

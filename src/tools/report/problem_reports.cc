@@ -41,7 +41,7 @@ std::string to_json(const formats::benchdnn::Problem& problem, const ProblemResu
 std::string benchdnn_summary(std::span<const cases::CaseResult> outcomes,
                              std::span<const Timing> timings) {
   using enum cases::Status;
-  const std::string counts = fmt::format(
+  std::string counts = fmt::format(
       "tests:{} passed:{} skipped:{} mistrusted:0 unimplemented:0 invalid_arguments:0 failed:{} "
       "listed:0\n",
       outcomes.size(), count(outcomes, kPassed), count(outcomes, kSkipped),

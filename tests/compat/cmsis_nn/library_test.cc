@@ -115,7 +115,7 @@ TEST(CmsisNn, ServesSeveralThreads) {
 TEST(CmsisNn, RefusesWhatCannotWorkAndWritesNothing) {
   const std::function<void(Row&)> spoilers[] = {
       [](Row& row) { row.params.stride.w = 0; },
-      [](Row& row) { row.params.dilation.h = -1; },
+      [](Row& row) { row.params.dilation.w = -1; },
       [](Row& row) { row.params.padding.w = -1; },
       [](Row& row) { row.params.input_offset = 129; },
       [](Row& row) { row.params.output_offset = INT32_MIN; },
@@ -138,6 +138,13 @@ TEST(CmsisNn, RefusesWhatCannotWorkAndWritesNothing) {
     EXPECT_EQ(row.output, Int8s(2, kUntouched));
     EXPECT_TRUE(std::string(assay_cmsis_nn_last_error()).starts_with("arm_convolve_wrapper_s8: "));
   }
+}
+
+TEST(CmsisNn, IgnoresStepsAlongAnAxisOfOnePosition) {
+  Row row;
+  row.params.stride.h = 0;
+  row.params.dilation.h = -823715888;
+  EXPECT_EQ(row.result(), (Int8s{21, 32}));
 }
 
 TEST(CmsisNn, SpecialKernelsKeepTheirConditions) {
