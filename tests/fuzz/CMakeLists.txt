@@ -1,5 +1,5 @@
 # Coverage of the kernels would steer the fuzzer little and slow it much.
-foreach(layer base graph ops formats passes runtime api tools)
+foreach(layer base graph ops formats passes fusion runtime backends api cases tools)
   target_compile_options(assay_${layer} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
