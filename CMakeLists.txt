@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(assay VERSION 0.1.0 LANGUAGES CXX)
+project(assay VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ASSAY_BUILD_TESTS "Build the tests" OFF)
 option(ASSAY_BUILD_FUZZER "With the tests, build the fuzzer, which needs Clang" OFF)
@@ -23,6 +23,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Operators.cmake)
+include(cmake/Runner.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)

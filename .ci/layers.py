@@ -22,7 +22,7 @@ ALLOWED: dict[str, set[str]] = {
     "cases": BELOW_API | {"api"},
     "tools": BELOW_API | {"api", "cases"},
     "cli": {"api", "cases", "tools"},
-    "python": {"api", "tools", "cli"},
+    "python": {"api", "cases", "tools", "cli"},
     "main.cc": {"cli"},
 }
 # Public headers that only declare vocabulary belong to the lowest layer that implements them.

@@ -61,6 +61,8 @@ assay_dependency(fmt MINIMUM 11 CONDA fmt=12.2.0 GITHUB fmtlib/fmt TAG 12.2.0 OP
 assay_dependency(nlohmann_json MINIMUM 3.11 CONDA nlohmann_json=3.12.0
   GITHUB nlohmann/json TAG v3.12.0)
 assay_dependency(CLI11 MINIMUM 2.7.2 CONDA cli11=2.7.2 GITHUB CLIUtils/CLI11 TAG v2.7.2)
+assay_dependency(reproc MINIMUM 14.2.4 CONDA reproc=14.2.8.post0 GITHUB DaanDeMeyer/reproc TAG v14.2.5
+  OPTIONS REPROC_INSTALL)
 if(ASSAY_BUILD_TESTS)
   # Later builds from conda-forge need a newer C++ library than GCC 12 has.
   assay_dependency(GTest MINIMUM 1.12 CONDA gtest=1.14.0 GITHUB google/googletest TAG v1.14.0

@@ -6,7 +6,7 @@ set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 
 # assay_carry_dependencies(<arguments of install>...) installs those that are shared libraries.
 function(assay_carry_dependencies)
-  foreach(library hwy::hwy fmt::fmt)
+  foreach(library hwy::hwy fmt::fmt reproc)
     get_target_property(type ${library} TYPE)
     if(type STREQUAL SHARED_LIBRARY)
       install(IMPORTED_RUNTIME_ARTIFACTS ${library} LIBRARY ${ARGN})
@@ -37,6 +37,7 @@ install(TARGETS assay_program)
 install(TARGETS assay_shared EXPORT assay INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS assay_cmsis_nn EXPORT assay)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/assay TYPE INCLUDE)
+install(DIRECTORY ${ASSAY_RUNNER} DESTINATION ${CMAKE_INSTALL_DATADIR}/assay)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${ASSAY_LICENSES} TYPE DOC)
 

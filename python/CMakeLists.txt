@@ -17,6 +17,7 @@ set_target_properties(_assay PROPERTIES INSTALL_RPATH ${origin})
 install(TARGETS _assay LIBRARY DESTINATION assay COMPONENT python EXCLUDE_FROM_ALL)
 assay_carry_dependencies(DESTINATION assay COMPONENT python EXCLUDE_FROM_ALL)
 file(GLOB nanobind_license ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE)
-install(DIRECTORY ${ASSAY_LICENSES} DESTINATION assay COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY ${ASSAY_LICENSES} ${ASSAY_RUNNER} DESTINATION assay COMPONENT python
+  EXCLUDE_FROM_ALL)
 install(FILES ${nanobind_license} DESTINATION assay/licenses/nanobind COMPONENT python
   EXCLUDE_FROM_ALL)

@@ -11,7 +11,8 @@ assay_layer(api assay_formats assay_backends)
 add_library(assay::assay ALIAS assay_api)
 target_compile_features(assay_api PUBLIC cxx_std_20)
 assay_layer(cases assay_api nlohmann_json::nlohmann_json)
-assay_layer(tools assay_cases)
+target_include_directories(assay_cases PUBLIC ${PROJECT_SOURCE_DIR})  # For runner/protocol.h.
+assay_layer(tools assay_cases reproc)
 assay_layer(cli assay_tools CLI11::CLI11)
 
 assay_precompile(assay_base assay_graph assay_ops assay_formats assay_passes assay_fusion
@@ -29,6 +30,10 @@ target_compile_definitions(assay_cli PRIVATE CLI11_COMPILE)
 target_compile_options(assay_cli PRIVATE -O0)
 
 target_compile_options(assay_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # GCC 12 crashes in this pass on SVE vectors that lie in arrays. Kernels have no use for it.
+  target_compile_options(assay_kernels PRIVATE -fno-tree-slp-vectorize)
+endif()
 # It reads all weights of a strict model, in loops that only -O3 makes vectors of.
 set_source_files_properties(ops/families/sum_ranges.cc PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)

@@ -1,5 +1,6 @@
 """Runs TOSA graphs and quantized .tflite models with the device's exact integers."""
 
+from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from ._assay import Limits, Model, Session, TensorInfo, target
@@ -19,15 +20,23 @@ from ._quantization import Quantization
 
 if TYPE_CHECKING:
     from ._evaluate import Evaluation, evaluate
+    from ._generate import Case, generate
+    from ._hunt import Finding, hunt
 else:
+    _LAZY = {
+        "Evaluation": "_evaluate",
+        "evaluate": "_evaluate",
+        "Case": "_generate",
+        "generate": "_generate",
+        "Finding": "_hunt",
+        "hunt": "_hunt",
+    }
 
     def __getattr__(name):
         """These need NumPy and tqdm, which take longer to import than most commands to run."""
-        if name not in ("Evaluation", "evaluate"):
+        if name not in _LAZY:
             raise AttributeError(f"module 'assay' has no attribute {name!r}")
-        from . import _evaluate
-
-        return getattr(_evaluate, name)
+        return getattr(_import_module(f".{_LAZY[name]}", __name__), name)
 
     def __dir__():
         return __all__
@@ -36,9 +45,11 @@ else:
 __version__ = _version()
 
 __all__ = [
+    "Case",
     "Error",
     "Evaluation",
     "FileError",
+    "Finding",
     "GraphError",
     "InputError",
     "LimitError",
@@ -50,6 +61,8 @@ __all__ = [
     "UnpredictableError",
     "UnsupportedError",
     "evaluate",
+    "generate",
+    "hunt",
     "load",
     "register_custom_operator",
     "target",

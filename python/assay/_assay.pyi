@@ -1,5 +1,5 @@
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -85,3 +85,37 @@ def run_command(arguments: Sequence[bytes]) -> tuple[int, str]: ...
 def run_program(arguments: Sequence[bytes]) -> int: ...
 def target() -> str: ...
 def version() -> str: ...
+
+class CaseOptions:
+    def __init__(
+        self,
+        format: str | None,
+        operators: list[str],
+        types: list[str],
+        layers: int,
+        like: bytes,
+        like_bytes: bytes | None,
+        seed: int,
+        steps: int,
+        most_bytes: int | None,
+        invalid: bool,
+        arithmetic: str,
+    ) -> None: ...
+
+class Generator:
+    def __init__(self, options: CaseOptions) -> None: ...
+    def at(self, index: int) -> tuple[Any, ...]: ...
+
+def hunt(
+    run: Callable[..., Any],
+    name: str,
+    cases: CaseOptions,
+    count: int | None,
+    seconds: float | None,
+    tolerance: int,
+    timeout: float | None,
+    folder: bytes,
+    replay: bytes,
+    progress: Callable[[int, int], None],
+) -> tuple[str, list[Any]]: ...
+def write_folder(path: bytes, files: dict[str, bytes]) -> None: ...

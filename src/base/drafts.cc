@@ -36,6 +36,8 @@ PostponedEnd::~PostponedEnd() {
   if (--postponements == 0 && postponed_signal != 0) remove_draft_and_end(postponed_signal);
 }
 
+bool PostponedEnd::is_due() { return postponed_signal != 0; }
+
 // Not an Error, which work may catch and carry on from.
 void PostponedEnd::check() {
   if (postponed_signal != 0) throw std::runtime_error("interrupted");

@@ -22,6 +22,8 @@ class PostponedEnd {
   ~PostponedEnd();
 
   static void check();
+  /// Whether such a signal has come.
+  static bool is_due();
 };
 
 /// For a program that writes one file at a time, never for a library: SIGINT, SIGTERM and SIGHUP

@@ -16,6 +16,15 @@ namespace {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
+std::string draft_name() { return fmt::format(".assay-{:08x}.tmp", std::random_device()()); }
+
+std::error_code fill(const fs::path& path, std::string_view contents) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(contents.data(), static_cast<std::streamsize>(contents.size()));
+  file.close();
+  return file ? std::error_code() : last_error();
+}
+
 }  // namespace
 
 Bytes read_file(const std::string& path, int64_t limit) {
@@ -41,19 +50,39 @@ void write_file(const std::string& path, std::string_view contents) {
 
   // Renaming would replace a device or a pipe, so those are written to directly.
   const bool direct = fs::is_other(fs::status(path, error));
-  const fs::path draft =
-      direct ? fs::path(path) : folder / fmt::format(".assay-{:08x}.tmp", std::random_device()());
+  const fs::path draft = direct ? fs::path(path) : folder / draft_name();
   const OpenDraft announced(direct ? nullptr : draft.c_str());
-  std::ofstream file(draft, std::ios::binary);
-  file.write(contents.data(), static_cast<std::streamsize>(contents.size()));
-  file.close();
-  error = file ? std::error_code() : last_error();
+  error = fill(draft, contents);
   if (!error && !direct) fs::rename(draft, path, error);
   if (error) {
     const std::string reason = error.message();
     if (!direct) fs::remove(draft, error);
     fail<FileError>("{}: cannot write: {}", path, reason);
   }
+}
+
+void write_folder(const std::string& path, const Files& files) {
+  if (path.empty()) fail<InputError>("the output folder must have a name");
+  std::error_code error;
+  if (fs::exists(path, error)) {
+    for (const auto& [name, contents] : files) write_file(fs::path(path) / name, contents);
+    return;
+  }
+  const PostponedEnd postponed;
+  const fs::path target = (fs::absolute(path) / "").parent_path();
+  const fs::path draft = target.parent_path() / draft_name();
+  for (const auto& [name, contents] : files) {
+    if (name.find('/') != std::string::npos || &name == &files.front().first) {
+      fs::create_directories((draft / name).parent_path(), error);
+    }
+    if (!error) error = fill(draft / name, contents);
+    if (error) break;
+  }
+  if (!error) fs::rename(draft, target, error);
+  if (!error) return;
+  const std::string reason = error.message();
+  fs::remove_all(draft, error);
+  fail<FileError>("{}: cannot write: {}", path, reason);
 }
 
 }  // namespace assay

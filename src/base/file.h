@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <utility>
+#include <vector>
 #include "assay/options.h"
 #include "base/bytes.h"
 
@@ -15,5 +17,11 @@ Bytes read_file(const std::string& path, int64_t limit = Limits().file_bytes);
 
 /// Creates the folders above `path`, and replaces the file only once all of it is written.
 void write_file(const std::string& path, std::string_view contents);
+
+/// Contents by their paths inside a folder.
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+/// A new folder appears only once it is complete. In one that exists, other files stay.
+void write_folder(const std::string& path, const Files& files);
 
 }  // namespace assay

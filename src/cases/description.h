@@ -51,6 +51,10 @@ std::string tensor_path(const std::string& path);
 /// its scales, X_scale, are in a file beside them.
 std::string listed_path(std::span<const NamedFile> files, const std::string& name);
 
+/// What Arm's runner makes of X.npy's extension when it stores the float64 result.
+inline constexpr std::string_view kReferenceExtension =
+    ".tosa_tools.runner.tosa_refmodel_compliance_sut_run.npy";
+
 /// The file that goes with a float64 result and holds its error bounds.
 std::string bounds_path(const std::string& result_path);
 

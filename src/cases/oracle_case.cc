@@ -10,7 +10,8 @@ namespace assay::cases {
 namespace {
 
 bool is_oracle_case(const Folder& folder, const std::string& file) {
-  return lower_case(file) == "model.tflite" && (folder.has("tflm") || folder.has("litert"));
+  return lower_case(file) == "model.tflite" &&
+         (folder.has("tflm") || folder.has("litert") || folder.has("single-rounding"));
 }
 
 // The arrays `prefix`0.npy, `prefix`1.npy and so on, whose first axis counts the runs.
@@ -68,7 +69,8 @@ Verdict judge(const Folder& folder, const std::string& file, const TestSettings&
   }
   const std::string chosen = arithmetic == Arithmetic::kTflm ? "tflm" : "litert";
   if (folder.has(chosen)) return judge_against(folder, file, chosen, settings);
-  const std::string other = arithmetic == Arithmetic::kTflm ? "litert" : "tflm";
+  std::string other = arithmetic == Arithmetic::kTflm ? "litert" : "tflm";
+  if (!folder.has(other)) other = "single-rounding";
   Verdict verdict = judge_against(folder, file, other, settings);
   verdict.note = fmt::format("no outputs of {}; judged with --arithmetic {}", chosen, other);
   return verdict;

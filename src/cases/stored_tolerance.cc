@@ -14,16 +14,22 @@ bool rounds(const graph::Graph& graph, const graph::Node& node) {
 
 }  // namespace
 
-Tolerance stored_tolerance(const graph::Graph& graph, const TensorView& expected) {
-  std::vector<const graph::Node*> inexact;
-  size_t rounding = 0;
+std::vector<const graph::Node*> rounding_nodes(const graph::Graph& graph) {
+  std::vector<const graph::Node*> nodes;
   for (const graph::Subgraph& subgraph : graph.subgraphs) {
     for (const graph::Node& node : subgraph.nodes) {
-      if (!rounds(graph, node)) continue;
-      ++rounding;
-      if (!ops::has_trait(node.op, ops::kCorrectlyRounded)) inexact.push_back(&node);
+      if (rounds(graph, node)) nodes.push_back(&node);
     }
   }
+  return nodes;
+}
+
+Tolerance stored_tolerance(const graph::Graph& graph, const TensorView& expected) {
+  std::vector<const graph::Node*> inexact = rounding_nodes(graph);
+  const size_t rounding = inexact.size();
+  std::erase_if(inexact, [](const graph::Node* node) {
+    return ops::has_trait(node->op, ops::kCorrectlyRounded);
+  });
   const bool is_one_branch = graph.subgraphs.size() > 1 && rounding < graph.subgraphs.size();
   if (inexact.empty() && (rounding <= 1 || is_one_branch)) return {};
   if (rounding > 1) return tolerance_of_sums(expected);

@@ -16,10 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// What Arm's runner makes of X.npy's extension when it stores the float64 result.
-constexpr std::string_view kReferenceExtension =
-    ".tosa_tools.runner.tosa_refmodel_compliance_sut_run.npy";
-
 // The outputs of one run, by name.
 using Outputs = std::map<std::string, Tensor>;
 

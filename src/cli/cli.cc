@@ -32,6 +32,9 @@ constexpr Command kCommands[] = {
     {"convert", "Write a model as TOSA 1.x", convert_command},
     {"diff", "Find the first layer where a device departs from Assay", diff_command},
     {"export", "Write golden vectors for a model or one layer", export_command},
+    {"generate", "Write seeded cases with their expected results", generate_command},
+    {"hunt", "Find and shrink the cases that your kernels or compiler get wrong", hunt_command},
+    {"shrink", "Cut a model that goes wrong down to the simplest failing case", shrink_command},
 };
 
 // A message may hold paths that came from a file.

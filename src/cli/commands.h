@@ -9,6 +9,10 @@
 #include "cases/inputs.h"
 #include "tools/trace.h"
 
+namespace assay::tools {
+struct CaseOptions;
+}
+
 namespace assay::cli {
 
 /// Returns the exit status. An Error that it throws is printed, and gives its Outcome's status.
@@ -24,10 +28,16 @@ Action eval_command(CLI::App& command);
 Action convert_command(CLI::App& command);
 Action diff_command(CLI::App& command);
 Action export_command(CLI::App& command);
+Action generate_command(CLI::App& command);
+Action hunt_command(CLI::App& command);
+Action shrink_command(CLI::App& command);
 Action drop_in_command(CLI::App& command);
 
 /// --max-file-bytes and the like.
 void add_limit_options(CLI::App& command, Limits& limits);
+CLI::Option* add_arithmetic_option(CLI::App& command, Arithmetic& arithmetic);
+/// --format, --operator and the others that choose generated cases.
+void add_case_options(CLI::App& command, tools::CaseOptions& options);
 /// --arithmetic, --level and the limits.
 void add_reading_options(CLI::App& command, Options& options);
 /// --engine.

@@ -6,7 +6,7 @@ namespace assay::cli {
 namespace {
 
 tools::EvalResult evaluate_with_progress(const tools::EvalRequest& request) {
-  ProgressBar bar;
+  ProgressBar bar("samples");
   return evaluate(request, [&](int64_t done, int64_t total) { bar.show(done, total); });
 }
 

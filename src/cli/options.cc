@@ -8,9 +8,9 @@ namespace assay::cli {
 namespace {
 
 template <class Enum>
-void add_choice(CLI::App& command, const std::string& flag, const std::string& choices,
-                const std::string& help, Enum& value, Enum (*named)(std::string_view)) {
-  command
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& choices,
+                        const std::string& help, Enum& value, Enum (*named)(std::string_view)) {
+  return command
       .add_option_function<std::string>(
           flag, [&value, named](const std::string& name) { value = named(name); }, help)
       ->type_name(choices);
@@ -31,10 +31,14 @@ void add_limit_options(CLI::App& command, Limits& limits) {
             "Of all loops and branches in a run");
 }
 
+CLI::Option* add_arithmetic_option(CLI::App& command, Arithmetic& arithmetic) {
+  return add_choice(command, "--arithmetic", "tflm|litert|single-rounding",
+                    "Whose integers a .tflite model gives (default: tflm)", arithmetic,
+                    arithmetic_named);
+}
+
 void add_reading_options(CLI::App& command, Options& options) {
-  add_choice(command, "--arithmetic", "tflm|litert|single-rounding",
-             "Whose integers a .tflite model gives (default: tflm)", options.arithmetic,
-             arithmetic_named);
+  add_arithmetic_option(command, options.arithmetic);
   add_choice(command, "--level", "8k|none", "The TOSA level to check (default: 8k)", options.level,
              level_named);
   add_limit_options(command, options.limits);

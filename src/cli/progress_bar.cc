@@ -23,7 +23,8 @@ int usable_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(std::string_view unit)
+    : unit_(unit), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
   if (on_terminal_) std::fputs(kClearLine, stderr);
@@ -37,7 +38,7 @@ void ProgressBar::show(int64_t done, int64_t total) {
   }
   if (now < next_update_ && !(on_terminal_ && done == total)) return;
   const double seconds = std::chrono::duration<double>(now - start_).count();
-  const std::string line = tools::progress_line(done, total, seconds, usable_columns());
+  const std::string line = tools::progress_line(done, total, unit_, seconds, usable_columns());
   std::fputs((on_terminal_ ? kClearLine + line : line + "\n").c_str(), stderr);
   next_update_ = now + (on_terminal_ ? kTerminalPeriod : kLogPeriod);
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string_view>
 
 namespace assay::cli {
 
@@ -9,7 +10,8 @@ namespace assay::cli {
 /// log as a new line every few seconds.
 class ProgressBar {
  public:
-  ProgressBar();
+  /// `unit` is a plural, such as "samples".
+  explicit ProgressBar(std::string_view unit);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -20,6 +22,7 @@ class ProgressBar {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::string_view unit_;
   bool on_terminal_;
   Clock::time_point start_;
   Clock::time_point next_update_;

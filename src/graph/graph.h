@@ -89,6 +89,8 @@ struct Graph {
   bool is_strict = false;
   /// What `inspect` should tell the user about how the file was read.
   std::vector<std::string> warnings;
+  /// False if the build that the chosen arithmetic follows has no result for some layer.
+  bool has_oracle = true;
 
   std::vector<Value> values;
   /// The first is the one that a run starts.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "ops/validate.h"
 
 namespace assay::ops {
 namespace {
@@ -268,6 +269,14 @@ Expr concatenate(const std::vector<Expr>& parts, int64_t axis) {
   if (axis == 0 && are_like_constants(parts)) return join_constants(parts);
   return parts[0].apply(Op::kConcat, {parts.begin() + 1, parts.end()}, parts[0].dtype(),
                         attributes);
+}
+
+Tensor rearranged(const Tensor& tensor, FunctionRef<Expr(const Expr&)> rearrange) {
+  graph::Graph graph;
+  Builder builder(graph);
+  const Expr result = rearrange(Expr(builder, builder.constant(tensor)));
+  for (const graph::Node& node : graph.main().nodes) evaluate(graph, node);
+  return Tensor({result.dtype(), result.shape(), result.data().data()});
 }
 
 graph::Attributes pointwise_window() {

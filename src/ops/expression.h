@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "ops/builder.h"
 
 namespace assay::ops {
@@ -103,6 +104,9 @@ Expr equal(const Expr& a, const Expr& b);
 Expr greater(const Expr& a, const Expr& b);
 Expr select(const Expr& condition, const Expr& a, const Expr& b);
 Expr concatenate(const std::vector<Expr>& parts, int64_t axis);
+
+/// The result of the reference loops for the nodes that `rearrange` adds.
+Tensor rearranged(const Tensor& tensor, FunctionRef<Expr(const Expr&)> rearrange);
 
 /// A matrix product is a CONV2D with these attributes, on both matrices as pixels.
 graph::Attributes pointwise_window();

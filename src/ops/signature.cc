@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 
 namespace assay::ops {
@@ -207,6 +208,28 @@ void Signature::check(Check& check) const {
   }
   for (const std::string_view need : rule->needs) check.needs(need);
   for (const graph::AttributeKey& key : keys_) check.attributes().expect_valid(key);
+}
+
+std::vector<std::vector<DType>> Signature::types_of_1_0() const {
+  std::vector<std::vector<DType>> all;
+  for (const Rule& rule : rules_) {
+    if (std::ranges::count(rule.needs, "1.1") + std::ranges::count(rule.needs, kExtra) > 0)
+      continue;
+    std::vector<std::vector<DType>> starts(1);
+    for (const TypeSet allowed : rule.types) {
+      std::vector<std::vector<DType>> longer;
+      for (const std::vector<DType>& start : starts) {
+        for (int code = 0; code < kScaledShift; ++code) {
+          const auto dtype = static_cast<DType>(code);
+          if ((allowed & only(dtype)) == 0 || lists(needs_of(dtype, false), "1.1")) continue;
+          longer.emplace_back(start).push_back(dtype);
+        }
+      }
+      starts = std::move(longer);
+    }
+    all.insert(all.end(), starts.begin(), starts.end());
+  }
+  return all;
 }
 
 const Parameter& Signature::input(size_t index, size_t count) const {

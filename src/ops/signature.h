@@ -17,6 +17,10 @@ class Signature {
   /// need.
   void check(Check& check) const;
 
+  /// The types that TOSA 1.0 allows for the variables, in order of first appearance. The operator's
+  /// own check may refuse some.
+  std::vector<std::vector<DType>> types_of_1_0() const;
+
   /// A set of element types, each either plain or block-scaled.
   using TypeSet = uint64_t;
 

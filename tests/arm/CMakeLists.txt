@@ -30,7 +30,7 @@ add_library(shared OBJECT ${shared}
 # program(<name> <GCC's architecture> <definition>)
 function(program name architecture definition)
   add_executable(${name} ${per_target} highway_library.cc)
-  target_compile_options(${name} PRIVATE -O3 -march=${architecture})
+  target_compile_options(${name} PRIVATE -O3 -fno-tree-slp-vectorize -march=${architecture})
   target_compile_definitions(${name} PRIVATE ${definition})
   target_link_libraries(${name} PRIVATE shared -static)
 endfunction()

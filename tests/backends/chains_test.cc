@@ -126,7 +126,7 @@ class Chain {
 
   RandomGraph& g_;
   ops::Builder& b_;
-  testing::Random& random_;
+  Random& random_;
 };
 
 TEST(Chains, GiveTheSameBitsOnBothEngines) {

@@ -18,7 +18,7 @@ using testing::RandomGraph;
 using enum DType;
 
 LstmSpec random_spec(RandomGraph& g, DType dtype) {
-  testing::Random& random = g.random;
+  Random& random = g.random;
   const auto rounding = [&] { return random.pick({Rounding::kSingle, Rounding::kDouble}); };
   const auto zero_point = [&] { return dtype == kInt8 ? random.between(-128, 127) : 0; };
   LstmSpec spec{.rounding = rounding(),
@@ -52,7 +52,7 @@ void add_lstm(RandomGraph& g, State state) {
   const auto state_of = [&](DType type) {
     if (state == State::kTensors) return g.input(type, {batch, cells});
     const int64_t index = std::ssize(g.graph.variables);
-    const Tensor initial = random_tensor(g.random, type, {batch, cells});
+    const Tensor initial = testing::random_tensor(g.random, type, {batch, cells});
     g.graph.variables.push_back(
         {"state" + std::to_string(index), {type, {batch, cells}}, Bytes::copy_of(initial.bytes())});
     return b.add(Op::kVariableRead, {}, type, {{attr::kVariable, index}});

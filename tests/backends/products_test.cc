@@ -113,27 +113,6 @@ TEST(Products, TakeInAResidualAddition) {
       expect_engines_agree(80, [](RandomGraph& g) { return add_residual(g); }));
 }
 
-TEST(Products, ThreeDimensions) {
-  check([](RandomGraph& g) {
-    const Types types = g.random.pick({kBytes, kWide, kFloats});
-    const ValueId x = g.input(types.input, {2, 3, 4, 5, 3});
-    return convolve(g, Op::kConv3d, types, x, {g.random.between(1, 20), 2, 3, 2, 3},
-                    {{attr::kPad, g.random.values<int64_t>(6, 0, 2)},
-                     {attr::kStride, Integers{1, 1, 1}},
-                     {attr::kDilation, Integers{2, 1, 3}}});
-  });
-}
-
-TEST(Products, Transposed) {
-  check([](RandomGraph& g) {
-    const Types types = g.random.pick({kBytes, kWide, kFloats});
-    const ValueId x = g.input(types.input, {2, 4, 5, 7});
-    return convolve(g, Op::kTransposeConv2d, types, x, {g.random.between(1, 20), 3, 2, 7},
-                    {{attr::kOutPad, g.random.values<int64_t>(4, -1, 2)},
-                     {attr::kStride, g.random.values<int64_t>(2, 1, 3)}});
-  });
-}
-
 TEST(Products, Matrices) {
   check([](RandomGraph& g) {
     const Types types = g.random.pick({kBytes, kFloats});

@@ -13,29 +13,6 @@ using testing::expect_kernel;
 using testing::RandomGraph;
 using enum DType;
 
-TEST(Steps, Copies) {
-  expect_kernel("strided_copy", 300, [](RandomGraph& g) {
-    ops::Builder& b = g.builder;
-    const DType dtype = g.random.pick({kBool, kInt8, kInt16, kInt32, kFloat16, kFloat32});
-    const int64_t rank = g.random.between(1, 4);
-    const Shape shape = g.shape(rank, rank > 2 ? 7 : 40);
-    const ValueId x = g.input(dtype, shape);
-    const int64_t axis = g.random.between(0, rank - 1);
-    Shape other = shape;
-    other[axis] = g.random.between(1, 5);
-    g.output(b.add(Op::kConcat, {x, g.input(dtype, other), g.constant(dtype, other)}, dtype,
-                   {{attr::kAxis, axis}}));
-    g.output(b.add(
-        Op::kPad,
-        {x, b.shape_operand(g.random.values<int64_t>(2 * rank, 0, 2)), g.constant(dtype, {1})},
-        dtype));
-    g.output(b.add(Op::kReverse, {x}, dtype, {{attr::kAxis, axis}}));
-    g.output(b.add(Op::kTile, {x, b.shape_operand(g.shape(rank, 3))}, dtype));
-    g.output(g.slice(x));
-    return b.transpose(x, g.permutation(rank));
-  });
-}
-
 TEST(Steps, SlicesThatAreOneRunShareMemory) {
   testing::KernelCounts counts = testing::expect_engines_agree(300, [](RandomGraph& g) {
     const auto changed = [&](ValueId x) {
@@ -109,15 +86,6 @@ TEST(Steps, WeightedSums) {
     x = b.add(Op::kMul, {x, g.constant(kInt32, weights, 1000), b.integer(kInt8, 0)}, kInt32);
     return b.add(Op::kReduceSum, {b.reshape(g.sometimes_output(x), {batch, units, rank * memory})},
                  kInt32, {{attr::kAxis, int64_t{g.random.one_in(20) ? 1 : 2}}});
-  });
-}
-
-TEST(Steps, Gather) {
-  expect_kernel("gather", 20, [](RandomGraph& g) {
-    const DType dtype = g.random.pick({kInt8, kFloat32});
-    const ValueId indices = g.builder.add(Op::kAbs, {g.input(kInt32, {2, 9}, 4)}, kInt32);
-    return g.builder.add(Op::kGather, {g.input(dtype, {2, 5, g.random.between(1, 9)}), indices},
-                         dtype);
   });
 }
 

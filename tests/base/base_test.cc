@@ -7,9 +7,9 @@
 #include "base/file.h"
 #include "base/fixed_point.h"
 #include "base/narrow_float.h"
+#include "base/random.h"
 #include "base/sizes.h"
 #include "base/text.h"
-#include "support/random.h"
 
 namespace assay {
 namespace {
@@ -49,7 +49,7 @@ TEST(NarrowFloat, OverflowGivesWhatTheFormatHas) {
 }
 
 TEST(NarrowFloat, Binary32RoundsAsTheProcessorDoes) {
-  testing::Random random(1);
+  Random random(1);
   for (int i = 0; i < 100000; ++i) {
     const double value =
         std::ldexp(random.real(-1, 1), static_cast<int>(random.between(-160, 127)));

@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size,
                                           unsigned seed) {
-  testing::Random random(seed);
+  Random random(seed);
   const bool is_text = chosen_reader().is_text;
   if (random.one_in(4)) return LLVMFuzzerMutate(data, size, is_text || size == 0 ? max_size : size);
   std::string file(data, data + size);

@@ -14,8 +14,6 @@
 namespace assay::fuzz {
 namespace {
 
-using testing::Random;
-
 // Mostly small, or else next to a power of two.
 int64_t awkward_integer(Random& random, int bits) {
   if (random.one_in(2)) return random.between(-2, 9);

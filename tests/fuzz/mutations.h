@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "support/random.h"
+#include "base/random.h"
 
 namespace assay::fuzz {
 
 /// Changes one field of a FlatBuffer in place, since any shift would break every offset.
-void mutate_field(std::string& file, testing::Random& random);
+void mutate_field(std::string& file, Random& random);
 
 /// Replaces a number or a word, once or everywhere, or repeats or drops a line or a list's item.
-void mutate_token(std::string& file, testing::Random& random);
+void mutate_token(std::string& file, Random& random);
 
 }  // namespace assay::fuzz

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/random.h"
 #include "support/kernel_output.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -12,7 +12,6 @@ namespace {
 
 using testing::for_each_target;
 using testing::kernel_output;
-using testing::Random;
 
 // Reads a box of the input, permuted, with some axes reversed and some repeated.
 StridedCopy random_copy(Random& random, int64_t& input_size, int64_t& output_size) {

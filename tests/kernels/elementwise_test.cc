@@ -6,8 +6,8 @@
 #include <bit>
 #include <cmath>
 
+#include "base/random.h"
 #include "support/kernel_output.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -15,7 +15,6 @@ namespace {
 
 using testing::for_each_target;
 using testing::kernel_output;
-using testing::Random;
 
 using enum Opcode;
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "kernels/lstm/gates.h"
 #include "support/guarded_buffer.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -13,7 +13,6 @@ namespace {
 
 using testing::for_each_target;
 using testing::GuardedBuffer;
-using testing::Random;
 
 int64_t to_int16(int64_t value) { return std::clamp<int64_t>(value, INT16_MIN, INT16_MAX); }
 

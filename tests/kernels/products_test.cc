@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "kernels/add/quantized_multiply.h"
 #include "kernels/matmul/wide_matmul.h"
 #include "kernels/reduce/weighted_sum.h"
 #include "support/kernel_output.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -16,7 +16,6 @@ namespace {
 using testing::for_each_target;
 using testing::kElementOf;
 using testing::kernel_output;
-using testing::Random;
 
 TEST(QuantizedMultiply, EqualsApplyScale) {
   Random random(1);

@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "base/dynamic_grid.h"
+#include "base/random.h"
 #include "kernels/quantize/dynamic_quantize.h"
 #include "kernels/quantize/real_rescale.h"
 #include "kernels/quantize/wide_rescale.h"
 #include "support/kernel_output.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -18,7 +18,6 @@ using testing::for_each_target;
 using testing::GuardedBuffer;
 using testing::kElementOf;
 using testing::kernel_output;
-using testing::Random;
 
 template <class From, class To>
 void check_real_rescale(Random& random, int64_t channels) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/random.h"
 #include "support/kernel_output.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -14,7 +14,6 @@ namespace {
 
 using testing::for_each_target;
 using testing::kernel_output;
-using testing::Random;
 
 Scale scale_of(double real) {
   int exponent = 0;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "support/kernel_output.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -13,7 +13,6 @@ namespace {
 
 using testing::for_each_target;
 using testing::kernel_output;
-using testing::Random;
 
 // Weights are whole numbers, so that float results are exact too.
 template <class Weight>

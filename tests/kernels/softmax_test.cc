@@ -7,8 +7,8 @@
 #include <span>
 
 #include "base/fixed_math.h"
+#include "base/random.h"
 #include "support/kernel_output.h"
-#include "support/random.h"
 #include "support/targets.h"
 
 namespace assay::kernels {
@@ -16,7 +16,6 @@ namespace {
 
 using testing::for_each_target;
 using testing::kernel_output;
-using testing::Random;
 
 // TFLite's definition, for int16 outputs, which show the most bits of the reciprocal.
 void append_shares(const QuantizedSoftmax& softmax, std::span<const int8_t> row,

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
+#include "base/random.h"
 #include "ops/one_node.h"
-#include "support/random.h"
 
 namespace assay::testing {
 namespace {

@@ -65,3 +65,13 @@ def test_a_worker_killed_midway_changes_nothing(client, model, expected, tmp_pat
     result = assay.evaluate(model, enumerate(IMAGES), None, client.get_executor(), die_once)
     assert int(victim.read_text()) in workers
     assert np.array_equal(result.outputs[0], expected)
+
+
+def test_a_hunt_survives_crashes_on_the_workers(client):
+    def run(model, inputs):
+        if inputs[0].shape[-1] > 4:
+            os.abort()
+        return assay.load(model).run(*inputs)
+
+    (finding,) = assay.hunt(run, operators="CEIL", count=40, executor=client.get_executor())
+    assert (finding.kind, finding.case.inputs[0].shape) == ("crash", (5,))

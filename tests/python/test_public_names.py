@@ -18,7 +18,12 @@ LIMITS = "--max-file-bytes --max-tensor-bytes --max-nesting --max-loop-iteration
 READING = f"--json --arithmetic --level {LIMITS}"
 RUNNING = f"{READING} --engine --threads --strict"
 INPUTS = "-i --input --random-inputs --seed"
+CHOOSING = "--format --operator --type --layers --like --count --seed --steps --max-case-bytes --invalid --arithmetic"
+TRYING = "--command --runner -o --output --tolerance --timeout --json --junit"
 FLAGS = {
+    "generate": f"{CHOOSING} -o --output --json",
+    "hunt": f"{CHOOSING} {TRYING} --seconds --threads --replay --write-runner",
+    "shrink": f"{READING} {INPUTS} {TRYING} --steps",
     "run": f"{RUNNING} {INPUTS} -o --output --dump-all",
     "test": f"{RUNNING} --filter --rtol --atol --operator --verbose --junit",
     **dict.fromkeys(
@@ -46,6 +51,11 @@ FINDING = (
     "own_max_error undumped matches note"
 )
 CASES = {"": "passed failed skipped cases", "cases": "name status message note seconds"}
+HUNT = {
+    "": "cases failed skipped seed seconds shrinking_seconds interrupted unlisted skips left_out",
+    "findings": "kind summary operator type symptom detail count also index folder replay",
+    "coverage": "operator type cases failed skipped",
+}
 PROBLEM = "mb1ic1ih2oc1kh1"
 # By command line, the keys of each object. A list stands for its first entry.
 KEYS = {
@@ -80,11 +90,20 @@ KEYS = {
         "skipped": "reason",
         "skipped.layer": LAYER,
     },
+    "generate --count 1 -o generated": {"": "left_out", "cases": "folder operator type"},
+    "hunt --command false --operator ABS --count 1 -o found": HUNT,
+    "shrink MODEL -i IMAGE --command false -o found": HUNT,
     "eval MODEL images.npy": {"": "samples accuracy top5 threads seconds", "outputs": ARRAY},
 }
 
 # After a star they are given by keyword.
+CHOICES = (
+    "types=None layers=1 like=None steps=None max_case_bytes=None invalid=False arithmetic='tflm'"
+)
 SIGNATURES = {
+    "generate": f"format=None operators=None count=100 seed=0 * {CHOICES}",
+    "hunt": f"run format=None operators=None count=None seed=0 * {CHOICES} seconds=None "
+    "tolerance=0 timeout=None executor=None output=None replay=None progress=None",
     "load": "path_or_bytes engine='fast' threads=1 arithmetic='tflm' * level='8k' limits=None "
     "strict=False",
     "evaluate": "model samples labels=None executor=None preprocess=None * progress=None",
@@ -167,7 +186,7 @@ def test_functions(name):
 
 
 def test_classes_and_the_rest():
-    others = {"Error", "Evaluation", "target"}
+    others = {"Error", "Evaluation", "Case", "Finding", "target"}
     assert {*SIGNATURES, *ATTRIBUTES, *ERRORS.split(), *others} <= set(assay.__all__)
     assert all(hasattr(assay, name) for name in [*assay.__all__, "__version__"])
     for name, attributes in ATTRIBUTES.items():
@@ -178,3 +197,7 @@ def test_classes_and_the_rest():
     assert len(model.run({"image": image}, outputs=["scores"])) == 1
     assert {"outputs", "accuracy", "top5"} <= set(dir(assay.evaluate(model, [image])))
     assert {"run", "GraphStatus", "ThreadingPolicy"} <= set(dir(tosa_reference_model))
+    (finding,) = assay.hunt(lambda *_: [], operators="CEIL", count=1)
+    assert set("kind summary case actual detail count folder".split()) <= set(dir(finding))
+    fields = "model inputs outputs format operator type seed index broken_rule save"
+    assert set(fields.split()) <= set(dir(finding.case))

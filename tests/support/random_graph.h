@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/random.h"
 #include "graph/elements.h"
 #include "ops/builder.h"
-#include "support/random.h"
 
 namespace assay::testing {
 

@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kMostBytes = size_t{128} << 20;
 // Layers whose constants differ only where they are not hashed are all compared in full.
 constexpr size_t kMostAlike = 8;
+// After so many new layers in a row, most take the place of the one before.
+constexpr size_t kPatience = 1024, kKeptOneIn = 16;
 
 size_t hash_of(Constant bytes) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
@@ -54,6 +56,7 @@ Prepared& Cache::get(const Layer& layer) {
   const auto found =
       std::find_if(first, last, [&](const auto& each) { return each.second->serves(layer); });
   if (found != last) {
+    if (found->second != entries_.begin()) misses_ = 0;
     entries_.splice(entries_.begin(), entries_, found->second);
   } else {
     add(layer, hash);
@@ -64,6 +67,9 @@ Prepared& Cache::get(const Layer& layer) {
 void Cache::add(const Layer& layer, size_t hash) {
   graph::Graph graph = layer.lower(layer.numbers, layer.constants);
   const size_t bytes = estimate_bytes(graph);
+  // A caller that never repeats a layer, such as a test, then keeps using memory that is warm.
+  if (++misses_ > kPatience && !entries_.empty() && misses_ % kKeptOneIn != 0)
+    erase(entries_.begin());
   if (by_hash_.count(hash) == kMostAlike) {
     erase(std::prev(
         std::ranges::find(entries_.rbegin(), entries_.rend(), hash, &Entry::hash).base()));

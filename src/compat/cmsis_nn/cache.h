@@ -42,6 +42,8 @@ class Cache {
   Entries entries_;
   std::unordered_multimap<size_t, Entries::iterator> by_hash_;
   size_t bytes_ = 0;
+  /// The layers added since an older one was last used again.
+  size_t misses_ = 0;
 };
 
 }  // namespace assay::cmsis_nn

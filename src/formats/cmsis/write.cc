@@ -8,7 +8,6 @@
 #include "graph/elements.h"
 #include "graph/fit.h"
 #include "ops/expression.h"
-#include "ops/validate.h"
 
 namespace assay::formats::cmsis {
 namespace {
@@ -29,16 +28,6 @@ Shape with_rank_4(Shape shape) {
 Shape integers_of(const Tensor& tensor) {
   const Tensor wide = graph::convert(tensor, DType::kInt64);
   return {wide.values<int64_t>().begin(), wide.values<int64_t>().end()};
-}
-
-// The result of the reference loops that `rearrange` adds.
-template <class Rearrange>
-Tensor rearranged(const Tensor& tensor, const Rearrange& rearrange) {
-  graph::Graph graph;
-  ops::Builder builder(graph);
-  const ops::Expr result = rearrange(ops::Expr(builder, builder.constant(tensor)));
-  for (const graph::Node& node : graph.main().nodes) ops::evaluate(graph, node);
-  return Tensor({result.dtype(), result.shape(), result.data().data()});
 }
 
 class Writer {
@@ -205,7 +194,7 @@ class Writer {
     const double clip =
         options.find("cell_clip") != nullptr ? options.real("cell_clip") / scale : 0;
     out_.macro("CELL_SCALE_POWER", std::lround(std::log2(scale)));
-    out_.macro("CELL_CLIP", clip > 0 && clip < INT16_MAX ? static_cast<int64_t>(clip) : INT16_MAX);
+    out_.macro("CELL_CLIP", static_cast<int64_t>(std::clamp<double>(clip, 0, INT16_MAX)));
     out_.array("input_tensor", activations(0).values);
     out_.array("output", output_);
   }
@@ -310,7 +299,7 @@ class Writer {
     out_.macros(sizes, with_rank_4(values.shape()));
     out_.macro(offset, -input(index).zero_point);
     out_.array(side + "_input_tensor", values);
-    out_.array(side + "_transposed_tensor", rearranged(values, [](const ops::Expr& matrix) {
+    out_.array(side + "_transposed_tensor", ops::rearranged(values, [](const ops::Expr& matrix) {
                  return matrix.with_rank(4).transpose({0, 1, 3, 2});
                }));
   }
@@ -322,8 +311,8 @@ class Writer {
     };
     out_.macros("INPUT1_OFFSET INPUT2_OFFSET", Shape{-input(0).zero_point, -input(1).zero_point});
     multiplier(output_multiplier, "OUTPUT_MULT OUTPUT_SHIFT");
-    out_.array("input1", rearranged(activations(0).values, broadcast));
-    out_.array("input2", rearranged(activations(1).values, broadcast));
+    out_.array("input1", ops::rearranged(activations(0).values, broadcast));
+    out_.array("input2", ops::rearranged(activations(1).values, broadcast));
     clamped_output("OUT_ACTIVATION_MIN OUT_ACTIVATION_MAX");
     out_.array("output_ref", output_);
   }

@@ -25,6 +25,8 @@ class Fields {
   void reserve(size_t count) { entries_.reserve(count); }
   void set(std::string_view name, graph::AttributeValue value);
 
+  const std::vector<Entry>& all() const { return entries_; }
+
   /// Null if it is absent.
   const graph::AttributeValue* find(std::string_view name) const;
 

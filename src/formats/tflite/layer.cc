@@ -119,11 +119,17 @@ void LayerLowering::refused_by(Oracle oracle, std::string_view what) {
       (scope_.context().options().arithmetic == Arithmetic::kLitert) == (oracle == Oracle::kLitert);
   if (oracle != oracle_ || !was_chosen) return;
   oracle_ = oracle == Oracle::kTflm ? Oracle::kLitert : Oracle::kTflm;
+  scope_.context().graph().has_oracle = false;
   warn(fmt::format("{} has no result for {}, so Assay gives {}'s", oracle_name(oracle), what,
                    oracle_name(oracle_)));
 }
 
 void LayerLowering::refused_by_both(std::string_view what) const {
+  scope_.context().graph().has_oracle = false;
+  values_refused_by_both(what);
+}
+
+void LayerLowering::values_refused_by_both(std::string_view what) const {
   warn(fmt::format(
       "neither TFLite Micro nor LiteRT has a result for {}, so Assay rounds the float64 one",
       what));

@@ -64,6 +64,8 @@ class LayerLowering {
   void refused_by(Oracle oracle, std::string_view what);
   /// Records that neither has one, and that the result is rounded from float64.
   void refused_by_both(std::string_view what) const;
+  /// The same, where that holds only for some values of the inputs.
+  void values_refused_by_both(std::string_view what) const;
   /// Records that the oracle's result, which is followed, is poor: "TFLite Micro <fault>".
   void follows_fault(std::string_view fault) const;
 

@@ -88,6 +88,7 @@ struct OperatorEntry {
   StatedParameters stated;
   std::vector<int> intermediates;
   bool is_custom = false;
+  int version = 1;
 };
 
 struct Subgraph {

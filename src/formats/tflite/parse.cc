@@ -125,6 +125,7 @@ struct OperatorCode {
   std::string name;
   bool is_custom = false;
   OptionTable options;
+  int version = 1;
 };
 
 OperatorCode parse_code(const FlatTable& table) {
@@ -134,7 +135,8 @@ OperatorCode parse_code(const FlatTable& table) {
   if (code < 0 || code >= std::ssize(builtin_names())) return {fmt::format("builtin {}", code)};
   const std::string_view name = builtin_names()[code];
   if (name == "CUSTOM") return {std::string(table.text(slot::kCustomCode)), true};
-  return {std::string(name), false, option_table(name)};
+  return {std::string(name), false, option_table(name),
+          table.scalar<int32_t>(slot::kOperatorVersion, 1)};
 }
 
 OperatorEntry parse_operator(const Bytes& file, const FlatTable& table,
@@ -149,7 +151,8 @@ OperatorEntry parse_operator(const Bytes& file, const FlatTable& table,
                    .outputs = table.scalars<int32_t>(slot::kOutputs),
                    .options = parse_builtin_options(table, code.options),
                    .intermediates = table.scalars<int32_t>(slot::kIntermediates),
-                   .is_custom = code.is_custom};
+                   .is_custom = code.is_custom,
+                   .version = code.version};
   if (op.name == kDetectionPostProcess) {
     op.options = parse_custom_options(
         inner_or_outer_bytes(file, table, slot::kCustomOptions, slot::kCustomOptionsOffset));

@@ -1,5 +1,6 @@
 #include "formats/tflite/products.h"
 
+#include "formats/tflite/schema.h"
 #include "graph/elements.h"
 
 namespace assay::formats::tflite {
@@ -19,6 +20,14 @@ Expr convolve(const Convolution& convolution, const Expr& input, int64_t input_z
                                       number(weights.dtype(), weight_zero_point)};
   return crop(input, convolution.input_size)
       .apply(convolution.op, operands, dtype, std::move(attributes));
+}
+
+// Without a bias, the options may state the type that it would have had.
+bool has_narrow_sums(const LayerLowering& layer, const std::optional<Input>& bias) {
+  if (bias) return bias->dtype() == DType::kInt32;
+  const bool ignores_option =
+      layer.oracle() == Oracle::kTflm && layer.op().name == "TRANSPOSE_CONV";
+  return !ignores_option && layer.option("quantized_bias_type") == type_code("int32");
 }
 
 Expr to_int32(const Expr& sums) {
@@ -127,8 +136,8 @@ Expr weighted_sum(const LayerLowering& layer, const Convolution& convolution, co
                   const Input& weights, const std::optional<Input>& bias, int64_t weight_zero_point,
                   Scaling scaling) {
   // A 32-bit bias makes the sums of int16 32 bits wide too, and they then meet whole multipliers.
-  const bool narrows = input.dtype() == DType::kInt16 && bias && bias->dtype() == DType::kInt32;
-  const bool adds_later = narrows && !bias->value.data();
+  const bool narrows = input.dtype() == DType::kInt16 && has_narrow_sums(layer, bias);
+  const bool adds_later = narrows && bias && !bias->value.data();
   const std::optional<Expr> added = bias && !adds_later ? std::optional(bias->value) : std::nullopt;
   Expr sums = accumulate(convolution, input, weights.value, added, weight_zero_point);
   if (narrows) sums = to_int32(sums);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
 #include "base/parse.h"
 #include "base/text.h"
 
@@ -35,6 +36,12 @@ std::span<const ElementType> element_types() {
       {"float8_e5m2"},
   };
   return kTypes;
+}
+
+uint8_t type_code(std::string_view name) {
+  const auto found = std::ranges::find(element_types(), name, &ElementType::name);
+  if (found == element_types().end()) fail<UnsupportedError>("a .tflite file cannot hold {}", name);
+  return static_cast<uint8_t>(found - element_types().begin());
 }
 
 std::span<const std::string_view> builtin_names() {
@@ -82,14 +89,15 @@ OptionTable option_table(std::string_view builtin) {
   constexpr OptionField kDilationW{"dilation_w_factor", kInt, 1};
   constexpr OptionField kDilationH{"dilation_h_factor", kInt, 1};
   constexpr OptionField kAsymmetric{"asymmetric_quantize_inputs"}, kAxis{"axis", kInt};
-  constexpr OptionField kPowerOfTwo{"pot_scale_int16", kByte, 1};
+  constexpr OptionField kPowerOfTwo{"pot_scale_int16", kByte, 1}, kBiasType{"quantized_bias_type"};
   constexpr OptionField kCorners{"align_corners"}, kCenters{"half_pixel_centers"};
   struct Row {
     std::string_view builtins;
     OptionTable table;
   };
   static const Row rows[] = {
-      {"CONV_2D", {1, {kPadding, kStrideW, kStrideH, kActivation, kDilationW, kDilationH}}},
+      {"CONV_2D",
+       {1, {kPadding, kStrideW, kStrideH, kActivation, kDilationW, kDilationH, kBiasType}}},
       {"DEPTHWISE_CONV_2D",
        {2,
         {kPadding,
@@ -108,7 +116,8 @@ OptionTable option_table(std::string_view builtin) {
          {"filter_height", kInt},
          kActivation}}},
       {"SVDF", {6, {{"rank", kInt}, kActivation, kAsymmetric}}},
-      {"FULLY_CONNECTED", {8, {kActivation, {"weights_format"}, {"keep_num_dims"}, kAsymmetric}}},
+      {"FULLY_CONNECTED",
+       {8, {kActivation, {"weights_format"}, {"keep_num_dims"}, kAsymmetric, kBiasType}}},
       {"SOFTMAX", {9, {{"beta", kFloat}}}},
       {"CONCATENATION", {10, {kAxis, kActivation}}},
       {"ADD", {11, {kActivation, kPowerOfTwo}}},
@@ -129,7 +138,13 @@ OptionTable option_table(std::string_view builtin) {
          {"new_axis_mask", kInt},
          {"shrink_axis_mask", kInt},
          {"offset"}}}},
-      {"TRANSPOSE_CONV", {49, {kPadding, kStrideW, kStrideH, kActivation}}},
+      {"TRANSPOSE_CONV", {49, {kPadding, kStrideW, kStrideH, kActivation, kBiasType}}},
+      {"L2_NORMALIZATION", {12, {kActivation}}},
+      {"SPLIT", {35, {{"num_splits", kInt}}}},
+      {"ARG_MAX", {40, {{"output_type"}}}},
+      {"SHAPE", {55, {{"out_type"}}}},
+      {"ARG_MIN", {57, {{"output_type"}}}},
+      {"SPLIT_V", {79, {{"num_splits", kInt}}}},
       {"PACK", {59, {{"values_count", kInt}, kAxis}}},
       {"UNPACK", {64, {{"num", kInt}, kAxis}}},
       {"UNIDIRECTIONAL_SEQUENCE_LSTM",

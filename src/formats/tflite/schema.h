@@ -14,7 +14,7 @@ namespace assay::formats::tflite {
 /// The slots of the schema's tables.
 namespace slot {
 enum Model { kVersion, kOperatorCodes, kSubgraphs, kBuffers = 4 };
-enum OperatorCode { kByteCode, kCustomCode, kBuiltinCode = 3 };
+enum OperatorCode { kByteCode, kCustomCode, kOperatorVersion, kBuiltinCode };
 enum Subgraph { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators, kSubgraphName };
 enum Tensor {
   kShape,
@@ -51,6 +51,9 @@ struct ElementType {
 /// By their codes.
 std::span<const ElementType> element_types();
 std::span<const std::string_view> builtin_names();
+
+/// The code of an element type. Throws UnsupportedError if the schema lacks it.
+uint8_t type_code(std::string_view name);
 
 struct OptionField {
   enum Kind { kByte, kInt, kFloat, kInts, kText };

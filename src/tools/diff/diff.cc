@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* kArithmetics[] = {"tflm", "litert", "single-rounding"};
 
-bool is_unexplained(const Finding& finding) {
+bool is_unexplained(const LayerFinding& finding) {
   return finding.layer && (finding.blame == Blame::kWrong || finding.blame == Blame::kUndecided);
 }
 
@@ -33,7 +33,7 @@ class Diff {
     result_.findings = replay(ours_, theirs_, comparer_, result_.steps > 1);
     result_.unmatched = theirs_.unmatched;
     count_layers();
-    if (const Finding* first = result_.first()) map_differences(*first);
+    if (const LayerFinding* first = result_.first()) map_differences(*first);
     if (ours_.is_tflite() && std::ranges::any_of(result_.findings, is_unexplained)) {
       for (const char* name : kArithmetics) try_arithmetic(name);
     }
@@ -59,14 +59,14 @@ class Diff {
 
   void count_layers() {
     std::set<int> dumped;
-    for (const Finding& finding : result_.findings) {
+    for (const LayerFinding& finding : result_.findings) {
       if (finding.layer) dumped.insert(finding.layer->index);
     }
     result_.layers = static_cast<int>(ours_.cutter().layers().size());
     result_.undumped = result_.layers - static_cast<int>(dumped.size());
   }
 
-  void map_differences(const Finding& first) {
+  void map_differences(const LayerFinding& first) {
     const graph::ValueId id = api::values_at(ours_.graph(), std::span(&first.tensor.index, 1))[0];
     const size_t port = ours_.ports(id)[0].name == first.tensor.name ? 0 : 1;
     result_.first_mask = comparer_.mask(ours_.arrays(id)[port], theirs_.find(first.tensor)->tensor);
@@ -76,14 +76,14 @@ class Diff {
     Options options = ours_.options();
     options.arithmetic = arithmetic_named(name);
     if (options.arithmetic == ours_.options().arithmetic) return;
-    std::vector<Finding> others;
+    std::vector<LayerFinding> others;
     try {
       others = replay(Trace(subject_, options), theirs_, comparer_, result_.steps > 1);
     } catch (const Error&) {
       return;  // An arithmetic in which the model does not run explains nothing.
     }
     for (size_t i = 0; i < others.size(); ++i) {
-      Finding& finding = result_.findings.at(i);
+      LayerFinding& finding = result_.findings.at(i);
       if (is_unexplained(finding) && !is_unexplained(others[i])) finding.matches.push_back(name);
     }
     if (std::ranges::none_of(others, is_unexplained)) result_.matches.push_back(name);
@@ -98,14 +98,14 @@ class Diff {
 
 }  // namespace
 
-const Finding* DiffResult::first() const {
+const LayerFinding* DiffResult::first() const {
   const auto found = std::ranges::find_if(
-      findings, [](const Finding& finding) { return finding.blame != Blame::kSame; });
+      findings, [](const LayerFinding& finding) { return finding.blame != Blame::kSame; });
   return found == findings.end() ? nullptr : &*found;
 }
 
 int DiffResult::count(Blame blame) const {
-  return static_cast<int>(std::ranges::count(findings, blame, &Finding::blame));
+  return static_cast<int>(std::ranges::count(findings, blame, &LayerFinding::blame));
 }
 
 DiffResult diff_model(const DiffRequest& request) {

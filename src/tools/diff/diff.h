@@ -42,7 +42,7 @@ enum class Blame {
 };
 
 /// On one tensor of theirs.
-struct Finding {
+struct LayerFinding {
   /// None for an input of the model.
   std::optional<LayerInfo> layer;
   TensorInfo tensor;
@@ -65,7 +65,7 @@ struct DiffResult {
   /// Such as a folder, or "--engine reference".
   std::string against;
   /// In the order of running.
-  std::vector<Finding> findings;
+  std::vector<LayerFinding> findings;
   /// The number of layers with outputs, and of those without a dump.
   int layers = 0;
   int undumped = 0;
@@ -79,7 +79,7 @@ struct DiffResult {
   std::vector<bool> first_mask;
 
   /// Null if all agree.
-  const Finding* first() const;
+  const LayerFinding* first() const;
   int count(Blame blame) const;
 };
 

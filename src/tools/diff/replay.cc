@@ -16,7 +16,7 @@ class Replay {
   Replay(const Trace& ours, const Dumps& dumps, const Comparer& comparer, bool has_history)
       : ours_(ours), dumps_(dumps), comparer_(comparer), has_history_(has_history) {}
 
-  std::vector<Finding> run() {
+  std::vector<LayerFinding> run() {
     for (const ValueId id : ours_.graph().main().inputs) judge(graph::kNone, id, ours_.arrays(id));
     for (const int layer : ours_.cutter().layers()) follow(layer);
     return std::move(findings_);
@@ -56,9 +56,9 @@ class Replay {
         if (layer != graph::kNone && !ours_.graph().values[id].is_constant()) gaps_[id] = layer;
         continue;
       }
-      Finding finding{.tensor = ports[i],
-                      .path = dump->path,
-                      .total = comparer_.difference(ours_.arrays(id)[i], dump->tensor)};
+      LayerFinding finding{.tensor = ports[i],
+                           .path = dump->path,
+                           .total = comparer_.difference(ours_.arrays(id)[i], dump->tensor)};
       if (layer != graph::kNone) finding.layer = api::info_of(layer_at(layer));
       if (finding.total.count > 0) {
         finding.own = comparer_.difference(arrays[i], dump->tensor);
@@ -97,7 +97,7 @@ class Replay {
     return "";
   }
 
-  void qualify(int layer, Finding& finding) const {
+  void qualify(int layer, LayerFinding& finding) const {
     finding.note = excuse(layer);
     for (const int gap : gaps_before(layer)) {
       finding.undumped.push_back(layer_at(gap).index);
@@ -117,13 +117,13 @@ class Replay {
   // The values without a dump, with their layers.
   std::unordered_map<ValueId, int> gaps_;
   std::unordered_map<int, std::string> failures_;
-  std::vector<Finding> findings_;
+  std::vector<LayerFinding> findings_;
 };
 
 }  // namespace
 
-std::vector<Finding> replay(const Trace& ours, const Dumps& theirs, const Comparer& comparer,
-                            bool has_history) {
+std::vector<LayerFinding> replay(const Trace& ours, const Dumps& theirs, const Comparer& comparer,
+                                 bool has_history) {
   return Replay(ours, theirs, comparer, has_history).run();
 }
 

@@ -11,7 +11,7 @@ namespace assay::tools {
 /// Follows their run layer by layer, and gives a finding for each dump. Each layer runs on their
 /// inputs. Where one has no dump, it is what the layers before make of the dumps that exist.
 /// `has_history` says that the state comes from earlier runs, which may have gone wrong already.
-std::vector<Finding> replay(const Trace& ours, const Dumps& theirs, const Comparer& comparer,
-                            bool has_history);
+std::vector<LayerFinding> replay(const Trace& ours, const Dumps& theirs, const Comparer& comparer,
+                                 bool has_history);
 
 }  // namespace assay::tools

@@ -100,7 +100,7 @@ class CaseWriter {
   const Subject& subject_;
   const Trace& trace_;
   const DraftFolder& draft_;
-  Sampler sampler_;
+  SampleTaker sampler_;
 };
 
 }  // namespace

@@ -57,17 +57,17 @@ graph::Subgraph without_outputs(graph::Subgraph subgraph) {
 
 }  // namespace
 
-Sampler::Sampler(const Trace& trace)
+SampleTaker::SampleTaker(const Trace& trace)
     : trace_(trace),
       graph_(trace.graph()),
       main_(without_outputs(graph_.main())),
       cover_(graph_, main_) {}
 
-Sample Sampler::sample(const graph::Layer& layer) const {
+Sample SampleTaker::sample(const graph::Layer& layer) const {
   return trace_.is_tflite() ? of_tflite(layer) : of_tosa(layer);
 }
 
-SampledTensor Sampler::operand(ValueId id) const {
+SampledTensor SampleTaker::operand(ValueId id) const {
   const graph::Value& value = graph_.values[id];
   if (!value.is_constant() && !trace_.has(id)) {
     fail<UnsupportedError>("one of its operands is no tensor of the file");
@@ -82,7 +82,7 @@ SampledTensor Sampler::operand(ValueId id) const {
   return operand;
 }
 
-Sample Sampler::of_tflite(const graph::Layer& layer) const {
+Sample SampleTaker::of_tflite(const graph::Layer& layer) const {
   formats::cmsis::expect_layout_for(layer.op);
   Sample sample{.op = std::any_cast<tflite::OperatorEntry>(layer.details),
                 .output = operand(layer.outputs[0]),
@@ -96,7 +96,7 @@ Sample Sampler::of_tflite(const graph::Layer& layer) const {
   return sample;
 }
 
-Sample Sampler::of_tosa(const graph::Layer& layer) const {
+Sample SampleTaker::of_tosa(const graph::Layer& layer) const {
   const int producer = cover_.dataflow().producer(layer.outputs[0]);
   if (producer == graph::kNone) fail<UnsupportedError>("its result is a constant");
   const graph::Node& node = graph_.main().nodes[producer];
@@ -105,7 +105,7 @@ Sample Sampler::of_tosa(const graph::Layer& layer) const {
   return {std::move(op), {operand(node.inputs[0])}, operand(node.outputs[0])};
 }
 
-Sample Sampler::of_convolution(tflite::OperatorEntry op, int index) const {
+Sample SampleTaker::of_convolution(tflite::OperatorEntry op, int index) const {
   const graph::Node& node = cover_.node(index);
   const fusion::Product product = fusion::match_product(cover_, index);
   // A RESHAPE on the way would change the shape of the result.

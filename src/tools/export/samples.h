@@ -7,9 +7,9 @@
 
 namespace assay::tools {
 
-class Sampler {
+class SampleTaker {
  public:
-  explicit Sampler(const Trace& trace);
+  explicit SampleTaker(const Trace& trace);
 
   /// Of a TOSA graph it takes the pools, and a convolution with the RESCALE and any CLAMP after it.
   /// Throws UnsupportedError on a layer that CMSIS-NN has no counterpart of.

@@ -41,23 +41,23 @@ std::string figure(std::string_view caption, double height, std::string_view dra
       caption, kLeft + kWidth + 20, kTop + height + kBottom, -kLeft, -kTop, drawing);
 }
 
-using Measure = double (*)(const Finding&, const Difference&);
+using Measure = double (*)(const LayerFinding&, const Difference&);
 
-double share_of(const Finding& finding, const Difference& difference) {
+double share_of(const LayerFinding& finding, const Difference& difference) {
   const int64_t size = std::max<int64_t>(graph::element_count(finding.tensor.shape), 1);
   return 100.0 * static_cast<double>(difference.count) / static_cast<double>(size);
 }
 
-double largest_of(const Finding& /*finding*/, const Difference& difference) {
+double largest_of(const LayerFinding& /*finding*/, const Difference& difference) {
   return difference.largest;
 }
 
 // Errors grow by orders of magnitude along a network, so the scale is logarithmic.
 class Decades {
  public:
-  Decades(std::span<const Finding> findings, Measure measure) {
+  Decades(std::span<const LayerFinding> findings, Measure measure) {
     double least = INFINITY, most = 0;
-    for (const Finding& finding : findings) {
+    for (const LayerFinding& finding : findings) {
       for (const double value : {measure(finding, finding.total), measure(finding, finding.own)}) {
         if (value == 0 || std::isinf(value)) continue;
         least = std::min(least, value);
@@ -88,7 +88,7 @@ class Decades {
   int highest_ = 0;
 };
 
-std::string chart(std::string_view caption, std::span<const Finding> findings, Measure measure,
+std::string chart(std::string_view caption, std::span<const LayerFinding> findings, Measure measure,
                   std::string_view unit) {
   constexpr double kHeight = 130, kLowestBar = 3;
   const Decades scale(findings, measure);
@@ -96,7 +96,7 @@ std::string chart(std::string_view caption, std::span<const Finding> findings, M
   const auto labelled = static_cast<size_t>(std::ceil(kLabelWidth / pitch));
   std::string drawing = scale.grid(kHeight, unit);
   for (size_t i = 0; i < findings.size(); ++i) {
-    const Finding& finding = findings[i];
+    const LayerFinding& finding = findings[i];
     const double x = pitch * static_cast<double>(i);
     const auto bar = [&](const Difference& difference, Blame blame) {
       const double value = measure(finding, difference);
@@ -170,7 +170,7 @@ std::string map_of(const std::vector<bool>& mask, Side rows, Side columns) {
 
 }  // namespace
 
-std::string error_charts(std::span<const Finding> findings) {
+std::string error_charts(std::span<const LayerFinding> findings) {
   return chart("The share of elements that differ, by layer", findings, share_of, "%") +
          chart("The largest error, by layer", findings, largest_of, "");
 }

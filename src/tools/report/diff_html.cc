@@ -50,7 +50,7 @@ std::string legend() {
 
 std::string table_of(const DiffResult& result) {
   std::string rows;
-  for (const Finding& finding : result.findings) {
+  for (const LayerFinding& finding : result.findings) {
     rows += fmt::format(
         R"(<tr><td class="number">{}</td><td class="operator">{}</td><td>{}</td>)"
         R"(<td class="number">{} of {}</td><td class="number">{:.6g}</td>)"
@@ -75,7 +75,7 @@ std::string to_html(const DiffResult& result) {
       markup_text(result.model), markup_text(headline[0]), markup_text(result.against));
   page += list_of(std::span(headline).subspan(1)) + list_of(remarks_on(result));
   page += "<h2>The error along the layers</h2>\n" + legend() + error_charts(result.findings);
-  if (const Finding* first = result.first()) {
+  if (const LayerFinding* first = result.first()) {
     page += "<h2>Where it lies in the first tensor that differs</h2>\n" +
             error_maps(first->tensor.shape, result.first_mask);
   }

@@ -17,7 +17,7 @@ Json number_json(const Number& number) {
   return std::isinf(real) ? Json(fmt::to_string(real)) : Json(real);
 }
 
-Json finding_json(const Finding& finding) {
+Json finding_json(const LayerFinding& finding) {
   const Difference& total = finding.total;
   const bool differs = total.count > 0;
   return {{"layer", finding.layer ? Json(finding.layer->index) : Json()},
@@ -43,7 +43,7 @@ Json finding_json(const Finding& finding) {
 
 std::string to_json(const DiffResult& result) {
   Json layers = Json::array();
-  for (const Finding& finding : result.findings) layers.push_back(finding_json(finding));
+  for (const LayerFinding& finding : result.findings) layers.push_back(finding_json(finding));
   return json_line({{"first", result.first() != nullptr ? finding_json(*result.first()) : Json()},
                     {"layers", layers},
                     {"matches", result.matches},

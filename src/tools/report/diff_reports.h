@@ -18,11 +18,11 @@ std::string to_html(const DiffResult& result);
 
 std::string_view name_of(Blame blame);
 /// The layer's operator, or "input".
-std::string operator_of(const Finding& finding);
+std::string operator_of(const LayerFinding& finding);
 /// The layer's index, or "-".
-std::string layer_number_of(const Finding& finding);
+std::string layer_number_of(const LayerFinding& finding);
 /// The blame, with what qualifies it.
-std::string verdict_of(const Finding& finding);
+std::string verdict_of(const LayerFinding& finding);
 /// The first difference, as a sentence and its details.
 std::vector<std::string> headline_of(const DiffResult& result);
 /// What else the user should know, the counts last.

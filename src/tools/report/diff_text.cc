@@ -29,7 +29,7 @@ std::string table_of(const DiffResult& result) {
   constexpr std::string_view kRow = "{:>5}  {:<20.20} {:>20} {:>9}  {}\n";
   std::string text =
       fmt::format(kRow, "layer", "operator", "elements that differ", "by up to", "verdict");
-  for (const Finding& finding : result.findings) {
+  for (const LayerFinding& finding : result.findings) {
     if (finding.blame == Blame::kSame) continue;
     text += fmt::format(
         kRow, layer_number_of(finding), printable(operator_of(finding)),
@@ -46,15 +46,15 @@ std::string_view name_of(Blame blame) {
   return kNames[static_cast<int>(blame)];
 }
 
-std::string operator_of(const Finding& finding) {
+std::string operator_of(const LayerFinding& finding) {
   return finding.layer ? finding.layer->op : "input";
 }
 
-std::string layer_number_of(const Finding& finding) {
+std::string layer_number_of(const LayerFinding& finding) {
   return finding.layer ? fmt::to_string(finding.layer->index) : "-";
 }
 
-std::string verdict_of(const Finding& finding) {
+std::string verdict_of(const LayerFinding& finding) {
   std::string text(name_of(finding.blame));
   if (finding.blame == Blame::kUndecided) text += ": " + finding.note;
   if (finding.blame == Blame::kWrong) {
@@ -68,7 +68,7 @@ std::string verdict_of(const Finding& finding) {
 }
 
 std::vector<std::string> headline_of(const DiffResult& result) {
-  const Finding* first = result.first();
+  const LayerFinding* first = result.first();
   if (first == nullptr) return {"No difference from " + result.against};
   const TensorInfo& tensor = first->tensor;
   const Difference& difference = first->total;
@@ -98,7 +98,7 @@ std::vector<std::string> remarks_on(const DiffResult& result) {
     remarks.emplace_back(
         "The model has state, and ours is its first run; --steps compares a later one");
   }
-  const auto wrong = std::ranges::find_if(result.findings, [](const Finding& finding) {
+  const auto wrong = std::ranges::find_if(result.findings, [](const LayerFinding& finding) {
     return finding.layer && finding.blame == Blame::kWrong;
   });
   if (wrong != result.findings.end() && result.matches.empty()) {

@@ -67,12 +67,13 @@ std::string to_json(const EvalResult& result) {
                     {"outputs", outputs}});
 }
 
-std::string progress_line(int64_t done, int64_t total, double seconds, int columns) {
+std::string progress_line(int64_t done, int64_t total, std::string_view unit, double seconds,
+                          int columns) {
   constexpr int64_t kLongestBar = 30;
   const std::string percent = fmt::format("{:3}% ", 100 * done / total);
   std::string figures = fmt::format("{}/{}", done, total);
   if (done > 0) {
-    figures += fmt::format(", {:.1f} samples/s, {} left", rate(done, seconds),
+    figures += fmt::format(", {:.1f} {}/s, {} left", rate(done, seconds), unit,
                            clock_time(seconds * share(total - done, done)));
   }
   const int64_t room = columns - std::ssize(percent) - std::ssize(figures) - 3;

@@ -2,10 +2,10 @@
 #include <fmt/ranges.h>
 
 #include "api/model_state.h"
+#include "base/random.h"
 #include "formats/read.h"
 #include "formats/tosa/write.h"
 #include "ops/validate.h"
-#include "support/random.h"
 #include "support/tensors.h"
 
 namespace assay::formats::tosa {
@@ -285,7 +285,7 @@ TEST(Binary, ReadsDataOutsideTheFlatBuffer) {
 TEST(Binary, DamageGivesAResultOrAnError) {
   const std::string intact = write_binary(as_1_0(fully_connected()));
   const Tensor x = tensor_of(kInt8, {4, 2}, {1, 2});
-  testing::Random random(3);
+  Random random(3);
   int refused = 0;
   for (int trial = 0; trial < 3000; ++trial) {
     std::string damaged = intact;

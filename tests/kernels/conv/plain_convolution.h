@@ -5,8 +5,8 @@
 
 #include <vector>
 
+#include "base/random.h"
 #include "kernels/conv/convolution.h"
-#include "support/random.h"
 
 namespace assay::testing {
 

@@ -125,7 +125,7 @@ void lower_div(LayerLowering& layer) {
   const Operands operands = operands_of(layer);
   const auto& [a, b, output] = operands;
   if (!output.is_quantized()) return finish(layer, on_stored_values(operands, ops::divide));
-  layer.refused_by_both("a quotient below about one output step, or a divisor of 0");
+  layer.values_refused_by_both("a quotient below about one output step, or a divisor of 0");
   const double ratio = a.scale() / (double{b.scale()} * output.scale());
   const Multiplier multiplier = to_multiplier(ratio);
   const Expr dividend = centered(a);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atomic>
 #include "base/fixed_math.h"
 #include "formats/tflite/families/lstm.h"
 #include "formats/tflite/products.h"
@@ -81,7 +82,7 @@ class Parameters {
   ops::LstmConstants constants() const {
     ops::Builder& builder = layer.builder();
     const DType sums = sum_type(layer.input().dtype());
-    const Expr logistic = make_table(builder, DType::kInt16, [&](int64_t x) {
+    const Expr logistic = shared_table(0, [&](int64_t x) {
       return is_tflm ? interpolated_logistic(3 * x) : FixedMath(16).logistic(x, 3);
     });
     const Expr gate_tanh = tanh_table(kGatePower);
@@ -123,8 +124,22 @@ class Parameters {
     return ratios;
   }
 
+  // The tables depend on no model, and filling one takes longer than all else that lowering does.
+  // Without a lock, fork() cannot leave one held.
+  Expr shared_table(int number, IntegerFunction function) const {
+    static std::array<std::array<std::atomic<const Bytes*>, 16>, 2> tables;
+    std::atomic<const Bytes*>& table = tables.at(is_tflm ? 0 : 1).at(number);
+    if (table.load() == nullptr) {
+      auto made = std::make_unique<const Bytes>(
+          make_table(layer.builder(), DType::kInt16, function).data());
+      if (const Bytes* none = nullptr; table.compare_exchange_strong(none, made.get()))
+        std::ignore = made.release();
+    }
+    return {layer.builder(), layer.builder().constant(DType::kInt16, {1 << 16}, *table.load())};
+  }
+
   Expr tanh_table(int power) const {
-    return make_table(layer.builder(), DType::kInt16, [&](int64_t x) {
+    return shared_table(-power, [&](int64_t x) {
       // 3 * x * 2^(power + 12), rounded.
       return is_tflm ? interpolated_tanh((((3 * x) << (power + 15)) + 4) >> 3)
                      : FixedMath(16).tanh(x, 15 + power);

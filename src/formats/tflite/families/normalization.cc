@@ -42,7 +42,7 @@ Expr softmax_int8(const LayerLowering& layer, double beta) {
   // Beyond these the sum of the exponentials may need a shift, or more bits, than TFLite has.
   const int64_t most = dtype == DType::kInt8 ? 512 : 8192;
   if (rows.dim(-1) >= most)
-    layer.refused_by_both(fmt::format("a row whose exponentials sum to {} or more", most));
+    layer.values_refused_by_both(fmt::format("a row whose exponentials sum to {} or more", most));
   const Expr table =
       ops::constant(layer.builder(), DType::kInt32, logit_tables(layer, beta).exponentials);
   return rows.apply(Op::kQuantizedSoftmax, {table}, dtype);
@@ -102,7 +102,8 @@ void lower_log_softmax(LayerLowering& layer) {
     return layer.set_output(logits -
                             logits.apply(Op::kExp).reduce(Op::kReduceSum, -1).apply(Op::kLog));
   }
-  if (rows.dim(-1) >= 4096) layer.refused_by_both("a row whose exponentials sum to 4096 or more");
+  if (rows.dim(-1) >= 4096)
+    layer.values_refused_by_both("a row whose exponentials sum to 4096 or more");
   const LogitTables tables = logit_tables(layer, 1);
   const Multiplier to_steps =
       to_multiplier(std::ldexp(1, 31 - tables.multiplier.exponent) / tables.multiplier.fraction);

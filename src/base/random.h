@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace assay::testing {
+namespace assay {
 
 /// SplitMix64. A seed gives the same values with every standard library.
 class Random {
@@ -64,4 +64,4 @@ class Random {
   uint64_t state_;
 };
 
-}  // namespace assay::testing
+}  // namespace assay
