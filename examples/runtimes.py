@@ -65,7 +65,11 @@ def arm_model(model: bytes, inputs: Arrays) -> Arrays:
         for file, values in zip(description["ifm_file"], inputs, strict=True):
             is_e5m2 = values.dtype.name == "float8_e5m2"  # The program takes its bits.
             np.save(folder / file, values.view(np.uint8) if is_e5m2 else values)
-        command = [programs / "tosa_reference_model", "--test_desc", folder / "desc.json"]
+        command: list[Path | str] = [
+            programs / "tosa_reference_model",
+            "--test_desc",
+            folder / "desc.json",
+        ]
         # With a PATH it would start a debugger on each failed assertion.
         done = subprocess.run(command, capture_output=True, text=True, env={"PATH": name})
         if done.returncode < 0:

@@ -44,6 +44,15 @@ foreach(engine fast reference)
         test ${suite} --arithmetic ${arithmetic} --engine ${engine})
     endforeach()
   endforeach()
+  # A case has the outputs of only some builds, so the others skip it.
+  foreach(count tflm=561 litert=561 single-rounding=192 cmsis-nn=294 tflm-2026.02=117)
+    string(REPLACE "=" ";" count ${count})
+    list(POP_FRONT count arithmetic)
+    set(name tflite-arithmetics/${arithmetic}/${engine})
+    add_test(NAME ${name} WORKING_DIRECTORY ${suites_folder}
+      COMMAND assay_program test tflite-arithmetics --arithmetic ${arithmetic} --engine ${engine})
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "(^|\n)${count} passed, 0 failed")
+  endforeach()
 endforeach()
 
 foreach(suite tosa-0.30 tosa-0.80 tosa-1.0 tosa-1.1 tosa-networks cmsis-nn tflite-layers)

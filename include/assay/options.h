@@ -12,7 +12,13 @@ enum class Engine {
 };
 
 /// Whose integers a .tflite model gives.
-enum class Arithmetic { kTflm, kLitert, kSingleRounding };
+enum class Arithmetic {
+  kTflm,
+  kLitert,
+  kSingleRounding,
+  kCmsisNn,     ///< TFLite Micro with CMSIS-NN's kernels.
+  kTflm202602,  ///< TFLite Micro of February 2026.
+};
 
 /// The TOSA level, beyond whose limits a graph is unpredictable.
 enum class Level { k8K, kNone };

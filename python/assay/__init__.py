@@ -19,11 +19,14 @@ from ._load import load
 from ._quantization import Quantization
 
 if TYPE_CHECKING:
+    from ._audit import Audit, audit
     from ._evaluate import Evaluation, evaluate
     from ._generate import Case, generate
     from ._hunt import Finding, hunt
 else:
     _LAZY = {
+        "Audit": "_audit",
+        "audit": "_audit",
         "Evaluation": "_evaluate",
         "evaluate": "_evaluate",
         "Case": "_generate",
@@ -45,6 +48,7 @@ else:
 __version__ = _version()
 
 __all__ = [
+    "Audit",
     "Case",
     "Error",
     "Evaluation",
@@ -60,6 +64,7 @@ __all__ = [
     "TensorInfo",
     "UnpredictableError",
     "UnsupportedError",
+    "audit",
     "evaluate",
     "generate",
     "hunt",

@@ -36,6 +36,7 @@ class Model(Session):
     @property
     def tensors(self) -> list[TensorInfo]: ...
     def session(self) -> Session: ...
+    def __reduce__(self) -> tuple[type[Model], tuple[bytes, bytes, Options]]: ...
 
 class Limits:
     file_bytes: int
@@ -119,3 +120,12 @@ def hunt(
     progress: Callable[[int, int], None],
 ) -> tuple[str, list[Any]]: ...
 def write_folder(path: bytes, files: dict[str, bytes]) -> None: ...
+def audit(
+    model: tuple[bytes, bytes | None],
+    options: Options,
+    data: list[tuple[bytes, bytes | None]],
+    quantize: bool,
+    original: tuple[bytes, bytes | None] | None,
+    folder: bytes,
+    /,
+) -> tuple[str, str, str, list[list[NDArray[Any]]]]: ...

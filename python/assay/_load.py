@@ -17,7 +17,8 @@ def load(
 
     engine: "fast" or "reference".
     threads: how many work on one run.
-    arithmetic: whose integers a .tflite model gives: "tflm", "litert" or "single-rounding".
+    arithmetic: whose integers a .tflite model gives: "tflm", "cmsis-nn", "tflm-2026.02",
+        "litert" or "single-rounding".
     level: the TOSA level to check: "8k" or "none".
     strict: whether the fast engine reports every failed REQUIRE, and both engines a sum of a
         .tflite model that overflows.

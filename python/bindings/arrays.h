@@ -33,6 +33,14 @@ class BorrowedArray {
 /// The array takes over the tensor's memory.
 nb::object to_array(Tensor tensor);
 
+/// Copies of tensors or views.
+template <class Arrays>
+nb::list to_list(const Arrays& arrays) {
+  nb::list list;
+  for (const TensorView array : arrays) list.append(to_array(Tensor(array)));
+  return list;
+}
+
 nb::object to_numpy_dtype(DType dtype);
 
 /// A name from a file, which need not be UTF-8.

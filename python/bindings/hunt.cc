@@ -14,13 +14,6 @@ namespace {
 
 using cases::Specimen;
 
-template <class Arrays>
-nb::list to_list(const Arrays& arrays) {
-  nb::list list;
-  for (const TensorView array : arrays) list.append(to_array(Tensor(array)));
-  return list;
-}
-
 nb::dict to_dict(const Files& files) {
   nb::dict dict;
   for (const auto& [name, contents] : files) dict[to_str(name)] = to_bytes(contents);

@@ -64,6 +64,7 @@ NB_MODULE(_assay, module) {
   bind_arrays(module);
   bind_model(module);
   bind_accuracy(module);
+  bind_audit(module);
   bind_hunt(module);
   bind_custom_operators(module);
   module.def("version", assay::version);

@@ -3,8 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <initializer_list>
+#include <span>
 
+#include "base/arithmetics.h"
 #include "base/fail.h"
 #include "base/text.h"
 
@@ -13,9 +14,8 @@ namespace {
 
 // `names` are in the order of the enumerators.
 template <class Enum>
-Enum choose(std::string_view what, std::string_view name,
-            std::initializer_list<std::string_view> names) {
-  const auto* found = std::find(names.begin(), names.end(), lower_case(name));
+Enum choose(std::string_view what, std::string_view name, std::span<const std::string_view> names) {
+  const auto found = std::find(names.begin(), names.end(), lower_case(name));
   if (found == names.end()) {
     fail<InputError>("unknown {} {}; choose from {}", what, quote(name),
                      fmt::join(names.begin(), names.end(), ", "));
@@ -26,13 +26,17 @@ Enum choose(std::string_view what, std::string_view name,
 }  // namespace
 
 Engine engine_named(std::string_view name) {
-  return choose<Engine>("engine", name, {"fast", "reference"});
+  constexpr std::string_view kNames[] = {"fast", "reference"};
+  return choose<Engine>("engine", name, kNames);
 }
 
 Arithmetic arithmetic_named(std::string_view name) {
-  return choose<Arithmetic>("arithmetic", name, {"tflm", "litert", "single-rounding"});
+  return choose<Arithmetic>("arithmetic", name, kArithmeticNames);
 }
 
-Level level_named(std::string_view name) { return choose<Level>("level", name, {"8k", "none"}); }
+Level level_named(std::string_view name) {
+  constexpr std::string_view kNames[] = {"8k", "none"};
+  return choose<Level>("level", name, kNames);
+}
 
 }  // namespace assay

@@ -29,7 +29,14 @@ std::optional<double> number_in(std::string_view text) {
 }
 
 bool lists(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, " "), word) > 0;
+  // Lowering calls this often, so it does not allocate.
+  for (size_t at = 0; !word.empty() && (at = words.find(word, at)) != std::string_view::npos;
+       ++at) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return word.find(' ') == std::string_view::npos;
+  }
+  return false;
 }
 
 }  // namespace assay

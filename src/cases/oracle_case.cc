@@ -1,8 +1,14 @@
+#include <algorithm>
+#include <filesystem>
+
 #include "assay/model.h"
+#include "base/arithmetics.h"
 #include "base/fail.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cases/case_kind.h"
 #include "cases/inputs.h"
+#include "formats/read.h"
 #include "formats/tensors/tensor_file.h"
 #include "graph/tensor_type.h"
 
@@ -11,7 +17,8 @@ namespace {
 
 bool is_oracle_case(const Folder& folder, const std::string& file) {
   return lower_case(file) == "model.tflite" &&
-         (folder.has("tflm") || folder.has("litert") || folder.has("single-rounding"));
+         std::ranges::any_of(kArithmeticNames,
+                             [&](std::string_view name) { return folder.has(std::string(name)); });
 }
 
 // The arrays `prefix`0.npy, `prefix`1.npy and so on, whose first axis counts the runs.
@@ -37,9 +44,9 @@ std::vector<TensorView> at_step(const std::vector<Tensor>& arrays, int64_t step,
 }
 
 Verdict judge_against(const Folder& folder, const std::string& file, const std::string& oracle,
-                      const TestSettings& settings) {
+                      Arithmetic arithmetic, const TestSettings& settings) {
   Options options = settings.options;
-  options.arithmetic = arithmetic_named(oracle);
+  options.arithmetic = arithmetic;
   const Model model = Model::load(folder.path_of(file), options);
   const std::vector<Tensor> inputs =
       read_steps(folder.path_of("input_"), model.inputs().size(), options.limits);
@@ -61,18 +68,44 @@ Verdict judge_against(const Folder& folder, const std::string& file, const std::
   return {};
 }
 
+bool has_outputs(const Folder& folder, std::string_view name) {
+  return folder.has(std::string(name)) &&
+         !std::filesystem::exists(folder.path_of(std::string(name) + "/fails.txt"));
+}
+
+// Where a build fails, Assay gives the result of the sound one, and must say that it does.
+Verdict judge_failing(const Folder& folder, const std::string& file, const TestSettings& settings) {
+  const Options& options = settings.options;
+  const std::string path = folder.path_of(file);
+  const graph::Graph graph = in_context(path, [&] {
+    return formats::read_model(read_file(path, options.limits.file_bytes), options);
+  });
+  const std::string_view name = name_of(options.arithmetic);
+  if (graph.has_oracle)
+    return {Status::kFailed, fmt::format("{} fails on it, and Assay does not warn of that", name)};
+  for (const std::string_view sound : kArithmeticNames) {
+    if (!has_outputs(folder, sound)) continue;
+    Verdict verdict = judge_against(folder, file, std::string(sound), options.arithmetic, settings);
+    verdict.note = fmt::format("{} fails on it; judged against the outputs of {}", name, sound);
+    return verdict;
+  }
+  return {Status::kSkipped, "no build has outputs for it"};
+}
+
 Verdict judge(const Folder& folder, const std::string& file, const TestSettings& settings) {
   const Arithmetic arithmetic = settings.options.arithmetic;
-  if (arithmetic == Arithmetic::kSingleRounding) {
-    if (!folder.has("single-rounding")) return {Status::kSkipped, "it has no single-rounding/"};
-    return judge_against(folder, file, "single-rounding", settings);
-  }
-  const std::string chosen = arithmetic == Arithmetic::kTflm ? "tflm" : "litert";
-  if (folder.has(chosen)) return judge_against(folder, file, chosen, settings);
-  std::string other = arithmetic == Arithmetic::kTflm ? "litert" : "tflm";
-  if (!folder.has(other)) other = "single-rounding";
-  Verdict verdict = judge_against(folder, file, other, settings);
-  verdict.note = fmt::format("no outputs of {}; judged with --arithmetic {}", chosen, other);
+  const std::string chosen(name_of(arithmetic));
+  if (has_outputs(folder, chosen)) return judge_against(folder, file, chosen, arithmetic, settings);
+  if (folder.has(chosen)) return judge_failing(folder, file, settings);
+  const auto other = std::ranges::find_if(
+      kArithmeticNames, [&](std::string_view name) { return has_outputs(folder, name); });
+  const bool stands_for_others =
+      arithmetic == Arithmetic::kTflm || arithmetic == Arithmetic::kLitert;
+  if (!stands_for_others || other == kArithmeticNames.end())
+    return {Status::kSkipped, fmt::format("it has no {}/", chosen)};
+  Verdict verdict =
+      judge_against(folder, file, std::string(*other), arithmetic_named(*other), settings);
+  verdict.note = fmt::format("no outputs of {}; judged with --arithmetic {}", chosen, *other);
   return verdict;
 }
 

@@ -29,6 +29,8 @@ constexpr Command kCommands[] = {
     {"inspect", "Show what a model holds and needs, and whether it is valid", inspect_command},
     {"bench", "Time a model and each of its layers", bench_command},
     {"eval", "Run a data set, and print the accuracy", eval_command},
+    {"audit", "Find device faults, overflow, cost and lost accuracy before a model ships",
+     audit_command},
     {"convert", "Write a model as TOSA 1.x", convert_command},
     {"diff", "Find the first layer where a device departs from Assay", diff_command},
     {"export", "Write golden vectors for a model or one layer", export_command},

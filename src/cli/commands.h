@@ -25,6 +25,7 @@ Action problems_command(CLI::App& command);
 Action inspect_command(CLI::App& command);
 Action bench_command(CLI::App& command);
 Action eval_command(CLI::App& command);
+Action audit_command(CLI::App& command);
 Action convert_command(CLI::App& command);
 Action diff_command(CLI::App& command);
 Action export_command(CLI::App& command);

@@ -1,7 +1,10 @@
+#include <fmt/ranges.h>
+
 // The arguments that several commands share.
 #include <algorithm>
 #include <thread>
 
+#include "base/arithmetics.h"
 #include "cli/commands.h"
 
 namespace assay::cli {
@@ -32,7 +35,7 @@ void add_limit_options(CLI::App& command, Limits& limits) {
 }
 
 CLI::Option* add_arithmetic_option(CLI::App& command, Arithmetic& arithmetic) {
-  return add_choice(command, "--arithmetic", "tflm|litert|single-rounding",
+  return add_choice(command, "--arithmetic", fmt::to_string(fmt::join(kArithmeticNames, "|")),
                     "Whose integers a .tflite model gives (default: tflm)", arithmetic,
                     arithmetic_named);
 }

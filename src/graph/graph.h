@@ -31,6 +31,8 @@ struct Value {
   Bytes data;
   /// The file's tensor whose bits this holds. Null for what lowering or a pass made.
   std::shared_ptr<const TensorInfo> origin;
+  /// What a constant takes in its file, if it is compressed there.
+  int64_t compressed_bytes = 0;
 
   bool is_constant() const { return static_cast<bool>(data); }
 };
@@ -79,6 +81,13 @@ struct Variable {
   Bytes initial;
 };
 
+/// What the build that the chosen arithmetic follows gets wrong on a layer.
+struct KnownFault {
+  /// An index into Graph::layers.
+  int layer = kNone;
+  std::string message;
+};
+
 struct Graph {
   /// Such as "TOSA" and "1.0.2".
   std::string format;
@@ -91,6 +100,8 @@ struct Graph {
   std::vector<std::string> warnings;
   /// False if the build that the chosen arithmetic follows has no result for some layer.
   bool has_oracle = true;
+  /// Each is among the warnings too.
+  std::vector<KnownFault> faults;
 
   std::vector<Value> values;
   /// The first is the one that a run starts.

@@ -16,11 +16,28 @@ bool knows_parameters(const Site& site) {
 }  // namespace
 
 Interval Bounding::fit(const Interval& values, int bits) {
+  int needed = 1;
+  for (Wide rest = std::max(values.highest, -values.lowest - 1); rest > 0; rest >>= 1) ++needed;
+  demand_.include({needed, bits});
   const Interval room = Interval::of_bits(bits);
   if (values.lies_in(room)) return values;
   if (!graph().reports_overflow()) return room;
   is_proven_ = false;
   return values.clamped(room);
+}
+
+Interval range_of_constant(const graph::Value& value, const Interval& otherwise) {
+  // The rules of products read their weights themselves.
+  constexpr int64_t kMostMeasuredElements = 1 << 16;
+  const Operand constant(value.type, value.data.data());
+  if (!constant.known() || constant.is_float() || constant.size() == 0 ||
+      constant.size() > kMostMeasuredElements) {
+    return otherwise;
+  }
+  Extent extent;
+  for (int64_t i = 0; i < constant.size(); ++i)
+    extent.include(constant.integer(i), constant.integer(i));
+  return extent.interval();
 }
 
 NodeRange bound_node(const Site& site, InputRanges ranges, Weights weights) {
@@ -31,7 +48,7 @@ NodeRange bound_node(const Site& site, InputRanges ranges, Weights weights) {
   const Interval values = rule(node);
   // An integer keeps its low bits as it is stored.
   const bool is_exact = !is_float(site.output_type().dtype) && values.lies_in(any);
-  return {is_exact ? values : any, node.is_proven()};
+  return {is_exact ? values : any, node.is_proven(), node.demand()};
 }
 
 }  // namespace assay::ops

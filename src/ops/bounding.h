@@ -14,6 +14,20 @@ using InputRanges = FunctionRef<Interval(size_t input)>;
 /// Whether the constant weights of a product are read, or only taken to fill their type.
 enum class Weights { kRead, kAssumed };
 
+/// The bits that an intermediate result needs, with its sign, and those that it has.
+struct Demand {
+  int needed = 0;
+  int available = 0;
+
+  bool overflows() const { return needed > available; }
+  /// Keeps the one with less room to spare.
+  void include(const Demand& other) {
+    if (available == 0 ||
+        (other.available > 0 && other.available - other.needed < available - needed))
+      *this = other;
+  }
+};
+
 /// What an operator's `range` rule sees. The inputs that its signature calls `const` are known. The
 /// rule must `expect` each REQUIRE of the operator's loop, or `fit` where the loop does.
 class Bounding : public Site {
@@ -32,11 +46,13 @@ class Bounding : public Site {
   Interval fit(const Interval& values, int bits);
 
   bool is_proven() const { return is_proven_; }
+  const Demand& demand() const { return demand_; }
 
  private:
   InputRanges ranges_;
   Weights weights_;
   bool is_proven_ = true;
+  Demand demand_;
 };
 
 /// The rules of operators that have no REQUIRE on values.
@@ -48,7 +64,11 @@ struct NodeRange {
   Interval values;
   /// Whether no REQUIRE can fail.
   bool is_proven = false;
+  Demand demand;
 };
+
+/// Of a small constant its elements' own, and else `otherwise`.
+Interval range_of_constant(const graph::Value& value, const Interval& otherwise);
 
 /// For a checked node with an output.
 NodeRange bound_node(const Site& site, InputRanges ranges, Weights weights = Weights::kRead);

@@ -26,6 +26,9 @@ class Builder {
   /// Lists a layer of the file. The nodes added from now on are its parts.
   void begin_layer(graph::Layer layer);
   void end_layer() { layer_ = graph::kNone; }
+  /// Its index in Graph::layers.
+  int layer() const { return layer_; }
+  std::span<const graph::Node> nodes() const { return graph_.subgraphs[subgraph_].nodes; }
 
   /// Adds an input of the subgraph, or lists a value as its output, as a tensor of that name.
   ValueId input(const std::string& name, DType dtype, const Shape& shape);

@@ -3,20 +3,14 @@
 #include "ops/validate.h"
 
 namespace assay::passes {
-namespace {
 
 using ops::Interval;
-
-// A larger constant is taken to fill its type. The rules of products read their weights themselves.
-constexpr int64_t kMostMeasuredElements = 1 << 16;
-
-}  // namespace
 
 ValueRanges::ValueRanges(const graph::Graph& graph, ops::Weights weights) : graph_(graph) {
   ranges_.reserve(graph.values.size());
   for (const graph::Value& value : graph.values) ranges_.push_back(Interval::of(value.type.dtype));
   for (const graph::Subgraph& subgraph : graph.subgraphs) {
-    std::vector<bool>& proven = proven_.emplace_back(subgraph.nodes.size());
+    std::vector<Proof>& proofs = proofs_.emplace_back(subgraph.nodes.size());
     for (size_t index = 0; index < subgraph.nodes.size(); ++index) {
       const graph::Node& node = subgraph.nodes[index];
       if (ops::has_effects(node)) continue;
@@ -24,22 +18,14 @@ ValueRanges::ValueRanges(const graph::Graph& graph, ops::Weights weights) : grap
       const ops::NodeRange range = ops::bound_node(
           {graph, node, inputs}, [&](size_t input) { return of(node.inputs[input]); }, weights);
       ranges_[node.outputs[0]] = range.values;
-      proven[index] = range.is_proven;
+      proofs[index] = {range.is_proven, range.demand};
       proves_all_ = proves_all_ && range.is_proven;
     }
   }
 }
 
 Interval ValueRanges::of(graph::ValueId value) const {
-  const ops::Operand constant(graph_.values[value].type, graph_.values[value].data.data());
-  if (!constant.known() || constant.is_float() || constant.size() == 0 ||
-      constant.size() > kMostMeasuredElements) {
-    return ranges_[value];
-  }
-  ops::Extent extent;
-  for (int64_t i = 0; i < constant.size(); ++i)
-    extent.include(constant.integer(i), constant.integer(i));
-  return extent.interval();
+  return ops::range_of_constant(graph_.values[value], ranges_[value]);
 }
 
 void mark_checked_nodes(graph::Graph& graph) {

@@ -35,7 +35,8 @@ std::vector<Arrays> group_by_value(const Graph& graph, const std::vector<ValueId
   return groups;
 }
 
-// Makes a value fit to be an input or output: with a name, and with its actual shape.
+}  // namespace
+
 void settle_origin(graph::Value& value) {
   TensorInfo info =
       value.origin ? *value.origin : TensorInfo{"state", graph::kNone, value.type.dtype};
@@ -43,8 +44,6 @@ void settle_origin(graph::Value& value) {
   info.ranked = true;
   value.origin = std::make_shared<TensorInfo>(std::move(info));
 }
-
-}  // namespace
 
 std::vector<Shape> Subject::input_shapes() const {
   std::vector<Shape> shapes;
@@ -64,22 +63,36 @@ Subject open_subject(const TraceRequest& request) {
 }
 
 Trace::Trace(const Subject& subject, const Options& options)
-    : options_(options), graph_(read_checked(subject, options)), cutter_(graph_) {
-  const std::vector<ValueId> watched = watch_values();
-  Graph open = graph_;
-  open.main().outputs = watched;
-  const Model model = api::model_of(subject.file.path, std::move(open), options);
-  Session session = model.session();
+    : options_(options),
+      graph_(read_checked(subject, options)),
+      cutter_(graph_),
+      watched_(watch_values()),
+      model_(open_model(subject.file.path)),
+      session_(model_.session()) {
   for (size_t i = 0; i + 1 < subject.runs.size(); ++i)
-    session.run(cases::views_of(subject.runs[i]));
-  if (subject.runs.size() > 1) remember_state(model, session);
+    session_.run(cases::views_of(subject.runs[i]));
+  if (subject.runs.size() > 1) remember_state();
+  record(subject.runs.back());
+}
 
+Model Trace::open_model(const std::string& name) const {
+  Graph open = graph_;
+  open.main().outputs = watched_;
+  return api::model_of(name, std::move(open), options_);
+}
+
+void Trace::run_anew(const std::vector<Tensor>& inputs) {
+  session_.reset();
+  record(inputs);
+}
+
+void Trace::record(const std::vector<Tensor>& inputs) {
   const auto keep = [&](const std::vector<ValueId>& values, std::vector<Tensor> tensors) {
     std::vector<Arrays> groups = group_by_value(graph_, values, std::move(tensors));
     for (size_t i = 0; i < values.size(); ++i) arrays_[values[i]] = std::move(groups[i]);
   };
-  keep(watched, session.run(cases::views_of(subject.runs.back())));
-  keep(graph_.main().inputs, subject.runs.back());
+  keep(watched_, session_.run(cases::views_of(inputs)));
+  keep(graph_.main().inputs, inputs);
 }
 
 std::vector<ValueId> Trace::watch_values() {
@@ -96,11 +109,11 @@ std::vector<ValueId> Trace::watch_values() {
   return watched;
 }
 
-void Trace::remember_state(const Model& model, Session& session) {
-  for (const TensorInfo& variable : model.variables()) {
+void Trace::remember_state() {
+  for (const TensorInfo& variable : model_.variables()) {
     try {
       graph_.variables[variable.index].initial =
-          Bytes::copy_of(session.variable(variable.name).bytes());
+          Bytes::copy_of(session_.variable(variable.name).bytes());
     } catch (const InputError&) {
       continue;  // Nothing has written it yet.
     }

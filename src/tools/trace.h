@@ -1,4 +1,4 @@
-// A run of a model that keeps what every layer saw and gave, for `diff` and `export`.
+// A run of a model that keeps what every layer saw and gave, for `diff`, `export` and `audit`.
 #pragma once
 
 #include <cstdint>
@@ -39,11 +39,17 @@ Subject open_subject(const TraceRequest& request);
 /// What a value of a graph holds: one array, and a second for the scales if it is block-scaled.
 using Arrays = std::vector<Tensor>;
 
+/// Makes a value fit to be an input or output: with a name, and with its actual shape.
+void settle_origin(graph::Value& value);
+
 /// The subject's last run, with any options.
 class Trace {
  public:
   Trace(const Subject& subject, const Options& options);
   Trace(const Trace&) = delete;
+
+  /// Replaces that run by one from the first state, on inputs of the same shapes.
+  void run_anew(const std::vector<Tensor>& inputs);
 
   /// Checked. Its variables start as that run found them.
   const graph::Graph& graph() const { return graph_; }
@@ -59,11 +65,16 @@ class Trace {
 
  private:
   std::vector<graph::ValueId> watch_values();
-  void remember_state(const Model& model, Session& session);
+  void remember_state();
+  void record(const std::vector<Tensor>& inputs);
+  Model open_model(const std::string& name) const;
 
   Options options_;
   graph::Graph graph_;
   passes::LayerCutter cutter_;
+  std::vector<graph::ValueId> watched_;
+  Model model_;
+  Session session_;
   std::unordered_map<graph::ValueId, Arrays> arrays_;
 };
 

@@ -43,7 +43,8 @@ TEST(PublicNames, Enumerators) {
                          kFloat8E5M2, kFloat8E8M0, kFloat6E2M3, kFloat6E3M2, kFloat4E2M1, kMxInt8,
                          kShape));
   static_assert(count_up(Engine::kFast, Engine::kReference));
-  static_assert(count_up(Arithmetic::kTflm, Arithmetic::kLitert, Arithmetic::kSingleRounding));
+  static_assert(count_up(Arithmetic::kTflm, Arithmetic::kLitert, Arithmetic::kSingleRounding,
+                         Arithmetic::kCmsisNn, Arithmetic::kTflm202602));
   static_assert(count_up(Level::k8K, Level::kNone));
   static_assert(count_up(Floats::kRounded, Floats::kPrecise, Floats::kBounds));
   static_assert(kUnknownDimension == -1);

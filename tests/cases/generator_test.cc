@@ -58,11 +58,11 @@ TEST(Generator, GivesTheSameCasesEverywhere) {
     }
     return hash >> 32;
   };
-  EXPECT_EQ(digest({.seed = 1}, 600), 1198297151U);
-  EXPECT_EQ(digest({.seed = 1, .bounds = {Arithmetic::kLitert}}, 200), 2420350968U);
+  EXPECT_EQ(digest({.seed = 1}, 600), 2416637617U);
+  EXPECT_EQ(digest({.seed = 1, .bounds = {Arithmetic::kLitert}}, 200), 26787193U);
   EXPECT_EQ(digest({.format = Format::kTosa, .seed = 1}, 400), 2288255454U);
   EXPECT_EQ(digest({.format = Format::kTosa, .is_invalid = true}, 200), 3176940717U);
-  EXPECT_EQ(digest({.layers = 7}, 45), 1645720911U);
+  EXPECT_EQ(digest({.layers = 7}, 45), 912050001U);
   EXPECT_EQ(digest({.format = Format::kTosa, .layers = 7}, 45), 799731355U);
 }
 

@@ -55,3 +55,24 @@ def test_a_case_that_tosa_leaves_undefined_is_refused(cli, suites, tmp_path):
     assert done.returncode == 3
     assert "TOSA defines no result on these inputs" in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_float16_sums_that_differ_from_arms_are_the_nearer_ones(cli, suites, tmp_path):
+    folders = sorted(suites.glob("tosa-1.0/**/conv2d_*_accf16_*_s[0-5]"))[:25]
+    differing = 0
+    for number, folder in enumerate(folders):
+        case = tmp_path / str(number)
+        assert cli("export", folder, "-o", case).returncode == 0
+        subprocess.run(
+            [arm_file("tosa_reference_model"), "--test_desc", case / "desc.json"], check=True
+        )
+        (exact,) = (
+            np.load(each) for each in folder.glob("result-0*.npy") if "bnd" not in each.name
+        )
+        ours, theirs = (
+            abs(np.load(case / f"{name}-0.npy") - exact) for name in ("expected", "result")
+        )
+        assert exact.dtype == np.float64
+        assert (ours <= theirs).all(), folder.name
+        differing += (ours < theirs).any()
+    assert differing > 5

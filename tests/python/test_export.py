@@ -155,7 +155,7 @@ def test_an_interrupt_leaves_nothing(program, suites):
     [
         ("kws_ref_model", {"RESHAPE"}),
         ("pretrainedResnet_quant", {"RESHAPE"}),
-        ("keyword_scrambled", {"QUANTIZE"}),
+        ("keyword_scrambled_8bit", {"QUANTIZE"}),
         ("trained_lstm_int8", {"RESHAPE"}),
     ],
 )

@@ -62,7 +62,8 @@ def test_a_function_with_a_fault_of_each_kind(executor):
     assert shapes_by_kind(findings) == SIMPLEST
     wrong = next(each for each in findings if each.kind == "wrong")
     assert wrong.summary == (
-        "MAX_POOL_2D int8: wrong values with width 2, channels 3; passes with width 1, or channels 2"
+        "MAX_POOL_2D int8: wrong values with width 2, channels 3; "
+        "passes with width 1, or channels 2"
     )
     assert (wrong.actual[0] != wrong.case.outputs[0]).sum() == 1
     assert not wrong.case.inputs[0].any()
@@ -275,5 +276,5 @@ def test_shrinking_a_model_keeps_the_few_values_that_round_otherwise(cli, tmp_pa
     (finding,) = json.loads(cli("shrink", file, "-i", tmp_path / "x.npy", *flags).stdout)[
         "findings"
     ]
-    assert finding["summary"].startswith("CONV_2D int8: one step off")
+    assert "CONV_2D int8: one step off" in finding["summary"]
     assert np.load(Path(finding["folder"], "tflm/output_0.npy")).size <= 4

@@ -18,7 +18,8 @@ LIMITS = "--max-file-bytes --max-tensor-bytes --max-nesting --max-loop-iteration
 READING = f"--json --arithmetic --level {LIMITS}"
 RUNNING = f"{READING} --engine --threads --strict"
 INPUTS = "-i --input --random-inputs --seed"
-CHOOSING = "--format --operator --type --layers --like --count --seed --steps --max-case-bytes --invalid --arithmetic"
+CHOOSING = "--format --operator --type --layers --like --count --seed --steps --max-case-bytes"
+CHOOSING += " --invalid --arithmetic"
 TRYING = "--command --runner -o --output --tolerance --timeout --json --junit"
 FLAGS = {
     "generate": f"{CHOOSING} -o --output --json",
@@ -29,6 +30,7 @@ FLAGS = {
     **dict.fromkeys(
         ("conv", "deconv", "matmul"), f"{LIMITS} --json --verbose --junit --engine --threads"
     ),
+    "audit": f"{READING} --quantize --float -o --output --html",
     "inspect": READING,
     "bench": f"{RUNNING} {INPUTS} --seconds",
     "convert": READING,
@@ -93,6 +95,12 @@ KEYS = {
     "generate --count 1 -o generated": {"": "left_out", "cases": "folder operator type"},
     "hunt --command false --operator ABS --count 1 -o found": HUNT,
     "shrink MODEL -i IMAGE --command false -o found": HUNT,
+    "audit MODEL images.npy": {
+        "": "findings macs weight_bytes activation_bytes arithmetic samples agreement worst_layers "
+        "unmatched unmatched_float",
+        "layers": f"{LAYER} subgraph macs weight_bytes activation_bytes sum_bits available_bits "
+        "overflow saturated range_used float_layer own_snr_db snr_db",
+    },
     "eval MODEL images.npy": {"": "samples accuracy top5 threads seconds", "outputs": ARRAY},
 }
 
@@ -104,6 +112,7 @@ SIGNATURES = {
     "generate": f"format=None operators=None count=100 seed=0 * {CHOICES}",
     "hunt": f"run format=None operators=None count=None seed=0 * {CHOICES} seconds=None "
     "tolerance=0 timeout=None executor=None output=None replay=None progress=None",
+    "audit": "model data=None float_model=None * arithmetic=None quantize=False output=None",
     "load": "path_or_bytes engine='fast' threads=1 arithmetic='tflm' * level='8k' limits=None "
     "strict=False",
     "evaluate": "model samples labels=None executor=None preprocess=None * progress=None",
@@ -135,6 +144,8 @@ def test_flags(cli, command):
         "--arithmetic=tflm",
         "--arithmetic=litert",
         "--arithmetic=single-rounding",
+        "--arithmetic=cmsis-nn",
+        "--arithmetic=tflm-2026.02",
         "--level=8k",
         "--level=none",
     ],
@@ -166,6 +177,11 @@ def test_json_keys(cli, folder, line):
         assert set(keys.split()) <= keys_at(report, path), path
 
 
+def test_json_keys_of_an_audits_findings(suites):
+    (finding,) = assay.audit(suites / "as-saved/overflow/model.tflite").findings
+    assert {"kind", "layer", "subgraph", "op", "message", "files", "inputs"} <= set(finding)
+
+
 def test_json_keys_of_quantization(cli, suites):
     done = cli("inspect", suites / "models/mlperf-tiny/kws_ref_model.tflite", "--json")
     keys = keys_at(json.loads(done.stdout), "inputs.quantization")
@@ -186,7 +202,7 @@ def test_functions(name):
 
 
 def test_classes_and_the_rest():
-    others = {"Error", "Evaluation", "Case", "Finding", "target"}
+    others = {"Error", "Evaluation", "Audit", "Case", "Finding", "target"}
     assert {*SIGNATURES, *ATTRIBUTES, *ERRORS.split(), *others} <= set(assay.__all__)
     assert all(hasattr(assay, name) for name in [*assay.__all__, "__version__"])
     for name, attributes in ATTRIBUTES.items():
@@ -198,6 +214,6 @@ def test_classes_and_the_rest():
     assert {"outputs", "accuracy", "top5"} <= set(dir(assay.evaluate(model, [image])))
     assert {"run", "GraphStatus", "ThreadingPolicy"} <= set(dir(tosa_reference_model))
     (finding,) = assay.hunt(lambda *_: [], operators="CEIL", count=1)
-    assert set("kind summary case actual detail count folder".split()) <= set(dir(finding))
+    assert {"kind", "summary", "case", "actual", "detail", "count", "folder"} <= set(dir(finding))
     fields = "model inputs outputs format operator type seed index broken_rule save"
     assert set(fields.split()) <= set(dir(finding.case))

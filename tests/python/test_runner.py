@@ -121,10 +121,14 @@ def test_a_serial_line_that_flips_bits(cli, sound, tmp_path):
                 del data[: os.write(destination, data)]
 
     with subprocess.Popen([sound], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as board:
-        for ends in ((wire, board.stdin.fileno()), (board.stdout.fileno(), wire)):
-            threading.Thread(target=carry, args=ends, daemon=True).start()
+        ends = (wire, board.stdin.fileno()), (board.stdout.fileno(), wire)
+        carriers = [threading.Thread(target=carry, args=each, daemon=True) for each in ends]
+        for carrier in carriers:
+            carrier.start()
         bridge = shlex.join([sys.executable, f"{sound.parent}/serial_bridge.py", os.ttyname(port)])
         report = hunt_pools(cli, bridge, tmp_path, "--max-case-bytes", 4000)
         board.kill()
+        for carrier in carriers:
+            carrier.join()
     assert (report["cases"], report["failed"], report["skipped"]) == (1500, 0, 0)
     assert len(set(flips)) == 2

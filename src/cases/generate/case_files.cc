@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/arithmetics.h"
 #include "base/fail.h"
 #include "base/text.h"
 #include "cases/description.h"
@@ -105,11 +106,6 @@ Files tosa_files(const Specimen& specimen) {
 }
 
 }  // namespace
-
-std::string_view name_of(Arithmetic arithmetic) {
-  constexpr std::string_view kNames[] = {"tflm", "litert", "single-rounding"};
-  return kNames[static_cast<int>(arithmetic)];
-}
 
 std::string case_name(const Specimen& specimen) {
   const std::string what =

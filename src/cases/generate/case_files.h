@@ -13,7 +13,4 @@ Files case_files(const Specimen& specimen, const std::string& name);
 /// "000012_conv_2d_int8".
 std::string case_name(const Specimen& specimen);
 
-/// "tflm", "litert" or "single-rounding".
-std::string_view name_of(Arithmetic arithmetic);
-
 }  // namespace assay::cases

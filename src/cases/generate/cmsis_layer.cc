@@ -336,6 +336,7 @@ void expect_cmsis_layer(const Specimen& specimen, bool needs_vectors) {
   expect_fit(model != nullptr && model->subgraphs[0].operators.size() == 1,
              "CMSIS-NN computes one .tflite layer at a time");
   expect_fit(specimen.has_oracle, "TFLite Micro has no result for it");
+  expect_fit(!specimen.first_layer.stated.has_quirk, "the chosen build has a quirk on it");
   const OnlyLayer layer(specimen, 0);
   const int32_t function = function_of(layer);
   if (!needs_vectors) return;

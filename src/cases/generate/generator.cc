@@ -33,7 +33,7 @@ void check_request(const CaseRequest& request) {
   if (request.layers > 1)
     fail<InputError>("CMSIS-NN computes one layer at a time, so layers must be 1");
   if (request.bounds.arithmetic == Arithmetic::kLitert)
-    fail<InputError>("CMSIS-NN has the arithmetic tflm or single-rounding, and not litert");
+    fail<InputError>("CMSIS-NN has an arithmetic of TFLite Micro, and not litert");
   if (request.bounds.steps > 0 && !request.is_for_runner)
     fail<InputError>("CMSIS-NN's vectors hold one run, and take no steps");
 }

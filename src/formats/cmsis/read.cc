@@ -69,9 +69,9 @@ const Kind& recognize(std::span<const Kind> all, const TestData& data) {
                   data.path(), first[0].name, first[1].name);
 }
 
-// CMSIS-NN can be built with single rounding, but never follows LiteRT.
+// The vectors state their multipliers, so only the rounding is a choice.
 Options with_arithmetic_of(const TestData& data, Options options) {
-  if (options.arithmetic == Arithmetic::kLitert) options.arithmetic = Arithmetic::kTflm;
+  if (options.arithmetic != Arithmetic::kSingleRounding) options.arithmetic = Arithmetic::kTflm;
   if (data.has_macro("SINGLE_ROUNDING") && data.integer("SINGLE_ROUNDING", 0, 1) == 1) {
     options.arithmetic = Arithmetic::kSingleRounding;
   }

@@ -3,6 +3,8 @@
 #include <unordered_map>
 
 #include "base/parse.h"
+#include "formats/tflite/builds.h"
+#include "formats/tflite/options_check.h"
 #include "formats/tflite/schema.h"
 #include "formats/tflite/scope.h"
 
@@ -34,13 +36,13 @@ const Builtin* find_builtin(const OperatorEntry& op) {
           logic_builtins, activation_builtins, function_builtins, normalization_builtins,
           conversion_builtins, reduction_builtins, shape_builtins, layout_builtins,
           slicing_builtins, resize_builtins, lstm_builtins, svdf_builtins, control_flow_builtins,
-          detection_builtins}) {
+          detection_builtins, decode_builtins}) {
       for (const Builtin& builtin : family()) rows.emplace(builtin.name, builtin);
     }
     return rows;
   }();
   // A custom operator may have any name, also that of a builtin.
-  if (op.is_custom && op.name != kDetectionPostProcess) return nullptr;
+  if (op.is_custom && op.name != kDetectionPostProcess && op.name != kDecode) return nullptr;
   const auto found = table.find(op.name);
   return found == table.end() ? nullptr : &found->second;
 }
@@ -48,7 +50,9 @@ const Builtin* find_builtin(const OperatorEntry& op) {
 void lower_builtin(LayerLowering& layer) {
   const Builtin& builtin = *find_builtin(layer.op());
   choose_oracle(layer, builtin);
+  check_options(layer);
   builtin.lower(layer);
+  note_faults(layer);
 }
 
 }  // namespace assay::formats::tflite

@@ -45,5 +45,6 @@ std::vector<Builtin> lstm_builtins();
 std::vector<Builtin> svdf_builtins();
 std::vector<Builtin> control_flow_builtins();
 std::vector<Builtin> detection_builtins();
+std::vector<Builtin> decode_builtins();
 
 }  // namespace assay::formats::tflite

@@ -82,12 +82,14 @@ void Context::check_size(DType dtype, const Shape& shape) const {
   graph::check_size("a tensor that it needs", {dtype, shape}, options_.limits);
 }
 
-void Context::warn(const graph::Layer& layer, const std::string& message) {
-  warnings_[message][layer.op].push_back(layer_number(layer.subgraph, layer.index));
-}
-
 graph::Graph Context::finish() {
-  for (const auto& [message, operators] : warnings_) {
+  // The layers that each message is about, by operator.
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> warnings;
+  for (const auto& [position, message] : graph_.faults) {
+    const graph::Layer& layer = graph_.layers[position];
+    warnings[message][layer.op].push_back(layer_number(layer.subgraph, layer.index));
+  }
+  for (const auto& [message, operators] : warnings) {
     std::vector<std::string> places;
     places.reserve(operators.size());
     for (const auto& [op, numbers] : operators)

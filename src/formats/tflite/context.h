@@ -39,9 +39,6 @@ class Context {
   /// Throws LimitError if such a tensor would be too large.
   void check_size(DType dtype, const Shape& shape) const;
 
-  /// Notes something that `inspect` should say about the layer that is being lowered.
-  void warn(const graph::Layer& layer, const std::string& message);
-
   graph::Graph finish();
 
  private:
@@ -51,8 +48,6 @@ class Context {
   std::map<std::pair<int64_t, std::vector<Argument>>, int> lowered_;
   std::vector<int64_t> open_subgraphs_;
   std::map<std::string, int> variables_;
-  /// The layers that each message is about, by operator.
-  std::map<std::string, std::map<std::string, std::vector<std::string>>> warnings_;
 };
 
 /// "3", or "3 of subgraph 1".

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "formats/tflite/builds.h"
 #include "formats/tflite/scope.h"
 #include "graph/elements.h"
 
@@ -90,6 +91,8 @@ void LayerLowering::set_output(const Expr& value, size_t output) const {
   scope_.set_working(output_index(output), value);
 }
 
+Expr LayerLowering::result() const { return scope_.bits(output_index(0)); }
+
 int64_t LayerLowering::option(std::string_view name, int64_t absent) const {
   return op_.options.find(name) != nullptr ? op_.options.integer(name) : absent;
 }
@@ -109,14 +112,22 @@ Activation LayerLowering::activation() const {
   return static_cast<Activation>(option("fused_activation_function"));
 }
 
+Arithmetic LayerLowering::arithmetic() const { return scope_.context().options().arithmetic; }
+
+bool LayerLowering::has(Quirk quirk) const {
+  const bool found = std::ranges::any_of(departures(), [&](const Departure& departure) {
+    return departure.quirk == quirk && applies(departure, *this);
+  });
+  if (found && quirk != Quirk::kFloat32Multipliers) derived_.has_quirk = true;
+  return found;
+}
+
 Rounding LayerLowering::rounding() const {
-  return scope_.context().options().arithmetic == Arithmetic::kSingleRounding ? Rounding::kSingle
-                                                                              : Rounding::kDouble;
+  return arithmetic() == Arithmetic::kSingleRounding ? Rounding::kSingle : Rounding::kDouble;
 }
 
 void LayerLowering::refused_by(Oracle oracle, std::string_view what) {
-  const bool was_chosen =
-      (scope_.context().options().arithmetic == Arithmetic::kLitert) == (oracle == Oracle::kLitert);
+  const bool was_chosen = (arithmetic() == Arithmetic::kLitert) == (oracle == Oracle::kLitert);
   if (oracle != oracle_ || !was_chosen) return;
   oracle_ = oracle == Oracle::kTflm ? Oracle::kLitert : Oracle::kTflm;
   scope_.context().graph().has_oracle = false;
@@ -141,7 +152,7 @@ void LayerLowering::follows_fault(std::string_view fault) const {
 }
 
 void LayerLowering::warn(const std::string& message) const {
-  scope_.context().warn(scope_.context().graph().layers[position_], message);
+  scope_.context().graph().faults.push_back({static_cast<int>(position_), message});
 }
 
 void LayerLowering::check_size(const Shape& shape) const {

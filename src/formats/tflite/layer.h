@@ -17,6 +17,27 @@ class Scope;
 /// The implementations whose results Assay gives: TFLite Micro, and LiteRT's reference kernels.
 enum class Oracle { kTflm, kLitert };
 
+/// The ways in which Assay follows a build of TFLite Micro. builds.cc says which build has each.
+enum class Quirk {
+  kNone,
+  kFloat32Multipliers,
+  kNarrowSums,
+  kWideSums,
+  kNegativeMultiplier,
+  kIgnoresActivation,
+  kIgnoresCenters,
+  kForgetsState,
+  kWrapsState,
+  kTransposesAnyway,
+};
+
+/// Rounds the result of one operation on scales as a build does.
+struct Precision {
+  bool is_float32 = false;
+
+  double operator()(double exact) const { return is_float32 ? static_cast<float>(exact) : exact; }
+};
+
 class LayerLowering {
  public:
   LayerLowering(Scope& scope, const OperatorEntry& op, size_t position, StatedParameters& derived);
@@ -50,6 +71,8 @@ class LayerLowering {
 
   Encoding output(size_t output = 0) const;
   void set_output(const Expr& value, size_t output = 0) const;
+  /// The first output, once it is set.
+  Expr result() const;
 
   int64_t option(std::string_view name, int64_t absent = 0) const;
   float real_option(std::string_view name) const;
@@ -59,6 +82,9 @@ class LayerLowering {
   /// Whom this layer is exact to, and how that rounds a product with a Multiplier.
   Oracle oracle() const { return oracle_; }
   Rounding rounding() const;
+  Arithmetic arithmetic() const;
+  bool has(Quirk quirk) const;
+  Precision precision() const { return {has(Quirk::kFloat32Multipliers)}; }
 
   /// Records that `oracle` has no result for `what`. If it was to be followed, the other is now.
   void refused_by(Oracle oracle, std::string_view what);
@@ -68,13 +94,13 @@ class LayerLowering {
   void values_refused_by_both(std::string_view what) const;
   /// Records that the oracle's result, which is followed, is poor: "TFLite Micro <fault>".
   void follows_fault(std::string_view fault) const;
+  /// Records any other fault.
+  void warn(const std::string& message) const;
 
   /// Throws LimitError if a tensor of int32 with this shape would be too large.
   void check_size(const Shape& shape) const;
 
  private:
-  void warn(const std::string& message) const;
-
   Scope& scope_;
   const OperatorEntry& op_;
   size_t position_;

@@ -19,6 +19,9 @@ constexpr std::string_view kVelaOperator = "ethos-u";
 std::string obstacle(const Subgraph& subgraph, const OperatorEntry& op) {
   const std::string name = printable(op.name);
   if (find_builtin(op) == nullptr) return op.is_custom ? "custom operator " + name : name;
+  if (op.unknown_option)
+    return fmt::format("{} with an option in slot {}, which is newer than Assay", name,
+                       *op.unknown_option);
   for (const std::vector<int>* ends : {&op.inputs, &op.outputs}) {
     for (const int index : *ends) {
       if (index < 0 || index >= std::ssize(subgraph.tensors)) continue;

@@ -35,6 +35,8 @@ struct Tensor {
   bool is_resource = false;
   /// If Assay cannot hold this tensor, what it is: "string", "sparse".
   std::string unsupported;
+  /// What `data` takes in the file, if it is compressed there.
+  int64_t compressed_bytes = 0;
 };
 
 /// The real number fraction * 2^(exponent - 31).
@@ -74,6 +76,8 @@ struct StatedParameters {
   std::optional<std::array<double, 2>> state_range;
   /// UNIDIRECTIONAL_SEQUENCE_LSTM: as LstmSpec::saturates_parts.
   std::optional<bool> saturates_parts;
+  /// Only derived: whether the chosen build computes the layer in a way that these cannot state.
+  bool has_quirk = false;
 };
 
 struct OperatorEntry {
@@ -89,6 +93,8 @@ struct OperatorEntry {
   std::vector<int> intermediates;
   bool is_custom = false;
   int version = 1;
+  /// The slot of an option that the file sets, and that Assay's schema lacks.
+  std::optional<int> unknown_option;
 };
 
 struct Subgraph {

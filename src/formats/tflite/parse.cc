@@ -3,11 +3,13 @@
 #include <flatbuffers/flexbuffers.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/flat/flat_table.h"
 #include "formats/tensors/packing.h"
+#include "formats/tflite/compression.h"
 #include "formats/tflite/schema.h"
 #include "graph/tensor_type.h"
 
@@ -56,7 +58,39 @@ void parse_type(const FlatTable& table, Tensor& tensor) {
   }
 }
 
-Tensor parse_tensor(const FlatTable& table, const std::vector<Bytes>& buffers) {
+const Bytes& buffer_at(const std::vector<Bytes>& buffers, size_t index) {
+  if (index >= buffers.size())
+    fail<FileError>("its buffer is number {}, but the file has {}", index, buffers.size());
+  return buffers[index];
+}
+
+// For each subgraph, the tables that describe its compressed tensors.
+std::vector<FlatTable> compressed_subgraphs(const FlatTable& root,
+                                            const std::vector<Bytes>& buffers) {
+  for (const FlatTable& entry : root.tables(slot::kMetadata)) {
+    if (entry.text(slot::kMetadataName) != kCompressionMetadata) continue;
+    return in_context(std::string(kCompressionMetadata), [&] {
+      const FlatTable table = FlatTable::root(
+          buffer_at(buffers, entry.scalar<uint32_t>(slot::kMetadataBuffer)).aligned(8));
+      const auto version = table.scalar<uint32_t>(slot::kCompressionVersion, 1);
+      if (version > 1) fail<UnsupportedError>("it has version {}, and not 1", version);
+      return table.tables(slot::kCompressedSubgraphs);
+    });
+  }
+  return {};
+}
+
+void decompress_into(Tensor& tensor, const Bytes& indices, const FlatTable& compression,
+                     const std::vector<Bytes>& buffers) {
+  const Bytes& tables = buffer_at(buffers, compression.scalar<uint32_t>(slot::kTablesBuffer));
+  tensor.data =
+      decompress({indices, compression.scalar<uint8_t>(slot::kIndexBits), tables}, tensor);
+  tensor.compressed_bytes = static_cast<int64_t>(indices.size() + tables.size());
+}
+
+// `compression` is null for a tensor that has none.
+Tensor parse_tensor(const FlatTable& table, const std::vector<Bytes>& buffers,
+                    const FlatTable* compression) {
   Tensor tensor{.name = std::string(table.text(slot::kTensorName)),
                 .shape = table.scalars<int32_t, int64_t>(slot::kShape),
                 .quantization = parse_quantization(table.table(slot::kQuantization)),
@@ -69,11 +103,11 @@ Tensor parse_tensor(const FlatTable& table, const std::vector<Bytes>& buffers) {
 
   const size_t buffer = table.scalar<uint32_t>(slot::kBuffer);
   in_context("tensor " + quote(tensor.name), [&] {
-    if (buffer >= std::max<size_t>(buffers.size(), 1)) {
-      fail<FileError>("its buffer is number {}, but the file has {}", buffer, buffers.size());
-    }
-    const bool has_data = buffer < buffers.size() && buffers[buffer].size() > 0;
-    if (has_data && tensor.unsupported.empty()) tensor.data = elements_of(tensor, buffers[buffer]);
+    if (buffer == 0 && buffers.empty()) return;
+    const Bytes& stored = buffer_at(buffers, buffer);
+    if (stored.size() == 0 || !tensor.unsupported.empty()) return;
+    if (compression != nullptr) return decompress_into(tensor, stored, *compression, buffers);
+    tensor.data = elements_of(tensor, stored);
   });
   return tensor;
 }
@@ -88,19 +122,24 @@ graph::AttributeValue parse_option(const FlatTable& table, int slot, const Optio
       return double{table.scalar<float>(slot)};
     case OptionField::kInts:
       return table.scalars<int32_t, int64_t>(slot);
+    case OptionField::kBytes:
+      return table.scalars<uint8_t, int64_t>(slot);
     default:
       return std::string(table.text(slot));
   }
 }
 
-Fields parse_builtin_options(const FlatTable& op, const OptionTable& layout) {
-  Fields options;
-  if (layout.fields.empty() || op.scalar<uint8_t>(slot::kOptionsType) != layout.tag) return options;
-  const FlatTable table = op.table(slot::kOptions);
+void parse_builtin_options(const FlatTable& source, const OptionTable& layout, OperatorEntry& op) {
+  // The oracles take a table of another operator as none.
+  if (!layout.fields.empty() && source.scalar<uint8_t>(slot::kOptionsType) != layout.tag) return;
+  const FlatTable table = source.table(slot::kOptions);
   for (int slot = 0; slot < std::ssize(layout.fields); ++slot) {
-    options.set(layout.fields[slot].name, parse_option(table, slot, layout.fields[slot]));
+    op.options.set(layout.fields[slot].name, parse_option(table, slot, layout.fields[slot]));
   }
-  return options;
+  if (layout.fields.empty() && has_fields(source.scalar<uint8_t>(slot::kOptionsType))) return;
+  for (auto slot = static_cast<int>(layout.fields.size()); slot < table.slot_count(); ++slot) {
+    if (table.has(slot)) op.unknown_option = slot;
+  }
 }
 
 // The numbers in a FlexBuffers map.
@@ -149,10 +188,11 @@ OperatorEntry parse_operator(const Bytes& file, const FlatTable& table,
   OperatorEntry op{.name = code.name,
                    .inputs = table.scalars<int32_t>(slot::kInputs),
                    .outputs = table.scalars<int32_t>(slot::kOutputs),
-                   .options = parse_builtin_options(table, code.options),
+
                    .intermediates = table.scalars<int32_t>(slot::kIntermediates),
                    .is_custom = code.is_custom,
                    .version = code.version};
+  if (!op.is_custom) parse_builtin_options(table, code.options, op);
   if (op.name == kDetectionPostProcess) {
     op.options = parse_custom_options(
         inner_or_outer_bytes(file, table, slot::kCustomOptions, slot::kCustomOptionsOffset));
@@ -173,13 +213,22 @@ Model parse(const Bytes& file) {
     codes.push_back(parse_code(table));
 
   Model model{.subgraphs = {}, .version = root.scalar<uint32_t>(slot::kVersion)};
+  const std::vector<FlatTable> compressions = compressed_subgraphs(root, buffers);
   for (const FlatTable& table : root.tables(slot::kSubgraphs)) {
+    std::map<int64_t, FlatTable> compressed;
+    if (model.subgraphs.size() < compressions.size()) {
+      for (const FlatTable& each :
+           compressions[model.subgraphs.size()].tables(slot::kCompressedTensors))
+        compressed[each.scalar<int32_t>(slot::kCompressedIndex)] = each;
+    }
     Subgraph& subgraph = model.subgraphs.emplace_back();
     subgraph.name = table.text(slot::kSubgraphName);
     subgraph.inputs = table.scalars<int32_t>(slot::kSubgraphInputs);
     subgraph.outputs = table.scalars<int32_t>(slot::kSubgraphOutputs);
     for (const FlatTable& tensor : table.tables(slot::kTensors)) {
-      subgraph.tensors.push_back(parse_tensor(tensor, buffers));
+      const auto found = compressed.find(std::ssize(subgraph.tensors));
+      subgraph.tensors.push_back(
+          parse_tensor(tensor, buffers, found == compressed.end() ? nullptr : &found->second));
     }
     for (const FlatTable& op : table.tables(slot::kOperators)) {
       subgraph.operators.push_back(parse_operator(file, op, codes));

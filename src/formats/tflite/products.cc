@@ -25,8 +25,9 @@ Expr convolve(const Convolution& convolution, const Expr& input, int64_t input_z
 // Without a bias, the options may state the type that it would have had.
 bool has_narrow_sums(const LayerLowering& layer, const std::optional<Input>& bias) {
   if (bias) return bias->dtype() == DType::kInt32;
-  const bool ignores_option =
-      layer.oracle() == Oracle::kTflm && layer.op().name == "TRANSPOSE_CONV";
+  if (layer.has(Quirk::kNarrowSums)) return true;
+  const bool ignores_option = layer.has(Quirk::kWideSums) || (layer.oracle() == Oracle::kTflm &&
+                                                              layer.op().name == "TRANSPOSE_CONV");
   return !ignores_option && layer.option("quantized_bias_type") == type_code("int32");
 }
 
@@ -125,9 +126,10 @@ Expr requantize(const LayerLowering& layer, const Expr& sums, const Input& input
   const Multipliers& stated = layer.stated().multipliers;
   if (!stated.empty()) return rescale(sums, stated, layer.rounding(), output);
   const double input_scale = input.scale(), output_scale = output.scale();
+  const Precision f = layer.precision();
   std::vector<double> ratios;
   for (const double scale : weights.scales(sums.dim(-1)))
-    ratios.push_back(input_scale * scale / output_scale);
+    ratios.push_back(f(input_scale * scale) / output_scale);
   if (scaling == Scaling::kFloat64) return rescale_in_float64({sums}, ratios, output);
   return rescale(sums, multipliers_of(layer, ratios), layer.rounding(), output);
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/fixed_math.h"
+#include "ops/bounding.h"
+#include "ops/validate.h"
 
 namespace assay::formats::tflite {
 namespace {
@@ -11,6 +13,28 @@ namespace {
 // Only int8 may have a zero point in a RESCALE.
 bool takes_zero_point(DType dtype, int64_t zero_point) {
   return dtype == DType::kInt8 || zero_point == 0;
+}
+
+// What a value of the layer that is being lowered can be, whatever the layer's inputs.
+ops::Interval reach_of(const ops::Builder& builder, graph::ValueId id) {
+  const graph::Graph& graph = builder.graph();
+  const std::span<const graph::Node> nodes = builder.nodes();
+  for (auto node = nodes.rbegin(); node != nodes.rend() && node->layer == builder.layer(); ++node) {
+    if (node->outputs.empty() || node->outputs[0] != id) continue;
+    const std::vector<ops::Operand> inputs = ops::constant_operands(graph, *node);
+    const auto of = [&](size_t input) { return reach_of(builder, node->inputs[input]); };
+    return ops::bound_node({graph, *node, inputs}, of).values;
+  }
+  return ops::range_of_constant(graph.values[id], ops::Interval::of(builder.dtype(id)));
+}
+
+// The oracles shift left within 32 bits before they multiply.
+bool may_overflow_shifting(const Expr& value, int64_t zero_point, const Multipliers& multipliers) {
+  int most = 0;
+  for (const Multiplier& multiplier : multipliers) most = std::max(most, multiplier.exponent);
+  if (most <= 0 || value.dtype() == DType::kInt48) return false;
+  const ops::Interval reach = reach_of(value.builder(), value.id()) - zero_point;
+  return most > 30 || !reach.lies_in(ops::Interval::of_bits(32 - most));
 }
 
 Expr rescale_around(const Expr& value, int64_t zero_point, const Multipliers& multipliers,
@@ -31,6 +55,24 @@ Expr rescale_around(const Expr& value, int64_t zero_point, const Multipliers& mu
     if (!is_wide && spec.scales.back().can_round_twice()) spec.rounding = rounding;
   }
   return value.rescale(target.dtype, spec);
+}
+
+// Takes the exponents above 0 out of `multipliers`. A RESCALE to int32 wraps, or reports that.
+Expr shift_and_wrap(const Expr& value, Multipliers& multipliers) {
+  graph::KnownFault& fault = value.builder().graph().faults.emplace_back();
+  fault.layer = value.builder().layer();
+  fault.message =
+      "TFLite Micro and LiteRT wrap a value that passes 32 bits as it is scaled up, and Assay "
+      "gives "
+      "the same inaccurate result. To avoid it, give the output a larger scale";
+  Multipliers shifts;
+  shifts.reserve(multipliers.size());
+  for (Multiplier& multiplier : multipliers) {
+    const int shift = std::clamp(multiplier.exponent, 0, 28);
+    shifts.push_back({kOne.fraction, kOne.exponent + shift});
+    multiplier.exponent -= shift;
+  }
+  return rescale_around(value, 0, shifts, Rounding::kSingle, DType::kInt32);
 }
 
 }  // namespace
@@ -84,10 +126,17 @@ std::optional<int> power_of_two(float scale) {
 }
 
 Expr rescale(const Expr& value, const Multipliers& multipliers, Rounding rounding, Target target) {
-  return rescale_around(value, 0, multipliers, rounding, target);
+  if (rounding != Rounding::kDouble || !may_overflow_shifting(value, 0, multipliers))
+    return rescale_around(value, 0, multipliers, rounding, target);
+  Multipliers rest = multipliers;
+  const Expr shifted = shift_and_wrap(value.cast(DType::kInt32), rest);
+  return rescale_around(shifted, 0, rest, rounding, target);
 }
 
 Expr rescale(const Input& input, Multiplier multiplier, Rounding rounding, Target target) {
+  if (rounding == Rounding::kDouble &&
+      may_overflow_shifting(input.value, input.zero_point(), {multiplier}))
+    return rescale(centered(input), {multiplier}, rounding, target);
   return rescale_around(input.value, input.zero_point(), {multiplier}, rounding, target);
 }
 
@@ -138,23 +187,36 @@ Expr dequantize(const Input& input) {
   return (stored - channels.zero_points) * channels.scales;
 }
 
-Expr clamp_to(Activation activation, const LayerLowering& layer, const Expr& value) {
-  const auto between = [&](float lowest, float highest) {
-    const Encoding output = layer.output();
-    if (!output.is_quantized()) return value.clamp(lowest, highest);
-    layer.derived().output_range = {output.quantize(lowest), output.quantize(highest)};
-    return clamp(value, *layer.derived().output_range);
-  };
+std::pair<float, float> bounds_of(Activation activation) {
   switch (activation) {
     case Activation::kRelu:
-      return between(0, INFINITY);
+      return {0, INFINITY};
     case Activation::kReluN1To1:
-      return between(-1, 1);
+      return {-1, 1};
     case Activation::kRelu6:
-      return between(0, 6);
+      return {0, 6};
     default:
-      return value;
+      return {-INFINITY, INFINITY};
   }
+}
+
+Expr clamp_to(Activation activation, const LayerLowering& layer, const Expr& value) {
+  if (activation > Activation::kRelu6) layer.follows_fault("ignores a fused TANH or SIGN_BIT");
+  if (activation == Activation::kNone || activation > Activation::kRelu6) return value;
+  const auto [lowest, highest] = bounds_of(activation);
+  const Encoding output = layer.output();
+  if (!output.is_quantized()) return value.clamp(lowest, highest);
+  layer.derived().output_range = {output.quantize(lowest), output.quantize(highest)};
+  return clamp(value, *layer.derived().output_range);
+}
+
+bool activation_clamps(const LayerLowering& layer) {
+  const Activation activation = layer.activation();
+  if (activation == Activation::kNone || activation > Activation::kRelu6) return false;
+  const Encoding output = layer.output();
+  const auto [lowest, highest] = bounds_of(activation);
+  return !output.is_quantized() || output.quantize(lowest) > output.range().lowest ||
+         output.quantize(highest) < output.range().highest;
 }
 
 Expr activate(Activation activation, const LayerLowering& layer, const Expr& value) {

@@ -81,8 +81,14 @@ inline Expr clamp(const Expr& value, Range range) {
   return value.clamp(static_cast<double>(range.lowest), static_cast<double>(range.highest));
 }
 
+/// Those of the RELUs. For any other they are infinite.
+std::pair<float, float> bounds_of(Activation activation);
+
 /// Clamps a result that is encoded as the layer's output, if `activation` is one of the RELUs.
 Expr clamp_to(Activation activation, const LayerLowering& layer, const Expr& value);
+
+/// Whether the layer's fused activation leaves out any value of its output.
+bool activation_clamps(const LayerLowering& layer);
 
 /// Any activation of a float.
 Expr activate(Activation activation, const LayerLowering& layer, const Expr& value);

@@ -82,7 +82,14 @@ std::span<const std::string_view> builtin_names() {
   return names;
 }
 
-OptionTable option_table(std::string_view builtin) {
+namespace {
+
+struct Row {
+  std::string_view builtins;
+  OptionTable table;
+};
+
+std::span<const Row> option_tables() {
   using enum OptionField::Kind;
   constexpr OptionField kPadding{"padding"}, kActivation{"fused_activation_function"};
   constexpr OptionField kStrideW{"stride_w", kInt}, kStrideH{"stride_h", kInt};
@@ -91,10 +98,6 @@ OptionTable option_table(std::string_view builtin) {
   constexpr OptionField kAsymmetric{"asymmetric_quantize_inputs"}, kAxis{"axis", kInt};
   constexpr OptionField kPowerOfTwo{"pot_scale_int16", kByte, 1}, kBiasType{"quantized_bias_type"};
   constexpr OptionField kCorners{"align_corners"}, kCenters{"half_pixel_centers"};
-  struct Row {
-    std::string_view builtins;
-    OptionTable table;
-  };
   static const Row rows[] = {
       {"CONV_2D",
        {1, {kPadding, kStrideW, kStrideH, kActivation, kDilationW, kDilationH, kBiasType}}},
@@ -117,7 +120,13 @@ OptionTable option_table(std::string_view builtin) {
          kActivation}}},
       {"SVDF", {6, {{"rank", kInt}, kActivation, kAsymmetric}}},
       {"FULLY_CONNECTED",
-       {8, {kActivation, {"weights_format"}, {"keep_num_dims"}, kAsymmetric, kBiasType}}},
+       {8,
+        {kActivation,
+         {"weights_format"},
+         {"keep_num_dims"},
+         kAsymmetric,
+         kBiasType,
+         {"quant_spec", kBytes}}}},
       {"SOFTMAX", {9, {{"beta", kFloat}}}},
       {"CONCATENATION", {10, {kAxis, kActivation}}},
       {"ADD", {11, {kActivation, kPowerOfTwo}}},
@@ -141,6 +150,7 @@ OptionTable option_table(std::string_view builtin) {
       {"TRANSPOSE_CONV", {49, {kPadding, kStrideW, kStrideH, kActivation, kBiasType}}},
       {"L2_NORMALIZATION", {12, {kActivation}}},
       {"SPLIT", {35, {{"num_splits", kInt}}}},
+      {"CAST", {37, {{"in_data_type"}, {"out_data_type"}}}},
       {"ARG_MAX", {40, {{"output_type"}}}},
       {"SHAPE", {55, {{"out_type"}}}},
       {"ARG_MIN", {57, {{"output_type"}}}},
@@ -167,7 +177,17 @@ OptionTable option_table(std::string_view builtin) {
       {"VAR_HANDLE", {111, {{"container", kText}, {"shared_name", kText}}}},
       {"GELU", {116, {{"approximate"}}}},
   };
-  for (const Row& row : rows) {
+  return rows;
+}
+
+}  // namespace
+
+bool has_fields(int tag) {
+  return std::ranges::any_of(option_tables(), [&](const Row& row) { return row.table.tag == tag; });
+}
+
+OptionTable option_table(std::string_view builtin) {
+  for (const Row& row : option_tables()) {
     if (lists(row.builtins, builtin)) return row.table;
   }
   return {};

@@ -13,7 +13,12 @@ namespace assay::formats::tflite {
 
 /// The slots of the schema's tables.
 namespace slot {
-enum Model { kVersion, kOperatorCodes, kSubgraphs, kBuffers = 4 };
+enum Model { kVersion, kOperatorCodes, kSubgraphs, kBuffers = 4, kMetadata = 6 };
+enum Metadata { kMetadataName, kMetadataBuffer };
+/// The FlatBuffer of COMPRESSION_METADATA.
+enum Compression { kCompressionVersion, kCompressedSubgraphs };
+enum CompressedSubgraph { kCompressedTensors };
+enum CompressedTensor { kCompressedIndex, kTablesBuffer, kIndexBits };
 enum OperatorCode { kByteCode, kCustomCode, kOperatorVersion, kBuiltinCode };
 enum Subgraph { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators, kSubgraphName };
 enum Tensor {
@@ -56,22 +61,26 @@ std::span<const std::string_view> builtin_names();
 uint8_t type_code(std::string_view name);
 
 struct OptionField {
-  enum Kind { kByte, kInt, kFloat, kInts, kText };
+  enum Kind { kByte, kInt, kFloat, kInts, kText, kBytes };
 
   std::string_view name;
   Kind kind = kByte;
   int absent = 0;
 };
 
-/// A builtin's table of options: its tag in the union, and its first fields by slot.
+/// A builtin's table of options: its tag in the union, and its fields by slot.
 struct OptionTable {
   int tag = 0;
   std::vector<OptionField> fields;
 };
 
-/// Has no fields if Assay needs none of that operator's.
+/// Has no fields if that operator's table has none, or if Assay lacks the operator.
 OptionTable option_table(std::string_view builtin);
 
+/// Whether the table with this tag is one of those with fields.
+bool has_fields(int tag);
+
 inline constexpr std::string_view kDetectionPostProcess = "TFLite_Detection_PostProcess";
+inline constexpr std::string_view kDecode = "TFLM_DECODE";
 
 }  // namespace assay::formats::tflite

@@ -135,6 +135,7 @@ Expr Scope::bits(int index) {
   } else if (source.data || graph::element_count(source.shape) == 0) {
     const Bytes data = source.data ? source.data : Bytes::owning(std::string());
     name(builder_.constant(graph::as_signed(source.dtype), source.shape, data), index);
+    context_.graph().values[bindings_[index].bits].compressed_bytes = source.compressed_bytes;
   } else {
     fail<GraphError>(
         "tensor {} is used, but is no input or constant, and no earlier layer writes it",

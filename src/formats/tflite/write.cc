@@ -140,6 +140,10 @@ class Writer {
         return {slot, static_cast<int32_t>(options.integer(field.name))};
       case OptionField::kFloat:
         return {slot, static_cast<float>(options.real(field.name))};
+      case OptionField::kBytes:
+        if (!options.integers(field.name).empty())
+          fail<UnsupportedError>("the option {} cannot be written", field.name);
+        return {slot, Offset()};
       case OptionField::kInts:
         return {slot, int32s(options.integers(field.name))};
       default:

@@ -84,31 +84,42 @@ void check_block_scaled(Check& check) {
 // The position of one output, as batch, depth, row and column.
 using Pixel = std::array<int64_t, 4>;
 
-template <class Number>
-Number sum_window(const ConvolutionGeometry& geometry, const DotProduct<Number>& dot,
-                  const Pixel& pixel, int64_t channel, bool weights_channels_last) {
+// Calls `visit(input pixel, tap)` for each term of an output pixel.
+template <class Visit>
+void for_each_tap(const ConvolutionGeometry& geometry, const Pixel& pixel, const Visit& visit) {
   const auto& [depth, rows, columns] = geometry.axes;
   const auto [n, od, oy, ox] = pixel;
-  const int64_t count = geometry.group_inputs;
-  const int64_t taps = depth.kernel * rows.kernel * columns.kernel;
-  const int64_t group = channel / geometry.group_outputs;
   const int64_t end_kd = depth.end_tap(od), end_ky = rows.end_tap(oy), end_kx = columns.end_tap(ox);
   const int64_t first_ky = rows.first_tap(oy), first_kx = columns.first_tap(ox);
-  Number sum = 0;
   for (int64_t kd = depth.first_tap(od); kd < end_kd; ++kd) {
     for (int64_t ky = first_ky; ky < end_ky; ++ky) {
       for (int64_t kx = first_kx; kx < end_kx; ++kx) {
         const int64_t plane = n * depth.input + depth.position(od, kd);
         const int64_t row = plane * rows.input + rows.position(oy, ky);
-        const int64_t column = row * columns.input + columns.position(ox, kx);
-        const int64_t tap = (kd * rows.kernel + ky) * columns.kernel + kx;
-        const int64_t weight = weights_channels_last
-                                   ? tap * geometry.groups * geometry.group_outputs + channel
-                                   : (channel * taps + tap) * count;
-        sum = dot.accumulate(sum, (column * geometry.groups + group) * count, weight, count);
+        visit(row * columns.input + columns.position(ox, kx),
+              (kd * rows.kernel + ky) * columns.kernel + kx);
       }
     }
   }
+}
+
+// Where the input channels of one term of an output channel start, in the input and in the weights.
+std::pair<int64_t, int64_t> run_of(const ConvolutionGeometry& geometry, int64_t source, int64_t tap,
+                                   int64_t channel, bool weights_channels_last) {
+  const int64_t taps = geometry.axes[0].kernel * geometry.axes[1].kernel * geometry.axes[2].kernel;
+  return {(source * geometry.groups + channel / geometry.group_outputs) * geometry.group_inputs,
+          weights_channels_last ? tap * geometry.groups * geometry.group_outputs + channel
+                                : (channel * taps + tap) * geometry.group_inputs};
+}
+
+template <class Number>
+Number sum_window(const ConvolutionGeometry& geometry, const DotProduct<Number>& dot,
+                  const Pixel& pixel, int64_t channel, bool weights_channels_last) {
+  Number sum = 0;
+  for_each_tap(geometry, pixel, [&](int64_t source, int64_t tap) {
+    const auto [input, weight] = run_of(geometry, source, tap, channel, weights_channels_last);
+    sum = dot.accumulate(sum, input, weight, geometry.group_inputs);
+  });
   return sum;
 }
 
@@ -300,6 +311,25 @@ ConvolutionGeometry convolution_geometry(const Site& site) {
     geometry.group_outputs = weight.dim(0) / geometry.groups;
   }
   return geometry;
+}
+
+void for_each_term(const Site& site, int64_t element, FunctionRef<void(int64_t, int64_t)> visit) {
+  const ConvolutionGeometry geometry = convolution_geometry(site);
+  const int64_t channels = geometry.groups * geometry.group_outputs;
+  Pixel pixel = {element / channels};
+  for (int axis = 3; axis > 0; --axis) {
+    const WindowAxis& window = geometry.axes[axis - 1];
+    const int64_t size = is_transposed(site) ? window.input : window.outputs();
+    pixel[axis] = pixel[0] % size;
+    pixel[0] /= size;
+  }
+  const auto visit_run = [&](int64_t source, int64_t tap) {
+    const auto [input, weight] =
+        run_of(geometry, source, tap, element % channels, is_depthwise(site));
+    for (int64_t i = 0; i < geometry.group_inputs; ++i) visit(input + i, weight + i);
+  };
+  if (is_transposed(site)) return for_each_source(geometry, pixel, visit_run);
+  for_each_tap(geometry, pixel, visit_run);
 }
 
 std::vector<Operator> convolution_operators() {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/function_ref.h"
 #include "ops/families/window.h"
 
 namespace assay::ops {
@@ -25,5 +26,8 @@ struct ConvolutionGeometry {
 /// Of CONV2D_BLOCK_SCALED or an operator with the trait kConvolution, whose operands have the right
 /// ranks.
 ConvolutionGeometry convolution_geometry(const Site& site);
+
+/// Calls `visit(input element, weight element)` for each product in the sum of one output element.
+void for_each_term(const Site& site, int64_t element, FunctionRef<void(int64_t, int64_t)> visit);
 
 }  // namespace assay::ops

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "api/ports.h"
+#include "base/arithmetics.h"
 #include "base/fail.h"
 #include "base/text.h"
 #include "cases/compare.h"
@@ -11,8 +12,6 @@
 
 namespace assay::tools {
 namespace {
-
-constexpr const char* kArithmetics[] = {"tflm", "litert", "single-rounding"};
 
 bool is_unexplained(const LayerFinding& finding) {
   return finding.layer && (finding.blame == Blame::kWrong || finding.blame == Blame::kUndecided);
@@ -35,7 +34,7 @@ class Diff {
     count_layers();
     if (const LayerFinding* first = result_.first()) map_differences(*first);
     if (ours_.is_tflite() && std::ranges::any_of(result_.findings, is_unexplained)) {
-      for (const char* name : kArithmetics) try_arithmetic(name);
+      for (const std::string_view name : kArithmeticNames) try_arithmetic(std::string(name));
     }
     return std::move(result_);
   }

@@ -9,7 +9,7 @@
 #include "base/fail.h"
 #include "cases/inputs.h"
 #include "runtime/thread_pool.h"
-#include "tools/eval/data_set.h"
+#include "tools/data_set.h"
 #include "tools/eval/labels.h"
 #include "tools/eval/output_files.h"
 #include "tools/model_file.h"
@@ -102,7 +102,10 @@ Hits total_hits(std::span<const Worker> workers) {
 EvalResult evaluate(const EvalRequest& request, FunctionRef<void(int64_t, int64_t)> on_progress) {
   const ModelFile file = open_model_file(request.model, request.options.limits);
   const Model model = api::model_of(file.path, file.bytes, request.options);
-  const DataSet data(model, request.inputs, request.quantize);
+  std::vector<DataSource> sources;
+  sources.reserve(request.inputs.size());
+  for (const std::string& argument : request.inputs) sources.push_back({argument});
+  const DataSet data(model, sources, request.quantize);
   const std::vector<int64_t> labels = labels_for(request, data.size());
   EvalResult result{data.size(), static_cast<int>(std::min<int64_t>(request.threads, data.size()))};
   std::vector<Worker> workers;

@@ -108,7 +108,7 @@ class CaseWriter {
 ExportResult write_cmsis_cases(const Subject& subject, const Trace& trace, std::optional<int> layer,
                                const DraftFolder& draft) {
   if (trace.is_tflite() && trace.options().arithmetic == Arithmetic::kLitert) {
-    fail<InputError>("CMSIS-NN has the arithmetic tflm or single-rounding, and not litert");
+    fail<InputError>("CMSIS-NN has an arithmetic of TFLite Micro, and not litert");
   }
   const CaseWriter writer(subject, trace, draft);
   if (!layer && trace.cutter().layers().size() == 1) layer = trace.cutter().layers()[0];

@@ -1,5 +1,6 @@
 #include "tools/export/export.h"
 
+#include "api/model_state.h"
 #include "base/fail.h"
 #include "base/parse.h"
 #include "base/text.h"
@@ -22,6 +23,13 @@ int find_layer(const Trace& trace, const std::string& name) {
                    quote(name));
 }
 
+// Outputs that come from an overflow are no golden vectors.
+void expect_no_overflow(const Subject& subject, Options options) {
+  options.strict = true;
+  Session session = api::model_of(subject.file.path, subject.file.bytes, options).session();
+  for (const std::vector<Tensor>& inputs : subject.runs) session.run(cases::views_of(inputs));
+}
+
 }  // namespace
 
 ExportResult export_model(const ExportRequest& request) {
@@ -34,6 +42,7 @@ ExportResult export_model(const ExportRequest& request) {
     return request.format == ExportFormat::kTosa ? write_tosa_case(trace, layer, draft)
                                                  : write_cmsis_cases(subject, trace, layer, draft);
   });
+  expect_no_overflow(subject, request.trace.options);
   result.files = draft.publish(subject.file.path);
   return result;
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/arithmetics.h"
 #include "base/fail.h"
 #include "base/text.h"
 #include "cases/generate/case_files.h"
@@ -197,7 +198,7 @@ Files finding_files(const Finding& finding) {
                       {"seed", specimen.seed},
                       {"index", specimen.index < 0 ? Json() : Json(specimen.index)},
                       {"format", name_of(specimen.format)},
-                      {"arithmetic", cases::name_of(specimen.arithmetic)},
+                      {"arithmetic", name_of(specimen.arithmetic)},
                       {"steps", specimen.shows_steps ? specimen.steps : 0},
                       {"broken_rule", specimen.broken_rule},
                       {"replay", finding.replay}};

@@ -9,37 +9,12 @@
 #include "graph/tensor_type.h"
 #include "tools/report/diff_reports.h"
 #include "tools/report/markup.h"
+#include "tools/report/page.h"
 
 namespace assay::tools {
 namespace {
 
-// In pixels. The margins hold the labels.
-constexpr double kWidth = 860;
-constexpr double kLeft = 80;
-constexpr double kTop = 10;
-constexpr double kBottom = 24;
-constexpr double kLabelWidth = 44;
-
-std::string label(double x, double y, std::string_view anchor, std::string_view text) {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
-                     text);
-}
-
-std::string box(double x, double y, double width, double height, std::string_view style,
-                std::string_view tooltip = "", double opacity = 1) {
-  return fmt::format(
-      R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" class="{}" opacity="{:.2f}">)"
-      "<title>{}</title></rect>\n",
-      x, y, width, height, style, opacity, markup_text(tooltip));
-}
-
-// The origin of `drawing` is the top left corner of its plot.
-std::string figure(std::string_view caption, double height, std::string_view drawing) {
-  return fmt::format(
-      R"(<figure><figcaption>{0}</figcaption><svg role="img" aria-label="{0}" width="{1}" )"
-      "height=\"{2}\" viewBox=\"{3} {4} {1} {2}\">\n{5}</svg></figure>\n",
-      caption, kLeft + kWidth + 20, kTop + height + kBottom, -kLeft, -kTop, drawing);
-}
+constexpr double kLabelWidth = 44;  // In pixels.
 
 using Measure = double (*)(const LayerFinding&, const Difference&);
 
@@ -77,7 +52,7 @@ class Decades {
     std::string lines;
     for (int power = highest_; power > lowest_; power -= divide_up(highest_ - lowest_, 6)) {
       const double value = std::pow(10.0, power), y = height * (1 - fraction(value));
-      lines += fmt::format(R"(<path class="grid" d="M0 {:.1f}h{}"/>)", y, kWidth) +
+      lines += fmt::format(R"(<path class="grid" d="M0 {:.1f}h{}"/>)", y, kPlotWidth) +
                label(-6, y + 4, "end", fmt::format("{:g}{}", value, unit));
     }
     return lines;
@@ -92,7 +67,7 @@ std::string chart(std::string_view caption, std::span<const LayerFinding> findin
                   std::string_view unit) {
   constexpr double kHeight = 130, kLowestBar = 3;
   const Decades scale(findings, measure);
-  const double pitch = kWidth / std::max(static_cast<double>(findings.size()), 12.0);
+  const double pitch = kPlotWidth / std::max(static_cast<double>(findings.size()), 12.0);
   const auto labelled = static_cast<size_t>(std::ceil(kLabelWidth / pitch));
   std::string drawing = scale.grid(kHeight, unit);
   for (size_t i = 0; i < findings.size(); ++i) {
@@ -141,7 +116,7 @@ std::string map_of(const std::vector<bool>& mask, Side rows, Side columns) {
   }
   const auto down = static_cast<double>(rows.cells()),
              across = static_cast<double>(columns.cells());
-  const double width = std::min({kWidth / across, 360 / down, 28.0}),
+  const double width = std::min({kPlotWidth / across, 360 / down, 28.0}),
                height = is_strip ? 28 : width;
   const auto most = static_cast<double>(*std::ranges::max_element(counts));
 

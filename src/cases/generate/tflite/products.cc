@@ -121,9 +121,8 @@ int convolution(Draft& d, int x) {
   const int64_t groups = weight_type(d) == kInt4 || d.type() == kUint8 ? 1 : draw_groups(d, in[3]);
   const int64_t depth = in[3] / groups, filter = window.height * window.width * depth;
   const int64_t outputs =
-      d.keeps_shape
-          ? in[3]
-          : groups * d.channels("outputs per group", groups * std::max(window.pixels, filter));
+      d.keeps_shape ? in[3]
+                    : groups * d.channels("filters", groups * std::max(window.pixels, filter));
   return weighted(d, x,
                   {{outputs, window.height, window.width, depth},
                    0,

@@ -22,8 +22,9 @@ void clamp_between(const LayerLowering& layer, float lowest, float highest, bool
   const Encoding encoding = rescales ? layer.output() : Encoding(input.tensor());
   Expr value = input.value;
   if (!is_encoded_as(input, encoding.scale(), encoding.zero_point())) {
-    value = rescale(input, to_multiplier(double{input.scale()} / encoding.scale()),
-                    layer.rounding(), encoding);
+    value =
+        rescale(input, to_multiplier(layer.precision()(double{input.scale()} / encoding.scale())),
+                layer.rounding(), encoding);
   }
   layer.set_output(clamp(value, {encoding.quantize(lowest), encoding.quantize(highest)}));
 }
@@ -49,17 +50,20 @@ void lower_leaky_relu(LayerLowering& layer) {
   if (is_real(layer)) return layer.set_output(select(greater(x, x.like(0)), x, x * alpha));
   const Encoding output = layer.output();
   // The int16 goldens of TFLite Micro's own tests need float32, though its package uses float64.
-  const bool in_float32 = layer.oracle() == Oracle::kTflm && input.dtype() == DType::kInt16;
+  const Precision f{layer.precision().is_float32 ||
+                    (layer.oracle() == Oracle::kTflm && input.dtype() == DType::kInt16)};
   const auto multiplier_for = [&](float slope) {
-    return to_multiplier(in_float32 ? input.scale() * slope / output.scale()
-                                    : double{input.scale()} * slope / output.scale());
+    return to_multiplier(f(f(double{input.scale()} * slope) / output.scale()));
   };
   const Multiplier above = multiplier_for(1), below = multiplier_for(std::abs(alpha));
   const int64_t input_zero = input.zero_point(), output_zero = output.zero_point();
   const Rounding rounding = layer.rounding();
+  const bool negates_first = layer.has(Quirk::kNegativeMultiplier);
   tabulate(layer, [&](int64_t value) {
-    const int64_t scaled = times(value - input_zero, value >= input_zero ? above : below, rounding);
-    return output_zero + (value < input_zero && alpha < 0 ? -scaled : scaled);
+    const int64_t steps = value - input_zero;
+    if (steps >= 0) return output_zero + times(steps, above, rounding);
+    if (negates_first) return output_zero + times(-steps, below, rounding);
+    return output_zero + (alpha < 0 ? -1 : 1) * times(steps, below, rounding);
   });
 }
 
@@ -83,18 +87,26 @@ void lower_prelu(LayerLowering& layer) {
 void tabulate_hard_swish(const LayerLowering& layer) {
   constexpr FixedMath kHalfWord(16);
   const double fine_scale = layer.input().scale() / 128;
-  const Multiplier to_output = to_multiplier(fine_scale / layer.output().scale());
-  const Multiplier to_gate = to_multiplier(fine_scale / (3.0 / 32768));
+  const Precision f = layer.precision();
+  const Multiplier to_output = to_multiplier(f(fine_scale / layer.output().scale()));
+  const Multiplier to_gate = to_multiplier(f(fine_scale / (3.0 / 32768)));
+  if (std::min(to_output.exponent, to_gate.exponent) < -15)
+    layer.follows_fault("shifts 16-bit values by more than 15 at these scales");
+  // The mask that finds the remainder then has all bits set.
+  const auto shift_right = [](int64_t value, int shift) -> int64_t {
+    if (shift <= 15) return rounding_shift(value, shift);
+    return value < 0 ? -1 : 1;
+  };
   const int64_t input_zero = layer.input().zero_point(), output_zero = layer.output().zero_point();
   tabulate(layer, [&](int64_t value) {
     const int64_t x = (value - input_zero) * 128;
     int64_t gate = kHalfWord.saturating_shift_left(x, std::max(to_gate.exponent - 1, 0));
     gate = kHalfWord.multiply(gate, short_fraction(to_gate));
     gate = to_gate.exponent > 0 ? kHalfWord.saturating_shift_left(gate, 1)
-                                : rounding_shift(gate, -to_gate.exponent);
+                                : shift_right(gate, -to_gate.exponent);
     const int64_t product =
         ((gate + 32768) >> 1) * kHalfWord.multiply(x, short_fraction(to_output)) / 32768;
-    return output_zero + rounding_shift(product, -to_output.exponent);
+    return output_zero + shift_right(product, -to_output.exponent);
   });
 }
 

@@ -83,6 +83,7 @@ Expr quantized_sum(LayerLowering& layer, const Operands& operands, Op op) {
   layer.derived().left_shift = left_shift;
   CommonScale common = common_scale(operands, left_shift);
   common.ratios.push_back(common.unit / operands.output.scale());
+  std::ranges::transform(common.ratios, common.ratios.begin(), layer.precision());
   const Multipliers multipliers = multipliers_of(layer, common.ratios);
   if (layer.stated().multipliers.empty() && multipliers[2].exponent > 0) {
     layer.refused_by_both("an output scale this far below the inputs'");
@@ -126,7 +127,8 @@ void lower_div(LayerLowering& layer) {
   const auto& [a, b, output] = operands;
   if (!output.is_quantized()) return finish(layer, on_stored_values(operands, ops::divide));
   layer.values_refused_by_both("a quotient below about one output step, or a divisor of 0");
-  const double ratio = a.scale() / (double{b.scale()} * output.scale());
+  const Precision f = layer.precision();
+  const double ratio = f(a.scale() / f(double{b.scale()} * output.scale()));
   const Multiplier multiplier = to_multiplier(ratio);
   const Expr dividend = centered(a);
   const Expr quotient = binary(Op::kQuantizedDivide, dividend, centered(b),

@@ -43,7 +43,9 @@ void finish_convolution(LayerLowering& layer, const Convolution& convolution, co
   // TFLite takes signed weights as symmetric.
   const int64_t weight_zero_point =
       weights.file_dtype() == DType::kUint8 ? weights.zero_point() : 0;
-  finish(layer, weighted_sum(layer, convolution, input, weights, bias, weight_zero_point, scaling));
+  const Expr result =
+      weighted_sum(layer, convolution, input, weights, bias, weight_zero_point, scaling);
+  layer.set_output(layer.has(Quirk::kIgnoresActivation) ? result : fuse_activation(layer, result));
 }
 
 bool has_narrow_bias(const Input& input, const std::optional<Input>& bias) {
@@ -71,6 +73,8 @@ void lower_depthwise(LayerLowering& layer) {
   // The option depth_multiplier is often wrong, so the shapes decide.
   const Expr filters =
       weights.value.reshape({weights.value.dim(1), weights.value.dim(2), input.value.dim(3), -1});
+  if (layer.option("depth_multiplier", filters.dim(3)) != filters.dim(3))
+    layer.refused_by(Oracle::kTflm, "a depth_multiplier that does not fit the shapes");
   Scaling scaling = Scaling::kFixedPoint;
   const bool has_narrow_weights =
       input.dtype() == DType::kInt16 && weights.file_dtype() == DType::kInt4;

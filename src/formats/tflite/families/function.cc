@@ -39,7 +39,8 @@ void lower_abs(LayerLowering& layer) {
   if (is_float(input.dtype())) return lower_namesake(layer);
   if (!input.is_quantized())
     return layer.set_output(input.value.cast(DType::kInt32).apply(Op::kAbs).cast(input.dtype()));
-  const Multiplier multiplier = to_multiplier(double{input.scale()} / layer.output().scale());
+  const Multiplier multiplier =
+      to_multiplier(layer.precision()(double{input.scale()} / layer.output().scale()));
   layer.set_output(
       rescale(centered(input).apply(Op::kAbs), {multiplier}, layer.rounding(), layer.output()));
 }
@@ -78,7 +79,8 @@ void lower_rsqrt(LayerLowering& layer) {
         layer, [&](float x) { return x <= 0 ? INT16_MAX * output_scale : 1 / std::sqrt(x); });
   }
   constexpr int kFractionBits = 20;
-  Multiplier multiplier = to_multiplier(1 / (std::sqrt(double{input.scale()}) * output_scale));
+  const Precision f = layer.precision();
+  Multiplier multiplier = to_multiplier(1 / f(f(std::sqrt(double{input.scale()})) * output_scale));
   multiplier.exponent -= kFractionBits;
   const int64_t input_zero = input.zero_point(), output_zero = layer.output().zero_point();
   const Rounding rounding = layer.rounding();

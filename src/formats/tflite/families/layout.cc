@@ -10,10 +10,18 @@
 namespace assay::formats::tflite {
 namespace {
 
-// Only uint8 parts are brought to the output's quantization, in float32.
+bool is_quantized_unlike(const Encoding& part, const Encoding& output) {
+  return part.is_quantized() && output.is_quantized() && !part.is_per_channel() &&
+         !output.is_per_channel() &&
+         (part.scale() != output.scale() || part.zero_point() != output.zero_point());
+}
+
+// The oracles bring only uint8 parts to the output's quantization, in float32.
 Expr concatenated_part(const Input& part, const Encoding& output) {
-  if (part.file_dtype() != DType::kUint8 || !part.is_quantized()) return part.value;
-  if (part.scale() == output.scale() && part.zero_point() == output.zero_point()) return part.value;
+  if (!is_quantized_unlike(part, output)) return part.value;
+  if (part.file_dtype() == DType::kInt16) return part.value;
+  if (part.file_dtype() != DType::kUint8)
+    return rescale_in_float64({centered(part)}, {double{part.scale()} / output.scale()}, output);
   const float ratio = part.scale() * (1 / output.scale());
   const float offset = static_cast<float>(-(part.zero_point() + 128)) * ratio;
   return look_up(
@@ -26,8 +34,16 @@ Expr concatenated_part(const Input& part, const Encoding& output) {
 void lower_concatenation(LayerLowering& layer) {
   std::vector<Expr> parts;
   parts.reserve(layer.op().inputs.size());
-  for (size_t i = 0; i < layer.op().inputs.size(); ++i)
+  bool is_mixed = false;
+  for (size_t i = 0; i < layer.op().inputs.size(); ++i) {
     parts.push_back(concatenated_part(layer.input(i), layer.output()));
+    is_mixed = is_mixed || is_quantized_unlike(layer.input(i), layer.output());
+  }
+  if (is_mixed && layer.output().dtype() == DType::kInt16)
+    layer.follows_fault("copies int16 parts whatever their scales");
+  if (is_mixed && layer.output().file_dtype() == DType::kInt8)
+    layer.refused_by_both("int8 parts that are quantized unlike the output");
+  if (layer.activation() != Activation::kNone) layer.refused_by_both("a fused activation");
   finish(layer, concatenate(parts, layer.option("axis")));
 }
 
@@ -72,7 +88,9 @@ void lower_transpose(LayerLowering& layer) {
   const Expr input = layer.input().value;
   std::vector<int64_t> axes = layer.integers(1, input.rank());
   for (int64_t& axis : axes) axis = input.axis(axis);
-  layer.set_output(input.transpose(axes));
+  layer.set_output(layer.has(Quirk::kTransposesAnyway)
+                       ? input.transpose({1, 0}).reshape(input.shape())
+                       : input.transpose(axes));
 }
 
 void lower_reverse(LayerLowering& layer) {

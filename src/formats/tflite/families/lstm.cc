@@ -31,8 +31,10 @@ void lower_lstm(LayerLowering& layer) {
       scope.read_state(layer.input_index(kCellState), {batch, recurrent.dim(0)})};
   const LstmResult result =
       is_float(input.dtype()) ? float_lstm(layer, state) : integer_lstm(layer, state);
-  scope.write_state(layer.input_index(kHiddenState), result.state.hidden);
-  scope.write_state(layer.input_index(kCellState), result.state.cell);
+  if (!layer.has(Quirk::kForgetsState)) {
+    scope.write_state(layer.input_index(kHiddenState), result.state.hidden);
+    scope.write_state(layer.input_index(kCellState), result.state.cell);
+  }
   layer.set_output(result.output);
 }
 

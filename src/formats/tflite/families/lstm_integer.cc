@@ -112,8 +112,8 @@ class Parameters {
     std::vector<double> ratios(LstmSpec::kProducts);
     for (const Gate gate : gates) {
       const auto ratio = [&](double scale, int weights) {
-        return in_oracles_precision(in_oracles_precision(scale * input(weights, gate).scale()) /
-                                    gate_scale(gate));
+        const double product = layer.precision()(scale * input(weights, gate).scale());
+        return in_oracles_precision(in_oracles_precision(product) / gate_scale(gate));
       };
       ratios[LstmSpec::kFromInput + int{gate}] = ratio(layer.input().scale(), kInputWeights);
       ratios[LstmSpec::kFromHidden + int{gate}] = ratio(hidden.scale(), kRecurrentWeights);

@@ -120,14 +120,15 @@ void lower_log_softmax(LayerLowering& layer) {
 void lower_l2_normalization(LayerLowering& layer) {
   const Input input = layer.input();
   const Expr& rows = input.value;
+  if (layer.activation() != Activation::kNone) layer.refused_by_both("a fused activation");
   if (is_float(rows.dtype())) {
     const Expr norms = (rows * rows).reduce(Op::kReduceSum, -1).apply(Op::kSqrt);
-    return layer.set_output(divide(rows, norms.clamp(1e-6F, INFINITY)));
+    return finish(layer, divide(rows, norms.clamp(1e-6F, INFINITY)));
   }
-  layer.set_output(rows.apply(Op::kQuantizedL2Normalize, {}, DType::kInt8,
-                              {{attr::kInputZp, input.zero_point()},
-                               {attr::kWidenFirst, input.file_dtype() == DType::kUint8},
-                               {attr::kDoubleRound, layer.rounding() == Rounding::kDouble}}));
+  finish(layer, rows.apply(Op::kQuantizedL2Normalize, {}, DType::kInt8,
+                           {{attr::kInputZp, input.zero_point()},
+                            {attr::kWidenFirst, input.file_dtype() == DType::kUint8},
+                            {attr::kDoubleRound, layer.rounding() == Rounding::kDouble}}));
 }
 
 }  // namespace

@@ -87,9 +87,16 @@ void lower_position(LayerLowering& layer) {
   if (layer.op().name == "ARG_MIN")
     values = is_float(values.dtype()) ? -values : values.apply(Op::kBitwiseNot);
   const bool needs_int64 = !is_float(values.dtype()) && bits_of(values.dtype()) > 16;
-  const Expr positions = values.apply(Op::kArgmax, {}, needs_int64 ? DType::kInt64 : DType::kInt32,
-                                      {{attr::kAxis, int64_t{values.axis(layer.integers(1, 1)[0])}},
-                                       {attr::kNanMode, NanMode::kIgnore}});
+  const int axis = values.axis(layer.integers(1, 1)[0]);
+  Expr positions = values.apply(Op::kArgmax, {}, needs_int64 ? DType::kInt64 : DType::kInt32,
+                                {{attr::kAxis, int64_t{axis}}, {attr::kNanMode, NanMode::kIgnore}});
+  // Nothing compares as better than a NaN at the start. Only LiteRT's general loop minds that.
+  const bool keeps_first_nan =
+      layer.oracle() == Oracle::kTflm || (axis == values.rank() - 1 && values.dim(axis) >= 4);
+  if (is_float(values.dtype()) && values.size() > 0 && keeps_first_nan) {
+    const Expr first = values.slice(axis, 0, 1).reshape(positions.shape());
+    positions = select(equal(first, first), positions, positions.like(0));
+  }
   layer.set_output(positions.cast(layer.output().dtype()));
 }
 

@@ -33,7 +33,8 @@ Axes axes_of(const LayerLowering& layer) {
          graph::to_string(size));
   layer.check_size(size);
   const bool corners = layer.option("align_corners") != 0,
-             centers = layer.option("half_pixel_centers") != 0;
+             centers =
+                 layer.option("half_pixel_centers") != 0 && !layer.has(Quirk::kIgnoresCenters);
   return {Axis{images.dim(1), size[0], corners, centers},
           Axis{images.dim(2), size[1], corners, centers}};
 }

@@ -123,6 +123,11 @@ class StrideList {
     const int64_t end = has("end_mask", entry)
                             ? tail
                             : resolve(end_[entry] + (layer_.option("offset") != 0 ? first : 0));
+    if (layer_.oracle() == Oracle::kLitert && layer_.option("offset") != 0 &&
+        end - first != end_[entry])
+      layer_.warn(
+          "LiteRT sizes a slice by its offset even where that passes the input's end, and Assay "
+          "cuts it off there");
     const int64_t distance = step > 0 ? end - first : first - end;
     return distance > 0 ? Stride{first, step, divide_up(distance, std::abs(step))}
                         : Stride{0, 1, 0};

@@ -45,20 +45,24 @@ void lower_integer(LayerLowering& layer, const Input& input, const Input& weight
   if (state.dtype() == DType::kInt8 || layer.activation() != Activation::kRelu) {
     layer.refused_by(Oracle::kLitert, "int8 state, or integers without RELU");
   }
+  const Precision f = layer.precision();
   const Multipliers multipliers =
-      multipliers_of(layer, {double{input.scale()} * weights.scale() / state.scale(),
-                             double{state.scale()} * time.scale() / output.scale()});
+      multipliers_of(layer, {f(f(double{input.scale()} * weights.scale()) / state.scale()),
+                             f(f(double{state.scale()} * time.scale()) / output.scale())});
+  const bool wraps = layer.has(Quirk::kWrapsState);
   const Expr sums = accumulate({}, input.with(as_pixels(input.value)), as_pixels(weights.value));
-  Expr features = limit(layer, rescale(sums, {multipliers[0]}, layer.rounding(), state.dtype()));
+  Expr features =
+      rescale(sums, {multipliers[0]}, layer.rounding(), wraps ? DType::kInt16 : state.dtype());
+  features = limit(layer, features).cast(state.dtype());
   // TFLite Micro adds the zero point after saturating, so that the sum may wrap.
-  const int64_t zero_point = layer.oracle() == Oracle::kTflm ? state.zero_point() : 0;
+  const int64_t zero_point = layer.oracle() == Oracle::kTflm && !wraps ? state.zero_point() : 0;
   if (zero_point != 0)
     features = (features.cast(DType::kInt32) + static_cast<double>(zero_point)).cast(state.dtype());
   const Expr memory =
       remember(layer, features).cast(DType::kInt32) - static_cast<double>(zero_point);
   const Expr result = rescale(sum_units(layer, memory * time.value.cast(DType::kInt32)),
                               {multipliers[1]}, layer.rounding(), output);
-  // Neither oracle applies the activation.
+  if (activation_clamps(layer)) layer.follows_fault("ignores the activation of integers");
   layer.set_output(clamp(result, layer.stated().output_range.value_or(output.range())));
 }
 

@@ -1,4 +1,4 @@
-#include "tools/eval/data_set.h"
+#include "tools/data_set.h"
 
 #include <algorithm>
 
@@ -19,8 +19,10 @@ constexpr int64_t kResidentBytes = 16 << 20;
 
 }  // namespace
 
-DataSet::DataSet(const Model& model, const std::vector<std::string>& arguments, bool quantize)
+DataSet::DataSet(const Model& model, const std::vector<DataSource>& sources, bool quantize)
     : quantize_(quantize) {
+  std::vector<std::string> arguments(sources.size());
+  std::ranges::transform(sources, arguments.begin(), &DataSource::argument);
   const std::vector<std::string> paths = cases::paths_from_arguments(model, arguments);
   if (paths.empty()) fail<InputError>("the model has no inputs");
   for (size_t i = 0; i < paths.size(); ++i) {
@@ -29,7 +31,7 @@ DataSet::DataSet(const Model& model, const std::vector<std::string>& arguments, 
       fail<InputError>("input {} has no file; give one .npy for each of the model's {} inputs",
                        quote(input.name), paths.size());
     }
-    columns_.push_back(open(paths[i], input));
+    columns_.push_back(open(paths[i], i < sources.size() ? sources[i].contents : Bytes(), input));
     if (columns_[i].rows.size() != size()) {
       fail<InputError>("{} has {} samples, but {} has {}", paths[0], size(), paths[i],
                        columns_[i].rows.size());
@@ -37,8 +39,9 @@ DataSet::DataSet(const Model& model, const std::vector<std::string>& arguments, 
   }
 }
 
-DataSet::Column DataSet::open(const std::string& path, const TensorInfo& input) {
-  const Bytes file = map_file(path);
+DataSet::Column DataSet::open(const std::string& path, const Bytes& contents,
+                              const TensorInfo& input) {
+  const Bytes file = contents ? contents : map_file(path);
   return in_context(path, [&]() -> Column {
     if (!formats::is_npy(file)) formats::refuse_foreign(file, "an array in .npy");
     formats::NpyRows rows(file);
@@ -46,7 +49,7 @@ DataSet::Column DataSet::open(const std::string& path, const TensorInfo& input) 
     in_context(fmt::format("its first axis counts {} samples for input {}", rows.size(),
                            quote(input.name)),
                [&] { graph::fit_shape(rows.row_shape(), input); });
-    return {path, input, file, std::move(rows)};
+    return {path, input, file, std::move(rows), !contents};
   });
 }
 
@@ -54,7 +57,22 @@ std::vector<Tensor> DataSet::sample(int64_t index) const {
   std::vector<Tensor> inputs;
   inputs.reserve(columns_.size());
   for (const Column& column : columns_) {
-    inputs.push_back(in_context(column.path, [&] { return read(column, index); }));
+    Tensor row = in_context(column.path, [&] { return read(column, index); });
+    const Shape shape = graph::fit_shape(row.shape(), column.input);
+    inputs.push_back(shape == row.shape() ? std::move(row)
+                                          : Tensor({row.dtype(), shape, row.bytes().data()}));
+  }
+  return inputs;
+}
+
+std::vector<Tensor> DataSet::reals(int64_t index) const {
+  std::vector<Tensor> inputs;
+  inputs.reserve(columns_.size());
+  for (const Column& column : columns_) {
+    Tensor row = column.rows.at(index);
+    const bool is_quantized =
+        row.dtype() == column.input.dtype && !column.input.quantization.scales.empty();
+    inputs.push_back(is_quantized ? dequantize(row, column.input) : std::move(row));
   }
   return inputs;
 }
@@ -62,7 +80,8 @@ std::vector<Tensor> DataSet::sample(int64_t index) const {
 Tensor DataSet::read(const Column& column, int64_t index) const {
   Tensor row = column.rows.at(index);
   const int64_t rows_resident = kResidentBytes / (std::ssize(row.bytes()) + 1) + 1;
-  if (column.rows.is_contiguous() && index % rows_resident == 0) release_pages(column.file);
+  if (column.is_mapped && column.rows.is_contiguous() && index % rows_resident == 0)
+    release_pages(column.file);
 
   const TensorInfo& input = column.input;
   if (row.dtype() == input.dtype) return row;
