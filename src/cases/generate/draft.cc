@@ -55,7 +55,8 @@ Shape Draft::image_shape(int axes) {
 Shape Draft::broadcast_of(Shape shape, const std::string& operand) {
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     const std::string name = operand + " " + dim_name(axis, std::ssize(shape));
-    if (shape[axis] > 1 && draws().flag(name + " whole|" + name + " broadcast", 3)) shape[axis] = 1;
+    if (shape[axis] > 1 && draws().flag(fmt::format("{0} whole|{0} broadcast", name), 3))
+      shape[axis] = 1;
   }
   return shape;
 }

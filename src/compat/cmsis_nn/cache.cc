@@ -68,7 +68,8 @@ void Cache::add(const Layer& layer, size_t hash) {
   graph::Graph graph = layer.lower(layer.numbers, layer.constants);
   const size_t bytes = estimate_bytes(graph);
   // A caller that never repeats a layer, such as a test, then keeps using memory that is warm.
-  if (++misses_ > kPatience && !entries_.empty() && misses_ % kKeptOneIn != 0)
+  ++misses_;
+  if (misses_ > kPatience && !entries_.empty() && misses_ % kKeptOneIn != 0)
     erase(entries_.begin());
   if (by_hash_.count(hash) == kMostAlike) {
     erase(std::prev(

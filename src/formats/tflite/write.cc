@@ -47,7 +47,7 @@ class Writer {
                            {slot::kOperatorCodes, codes},
                            {slot::kSubgraphs, subgraphs},
                            {slot::kBuffers, builder_.CreateVector(buffers_).Union()}}),
-                    kFileIdentifier.data());
+                    std::string(kFileIdentifier).c_str());
     return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
   }
 

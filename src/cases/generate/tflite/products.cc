@@ -66,8 +66,8 @@ Operands operands_for(Draft& d, int x, Product& product) {
   operands.weights = d.constant("weights", fixed(weights, 1, zero), product.weights, domain);
   const Spread in = d.spread(x), w = d.spread(operands.weights);
   double typical = typical_sum(in, w, product.terms);
-  double largest = in.largest * w.largest *
-                   static_cast<double>(graph::element_count(product.weights) / channels);
+  const int64_t per_channel = graph::element_count(product.weights) / channels;
+  double largest = in.largest * w.largest * static_cast<double>(per_channel);
   if (has_bias) {
     const bool is_huge = !d.is_graph && d.draws().flag("usual bias|huge bias", 16);
     const double bound = std::floor(is_huge ? (biases == kInt32 ? 0x1p29 : 0x1p44)

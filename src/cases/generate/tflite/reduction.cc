@@ -34,9 +34,10 @@ int reduction(Draft& d, int x) {
   int64_t count = 1;
   for (int64_t axis = 0; axis < rank; ++axis) {
     const std::string name = dim_name(axis, rank);
-    const bool is_reduced = d.is_graph ? axis == 1 || axis == 2
-                                       : d.draws().flag(name + " kept|" + name + " reduced") ||
-                                             (axes.empty() && axis == rank - 1);
+    const bool is_reduced = d.is_graph
+                                ? axis == 1 || axis == 2
+                                : d.draws().flag(fmt::format("{0} kept|{0} reduced", name)) ||
+                                      (axes.empty() && axis == rank - 1);
     if (!is_reduced) continue;
     axes.push_back(!d.is_graph && d.draws().flag("positive axes|negative axes", 4) ? axis - rank
                                                                                    : axis);

@@ -52,7 +52,7 @@ int strided_slice(Draft& d, int x) {
   for (int64_t axis = 0; axis < std::ssize(in); ++axis) {
     const std::string name = dim_name(axis, std::ssize(in));
     const int64_t step = d.draws().skewed("stride of " + name, 3, {4, 2, 1});
-    const bool goes_back = d.draws().flag(name + " forward|" + name + " backward", 5);
+    const bool goes_back = d.draws().flag(fmt::format("{0} forward|{0} backward", name), 5);
     const int64_t last = start[axis] + size[axis] - 1;
     // A negative position counts from the end, and so can say "before the first".
     begin.push_back(goes_back ? last : start[axis]);
