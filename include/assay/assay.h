@@ -63,6 +63,8 @@ typedef struct assay_options {
   int64_t max_nesting;
   int64_t max_loop_iterations;
   int strict; /* As --strict, unless it is 0. */
+  const char* signature;
+  int64_t max_run_bytes;
 } assay_options;
 
 /* Elements in C order. */

@@ -36,6 +36,8 @@ struct Limits {
   int64_t tensor_bytes = int64_t{4} << 30;
   int64_t nesting = 256;                 ///< Of subgraphs.
   int64_t loop_iterations = 10'000'000;  ///< Of all loops in one run.
+  /// Of the tensors that a run holds at once. 0 stands for the memory that is available.
+  int64_t run_bytes = 0;
 };
 
 struct Options {
@@ -48,6 +50,8 @@ struct Options {
   /// The fast engine then reports every failed REQUIRE, as the reference engine does, and both
   /// report a sum of a .tflite model that overflows.
   bool strict = false;
+  /// Which entry point of a .tflite model runs; by default its first subgraph. Loading copies it.
+  std::string_view signature;
 };
 
 /// From the names of the command line, in any letter case. They throw InputError on any other.

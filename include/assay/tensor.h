@@ -86,6 +86,8 @@ struct TensorInfo {
   Shape shape;         ///< May hold kUnknownDimension.
   bool ranked = true;  ///< If not, any shape will do.
   Quantization quantization;
+  /// What a .tflite model's signature calls this input or output, if it has one.
+  std::string signature_name;
 };
 
 }  // namespace assay

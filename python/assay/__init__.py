@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ._evaluate import Evaluation, evaluate
     from ._generate import Case, generate
     from ._hunt import Finding, hunt
+    from ._images import ImageFolder, image_folder
 else:
     _LAZY = {
         "Audit": "_audit",
@@ -33,6 +34,8 @@ else:
         "generate": "_generate",
         "Finding": "_hunt",
         "hunt": "_hunt",
+        "ImageFolder": "_images",
+        "image_folder": "_images",
     }
 
     def __getattr__(name):
@@ -55,6 +58,7 @@ __all__ = [
     "FileError",
     "Finding",
     "GraphError",
+    "ImageFolder",
     "InputError",
     "LimitError",
     "Limits",
@@ -68,6 +72,7 @@ __all__ = [
     "evaluate",
     "generate",
     "hunt",
+    "image_folder",
     "load",
     "register_custom_operator",
     "target",

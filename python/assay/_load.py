@@ -12,6 +12,7 @@ def load(
     level: str = "8k",
     limits: _assay.Limits | None = None,
     strict: bool = False,
+    signature: str | None = None,
 ) -> _assay.Model:
     """Reads, checks and prepares a TOSA graph (binary or JSON) or a .tflite model.
 
@@ -22,8 +23,11 @@ def load(
     level: the TOSA level to check: "8k" or "none".
     strict: whether the fast engine reports every failed REQUIRE, and both engines a sum of a
         .tflite model that overflows.
+    signature: which entry point of a .tflite model runs. By default, its first subgraph.
     """
-    options = _assay.Options(engine, threads, arithmetic, level, strict=bool(strict))
+    options = _assay.Options(
+        engine, threads, arithmetic, level, strict=bool(strict), signature=signature or ""
+    )
     if limits is not None:
         options.limits = limits
     if isinstance(path_or_bytes, bytes | bytearray | memoryview):

@@ -45,13 +45,16 @@ BorrowedArray::BorrowedArray(nb::handle object) {
   if (borrow(object)) return;
   const nb::object dense = helper("dense")(object);
   if (!borrow(dense[0])) throw nb::type_error("the array's memory cannot be read");
-  dtype_ = dtype_named(nb::cast<std::string>(dense[1])).value_or(dtype_);
+  const auto name = nb::cast<std::string>(dense[1]);
+  is_opaque_ = name.starts_with("void");
+  dtype_ = dtype_named(name).value_or(dtype_);
 }
 
 BorrowedArray::BorrowedArray(BorrowedArray&& other) noexcept
     : buffer_(std::exchange(other.buffer_, {})),
       dtype_(other.dtype_),
-      shape_(std::move(other.shape_)) {}
+      shape_(std::move(other.shape_)),
+      is_opaque_(other.is_opaque_) {}
 
 BorrowedArray::~BorrowedArray() { PyBuffer_Release(&buffer_); }
 

@@ -21,6 +21,8 @@ class BorrowedArray {
   ~BorrowedArray();
 
   TensorView view() const { return {dtype_, shape_, buffer_.buf}; }
+  /// Whether it is a `void` array, whose bits are viewed as unsigned integers.
+  bool is_opaque() const { return is_opaque_; }
 
  private:
   bool borrow(nb::handle object);
@@ -28,6 +30,7 @@ class BorrowedArray {
   Py_buffer buffer_{};
   DType dtype_ = DType::kBool;
   Shape shape_;
+  bool is_opaque_ = false;
 };
 
 /// The array takes over the tensor's memory.

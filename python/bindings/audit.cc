@@ -28,7 +28,7 @@ tools::ModelFile open(const File& file, const Limits& limits) {
 nb::tuple audit(const File& model, const NamedOptions& options, const std::vector<File>& data,
                 bool quantize, const std::optional<File>& original, const nb::bytes& folder) {
   tools::AuditRequest request{
-      open(model, options.limits), options, {}, quantize, {}, to_string(folder)};
+      open(model, options.limits), options.with_signature(), {}, quantize, {}, to_string(folder)};
   for (const File& file : data) request.data.push_back({to_string(file.first), contents_of(file)});
   if (original) request.original = open(*original, options.limits);
   const tools::AuditResult result =

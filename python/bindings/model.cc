@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "api/model_state.h"
+#include "api/ports.h"
 #include "arrays.h"
 #include "base/fail.h"
 #include "base/file.h"
@@ -39,7 +41,11 @@ class PythonSession {
     const std::vector<BorrowedArray> arrays = borrow(arguments);
     std::vector<TensorView> inputs;
     inputs.reserve(arrays.size());
-    for (const BorrowedArray& array : arrays) inputs.push_back(array.view());
+    for (const BorrowedArray& array : arrays) {
+      if (array.is_opaque() && inputs.size() < model_.inputs().size())
+        api::expect_takes_bits(array.view().dtype, model_.inputs()[inputs.size()]);
+      inputs.push_back(array.view());
+    }
     std::vector<Tensor> outputs = in_turn([&](Session& session) {
       return wanted ? session.run(inputs, indices_of(*wanted)) : session.run(inputs);
     });
@@ -71,7 +77,11 @@ class PythonSession {
     }
     const auto by_name = nb::borrow<nb::dict>(arguments[0]);
     nb::list names;
-    for (const TensorInfo& input : model_.inputs()) names.append(to_str(input.name));
+    for (const TensorInfo& input : model_.inputs()) {
+      const bool by_signature =
+          !input.signature_name.empty() && !by_name.contains(to_str(input.name));
+      names.append(to_str(by_signature ? input.signature_name : input.name));
+    }
     if (!nb::set(names).equal(nb::set(by_name.keys()))) {
       fail<InputError>("the inputs must be {}, but are {}", nb::repr(names).c_str(),
                        nb::repr(by_name.keys()).c_str());
@@ -83,11 +93,18 @@ class PythonSession {
   int index_of(const Wanted& wanted) const {
     if (const auto* tensor = std::get_if<TensorInfo>(&wanted)) return tensor->index;
     const std::string& name = std::get<std::string>(wanted);
-    for (const std::vector<TensorInfo>* list : {&model_.outputs(), &model_.tensors()}) {
-      const auto found = std::find_if(list->begin(), list->end(), [&](const TensorInfo& tensor) {
-        return tensor.name == name;
-      });
-      if (found != list->end()) return found->index;
+    for (const auto field : {&TensorInfo::name, &TensorInfo::signature_name}) {
+      std::set<int> indices;
+      for (const std::vector<TensorInfo>* list : {&model_.outputs(), &model_.tensors()}) {
+        for (const TensorInfo& tensor : *list) {
+          if (tensor.*field == name && (field == &TensorInfo::name || !name.empty()))
+            indices.insert(tensor.index);
+        }
+      }
+      if (indices.size() == 1) return *indices.begin();
+      if (indices.size() > 1)
+        fail<InputError>("{} tensors are named {}; give one of model.tensors in place of the name",
+                         indices.size(), quote(name));
     }
     fail<InputError>("no layer makes a tensor named {}", quote(name));
   }
@@ -107,7 +124,8 @@ class PythonSession {
 class PythonModel : public PythonSession {
  public:
   PythonModel(const std::string& name, const Bytes& file, const NamedOptions& options)
-      : PythonSession(without_gil([&] { return api::model_of(name, file, options); })),
+      : PythonSession(
+            without_gil([&] { return api::model_of(name, file, options.with_signature()); })),
         name_(name),
         file_(file),
         options_(options) {}

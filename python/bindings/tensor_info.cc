@@ -1,5 +1,6 @@
 #include <nanobind/stl/vector.h>
 
+#include "api/ports.h"
 #include "arrays.h"
 #include "assay/quantize.h"
 #include "bindings.h"
@@ -29,10 +30,15 @@ nb::str represent(const TensorInfo& tensor) {
 
 void construct(TensorInfo* self, const nb::bytes& name, int index, int dtype, const Shape& shape,
                bool ranked, const std::vector<float>& scales,
-               const std::vector<int64_t>& zero_points, int axis) {
+               const std::vector<int64_t>& zero_points, int axis, const nb::bytes& signature_name) {
   if (dtype < 0 || dtype > static_cast<int>(DType::kShape)) throw nb::value_error("no such type");
-  new (self) TensorInfo{to_string(name), index,  static_cast<DType>(dtype),
-                        shape,           ranked, {scales, zero_points, axis}};
+  new (self) TensorInfo{to_string(name),
+                        index,
+                        static_cast<DType>(dtype),
+                        shape,
+                        ranked,
+                        {scales, zero_points, axis},
+                        to_string(signature_name)};
 }
 
 nb::tuple reduce(const TensorInfo& tensor) {
@@ -41,7 +47,7 @@ nb::tuple reduce(const TensorInfo& tensor) {
       nb::type<TensorInfo>(),
       nb::make_tuple(to_bytes(tensor.name), tensor.index, static_cast<int>(tensor.dtype),
                      tensor.shape, tensor.ranked, quantization.scales, quantization.zero_points,
-                     quantization.axis));
+                     quantization.axis, to_bytes(tensor.signature_name)));
 }
 
 // Python's own bound methods pickle, unlike nanobind's, so these can be sent to a worker.
@@ -49,6 +55,7 @@ void add_conversion(nb::handle type, const char* name,
                     Tensor (*convert)(const TensorView&, const TensorInfo&), const char* help) {
   const auto method = [convert](const TensorInfo& self, nb::handle values) {
     const BorrowedArray array(values);
+    if (array.is_opaque()) api::expect_takes_bits(array.view().dtype, self);
     return to_array(without_gil([&] { return convert(array.view(), self); }));
   };
   const nb::object function = nb::cpp_function(method, nb::name(name), help);
@@ -59,8 +66,16 @@ void add_conversion(nb::handle type, const char* name,
 
 void bind_tensor_info(nb::module_& module) {
   nb::class_<TensorInfo> type(module, "TensorInfo", "A tensor as the model's file declares it.");
-  type.def("__init__", construct)
+  using namespace nb::literals;
+  type.def("__init__", construct, "name"_a, "index"_a, "dtype"_a, "shape"_a, "ranked"_a, "scales"_a,
+           "zero_points"_a, "axis"_a, "signature_name"_a = nb::bytes(""))
       .def_prop_ro("name", [](const TensorInfo& tensor) { return to_str(tensor.name); })
+      .def_prop_ro("signature_name",
+                   [](const TensorInfo& tensor) {
+                     return tensor.signature_name.empty()
+                                ? nb::none()
+                                : nb::object(to_str(tensor.signature_name));
+                   })
       .def_ro("index", &TensorInfo::index)
       .def_prop_ro("shape", shape_of)
       .def_prop_ro("dtype", [](const TensorInfo& tensor) { return to_numpy_dtype(tensor.dtype); })

@@ -75,7 +75,9 @@ Options options_of(const assay_options* given) {
   if (given->level != nullptr) options.level = level_named(given->level);
   if (given->threads != 0) options.threads = given->threads;
   options.strict = given->strict != 0;
+  if (given->signature != nullptr) options.signature = given->signature;
   Limits& limits = options.limits;
+  limits.run_bytes = given->max_run_bytes;
   if (given->max_file_bytes != 0) limits.file_bytes = given->max_file_bytes;
   if (given->max_tensor_bytes != 0) limits.tensor_bytes = given->max_tensor_bytes;
   if (given->max_nesting != 0) limits.nesting = given->max_nesting;

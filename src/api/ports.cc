@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/fail.h"
+#include "graph/fit.h"
 
 namespace assay::api {
 
@@ -67,6 +68,10 @@ std::vector<ValueId> values_at(const graph::Graph& graph, std::span<const int> i
 }
 
 LayerInfo info_of(const graph::Layer& layer) { return {layer.index, layer.name, layer.op}; }
+
+void expect_takes_bits(DType held_as, const TensorInfo& port) {
+  graph::expect_takes_bits(held_as, port);
+}
 
 bool has_unknown_shape(const TensorInfo& port) {
   return !port.ranked || graph::has_unknown_dimension(port.shape);

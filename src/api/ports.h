@@ -32,4 +32,7 @@ LayerInfo info_of(const graph::Layer& layer);
 
 bool has_unknown_shape(const TensorInfo& port);
 
+/// For an array of mere bits. Throws InputError unless the port has a type that NumPy lacks.
+void expect_takes_bits(DType held_as, const TensorInfo& port);
+
 }  // namespace assay::api

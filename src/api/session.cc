@@ -122,6 +122,11 @@ class SessionState {
     });
   }
 
+  std::vector<std::string> answers(std::span<const TensorView> inputs) {
+    in_context(model_->name(), [&] { bind(inputs, std::nullopt); });
+    return key_.answers;
+  }
+
   void reset() { variables_.reset(); }
 
   Tensor variable(const std::string& name) {
@@ -178,9 +183,20 @@ class SessionState {
       if (!key_.tensors) key_.tensors.emplace();
       key_.tensors->assign(tensors->begin(), tensors->end());
     }
-    const Binding& binding = bindings_.get(key_, [&] { return make_binding(); });
-    variables_.declare(binding.plan->graph().variables, binding.plan->precision());
-    return binding;
+    for (key_.answers.clear();;) {
+      const Binding& binding = bindings_.get(key_, [&] { return make_binding(); });
+      variables_.declare(binding.plan->graph().variables, binding.plan->precision());
+      if (!binding.plan->graph().is_question) return binding;
+      key_.answers.push_back(answer(binding, inputs));
+    }
+  }
+
+  // The layers before the question run again afterwards, and must then find the same state.
+  std::string answer(const Binding& question, std::span<const TensorView> inputs) {
+    const runtime::Variables before = variables_;
+    const Tensor values = std::move(execute(question, inputs, {})[0]);
+    variables_ = before;
+    return {reinterpret_cast<const char*>(values.bytes().data()), values.bytes().size()};
   }
 
   void take_shapes(std::span<const TensorView> inputs) {
@@ -253,6 +269,11 @@ class SessionState {
   std::vector<ops::Operand> inputs_;
   std::vector<ops::Operand> outputs_;
 };
+
+std::vector<std::string> answers_for(const std::string& name, const Bytes& file,
+                                     const Options& options, std::span<const TensorView> inputs) {
+  return SessionState(state_of(name, file, options)).answers(inputs);
+}
 
 }  // namespace api
 

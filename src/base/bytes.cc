@@ -11,11 +11,14 @@ Bytes Bytes::copy_of(std::span<const std::byte> bytes) {
   return owning(std::vector<std::byte>(bytes.begin(), bytes.end()));
 }
 
+void expect_inside(size_t offset, size_t count, size_t size) {
+  if (offset <= size && count <= size - offset) return;
+  fail<FileError>("{} bytes at offset {} lie beyond the end, at {}; is the file truncated?", count,
+                  offset, size);
+}
+
 Bytes Bytes::slice(size_t offset, size_t count) const {
-  if (offset > size() || count > size() - offset) {
-    fail<FileError>("{} bytes at offset {} lie beyond the end, at {}; is the file truncated?",
-                    count, offset, size());
-  }
+  expect_inside(offset, count, size());
   return {owner_, bytes_.subspan(offset, count)};
 }
 

@@ -52,4 +52,7 @@ class Bytes {
   std::span<const std::byte> bytes_;
 };
 
+/// Throws FileError unless the range lies inside a file of `size` bytes.
+void expect_inside(size_t offset, size_t count, size_t size);
+
 }  // namespace assay

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 
+#include <algorithm>
 #include "base/drafts.h"
 #include "base/fail.h"
 
@@ -40,6 +41,31 @@ Bytes read_file(const std::string& path, int64_t limit) {
     fail<FileError>("{}: cannot read: {}", path, last_error().message());
   }
   return {contents, {contents.get(), size}};
+}
+
+Bytes read_file_or_pipe(const std::string& path, int64_t limit) {
+  const std::string source = path == "-" ? "/dev/stdin" : path;
+  std::error_code ignored;
+  if (!fs::is_fifo(source, ignored)) return read_file(source, limit);
+  std::ifstream pipe(source, std::ios::binary);
+  if (!pipe) fail<FileError>("{}: cannot read: {}", path, last_error().message());
+  std::vector<char> contents, piece(1 << 16);
+  while (pipe.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+    contents.insert(contents.end(), piece.begin(), piece.begin() + pipe.gcount());
+    if (std::ssize(contents) > limit)
+      fail<LimitError>("{}: it exceeds the limit of {} bytes on a file", path, limit);
+  }
+  return Bytes::owning(std::move(contents));
+}
+
+std::vector<std::string> list_folder(const std::string& folder) {
+  std::error_code error;
+  std::vector<std::string> paths;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+    paths.push_back(entry.path());
+  if (error) fail<FileError>("{}: cannot read the folder: {}", folder, error.message());
+  std::ranges::sort(paths);
+  return paths;
 }
 
 void write_file(const std::string& path, std::string_view contents) {

@@ -15,6 +15,12 @@ namespace assay {
 /// Throws LimitError, without reading, if the file is larger than `limit`.
 Bytes read_file(const std::string& path, int64_t limit = Limits().file_bytes);
 
+/// The same for a path that the user gave, which may also be a pipe, or "-" for the standard input.
+Bytes read_file_or_pipe(const std::string& path, int64_t limit);
+
+/// The paths of what lies directly in a folder, in order.
+std::vector<std::string> list_folder(const std::string& folder);
+
 /// Creates the folders above `path`, and replaces the file only once all of it is written.
 void write_file(const std::string& path, std::string_view contents);
 

@@ -39,4 +39,16 @@ bool lists(std::string_view words, std::string_view word) {
   return false;
 }
 
+std::string_view without_0x(std::string_view text) {
+  return text.substr(text.starts_with("0x") || text.starts_with("0X") ? 2 : 0);
+}
+
+std::optional<uint64_t> hex_in(std::string_view text) {
+  text = without_0x(text);
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
 }  // namespace assay

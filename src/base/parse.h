@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -20,6 +21,11 @@ std::optional<Number> number_in(std::string_view text) {
 /// libc++ has no std::from_chars for floats before version 20.
 template <>
 std::optional<double> number_in(std::string_view text);
+
+std::string_view without_0x(std::string_view text);
+
+/// The hexadecimal number that is all of `text`, with or without "0x".
+std::optional<uint64_t> hex_in(std::string_view text);
 
 /// Whether `word` is among `words`, which spaces separate.
 bool lists(std::string_view words, std::string_view word);

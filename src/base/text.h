@@ -12,6 +12,9 @@ std::string lower_case(std::string_view text);
 /// The pieces of `text` between any of `separators`, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// `text` without the blanks and tabs at its ends.
+std::string_view trimmed(std::string_view text);
+
 /// `text` without UTF-8's byte order mark.
 std::string_view without_bom(std::string_view text);
 

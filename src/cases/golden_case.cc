@@ -1,9 +1,10 @@
 #include "assay/model.h"
 #include "base/fail.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cases/case_kind.h"
 #include "cases/inputs.h"
-#include "formats/tensors/csv.h"
+#include "formats/tensors/saved.h"
 
 namespace assay::cases {
 namespace {
@@ -38,7 +39,10 @@ Tensor read_beside(const Folder& folder, const std::string& model, std::string_v
     fail<FileError>("{}_{}{}_{}.csv is missing", model.substr(0, model.size() - kExtension.size()),
                     role, index, name_of(tensor.dtype));
   }
-  return formats::read_csv(folder.path_of(file), tensor, limits.file_bytes);
+  const std::string path = folder.path_of(file);
+  return formats::SavedFile(path, read_file(path, limits.file_bytes))
+      .read(tensor, {.limits = limits})
+      .tensor;
 }
 
 Verdict judge(const Folder& folder, const std::string& file, const TestSettings& settings) {

@@ -6,9 +6,12 @@
 #include <filesystem>
 #include <optional>
 
+#include "assay/quantize.h"
 #include "base/fail.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cases/random.h"
+#include "formats/tensors/npy.h"
 #include "formats/tensors/tensor_file.h"
 #include "graph/fit.h"
 #include "graph/limits.h"
@@ -19,7 +22,9 @@ namespace {
 
 std::string list_inputs(const Model& model) {
   std::vector<std::string> names;
-  for (const TensorInfo& input : model.inputs()) names.push_back(quote(input.name));
+  for (const TensorInfo& input : model.inputs())
+    names.push_back(quote(input.name) +
+                    (input.signature_name.empty() ? "" : " or " + quote(input.signature_name)));
   return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
 }
 
@@ -35,12 +40,37 @@ Tensor make_up(const TensorInfo& input, const InputRequest& request, const Limit
   return random.next(input.dtype, shape);
 }
 
-Tensor take_step(const std::string& path, const Tensor& all, int64_t step,
-                 const TensorInfo& input) {
+Tensor read_input(const std::string& path, const TensorInfo& input, const InputRequest& request,
+                  const Limits& limits) {
+  const formats::Reading reading{
+      .radix = request.radix, .takes_reals = request.quantize, .limits = limits};
+  Tensor data = formats::SavedFile(path, limits).read(input, reading).tensor;
+  return in_context(path, [&] { return in_type_of(input, std::move(data), request.quantize); });
+}
+
+// With a first axis of steps.
+Tensor read_steps(const std::string& path, TensorInfo input, const InputRequest& request,
+                  const Limits& limits) {
+  const Bytes file = read_file_or_pipe(path, limits.file_bytes);
+  if (formats::is_npy(file) || lower_case(path).ends_with(".json"))
+    return in_context(
+        path, [&] { return formats::parse_tensor(file, {input.name, input.index, input.dtype}); });
+  std::ranges::replace(input.shape, kUnknownDimension, 1);
+  input.shape.insert(input.shape.begin(), kUnknownDimension);
+  return formats::SavedFile(path, file)
+      .read(input, {.radix = request.radix, .takes_reals = request.quantize, .limits = limits})
+      .tensor;
+}
+
+Tensor take_step(const std::string& path, const Tensor& all, int64_t step, const TensorInfo& input,
+                 bool quantize) {
   const int64_t count = all.shape().empty() ? 0 : all.shape()[0];
   if (step >= count) fail<InputError>("{}: its first axis has only {} steps", path, count);
-  return in_context(fmt::format("{}: step {} of input {}", path, step + 1, quote(input.name)),
-                    [&] { return graph::fit(step_of(all, step), input); });
+  return in_context(fmt::format("{}: step {} of input {}", path, step + 1, quote(input.name)), [&] {
+    const TensorView data = step_of(all, step);
+    const Shape shape = graph::fit_shape(data.shape, input);
+    return in_type_of(input, Tensor({data.dtype, shape, data.data}), quantize);
+  });
 }
 
 }  // namespace
@@ -51,14 +81,19 @@ std::vector<std::string> paths_from_arguments(const Model& model,
   const std::vector<TensorInfo>& inputs = model.inputs();
   std::vector<std::string> paths(inputs.size()), unnamed;
   for (const std::string& argument : arguments) {
-    const auto named = std::find_if(inputs.begin(), inputs.end(), [&](const TensorInfo& input) {
-      return argument.starts_with(input.name + "=");
-    });
+    auto named = inputs.end();
+    size_t length = 0;
+    for (const auto field : {&TensorInfo::name, &TensorInfo::signature_name}) {
+      for (auto input = inputs.begin(); named == inputs.end() && input != inputs.end(); ++input) {
+        const std::string& name = (*input).*field;
+        if (argument.starts_with(name + "=")) named = input, length = name.size();
+      }
+    }
     std::error_code ignored;
     if (named != inputs.end()) {
       std::string& path = paths[named - inputs.begin()];
       if (!path.empty()) fail<InputError>("input {} is given twice", quote(named->name));
-      path = argument.substr(named->name.size() + 1);
+      path = argument.substr(length + 1);
     } else if (argument.find('=') == std::string::npos ||
                std::filesystem::exists(argument, ignored)) {
       unnamed.push_back(argument);
@@ -79,14 +114,21 @@ std::vector<std::string> paths_from_arguments(const Model& model,
 
 std::vector<Tensor> gather_inputs(const Model& model, const InputRequest& request,
                                   std::span<const NamedFile> from_case) {
-  std::vector<std::string> paths = paths_from_arguments(model, request.arguments);
+  const std::vector<std::string> paths = paths_from_arguments(model, request.arguments);
   RandomTensors random(request.seed);
   std::vector<Tensor> tensors;
   for (size_t i = 0; i < paths.size(); ++i) {
     const TensorInfo& input = model.inputs()[i];
-    if (paths[i].empty() && !request.random) paths[i] = listed_path(from_case, input.name);
+    const std::string listed =
+        paths[i].empty() && !request.random ? listed_path(from_case, input.name) : "";
     if (!paths[i].empty()) {
-      tensors.push_back(formats::read_tensor(paths[i], input, model.options().limits));
+      tensors.push_back(read_input(paths[i], input, request, model.options().limits));
+    } else if (!listed.empty()) {
+      tensors.push_back(formats::read_tensor(listed, input, model.options().limits));
+    } else if (std::optional<Tensor> found = request.elsewhere && !request.random
+                                                 ? request.elsewhere(input, i)
+                                                 : std::nullopt) {
+      tensors.push_back(std::move(*found));
     } else {
       tensors.push_back(make_up(input, request, model.options().limits, random));
     }
@@ -99,7 +141,8 @@ std::vector<std::vector<Tensor>> gather_steps(const Model& model, const InputReq
   const std::vector<std::string> paths = paths_from_arguments(model, request.arguments);
   std::vector<std::optional<Tensor>> files(paths.size());
   for (size_t i = 0; i < paths.size(); ++i) {
-    if (!paths[i].empty()) files[i] = formats::read_tensor(paths[i], model.options().limits);
+    if (!paths[i].empty())
+      files[i] = read_steps(paths[i], model.inputs()[i], request, model.options().limits);
   }
   RandomTensors random(request.seed);
   std::vector<std::vector<Tensor>> runs;
@@ -107,11 +150,22 @@ std::vector<std::vector<Tensor>> gather_steps(const Model& model, const InputReq
     std::vector<Tensor>& tensors = runs.emplace_back();
     for (size_t i = 0; i < paths.size(); ++i) {
       const TensorInfo& input = model.inputs()[i];
-      tensors.push_back(files[i] ? take_step(paths[i], *files[i], step, input)
+      tensors.push_back(files[i] ? take_step(paths[i], *files[i], step, input, request.quantize)
                                  : make_up(input, request, model.options().limits, random));
     }
   }
   return runs;
+}
+
+Tensor in_type_of(const TensorInfo& input, Tensor data, bool quantize) {
+  if (data.dtype() == input.dtype) return data;
+  const bool has_scale = !input.quantization.scales.empty() && !is_float(input.dtype);
+  if (quantize && (has_scale || is_float(data.dtype()))) return assay::quantize(data, input);
+  try {
+    return graph::convert(data, input.dtype);
+  } catch (const InputError& error) {
+    fail<InputError>("{}{}", error.what(), has_scale ? " (--quantize takes real numbers)" : "");
+  }
 }
 
 TensorView step_of(const Tensor& steps, int64_t step) {

@@ -1,5 +1,6 @@
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "tools/report/diff_reports.h"
 
@@ -16,8 +17,18 @@ Action diff_command(CLI::App& command) {
   add_trace_options(command, request.trace);
   command
       .add_option("--against", request.folder,
-                  "A device's dumps: .npy, .bin or .csv, named as by `run --dump-all` or by index")
-      ->type_name("DIR");
+                  "A device's dumps: a folder of .npy, .bin or text files, or a serial log")
+      ->type_name("DIR|LOG");
+  const auto set_names = [&request](const std::string& given) {
+    using enum tools::DumpNames;
+    const std::string name = lower_case(given);
+    request.names = name == "name" ? kName : name == "index" ? kIndex : kLayer;
+  };
+  command
+      .add_option_function<std::string>("--dump-names", set_names,
+                                        "What a number in a dump's name is")
+      ->type_name("name|index|layer")
+      ->check(CLI::IsMember({"name", "index", "layer"}, CLI::ignore_case).description(""));
   command.add_option("--against-arithmetic", request.arithmetic, "Assay with this arithmetic")
       ->type_name("NAME");
   command.add_option("--against-engine", request.engine, "Assay with this engine")

@@ -22,14 +22,20 @@ Action eval_command(CLI::App& command) {
   add_model_argument(command, request.model);
   command
       .add_option("INPUTS", request.inputs,
-                  "[NAME=]FILE: a .npy for each input, whose first axis counts samples")
+                  "[NAME=]PATH: for each input, a .npy whose first axis counts samples, or a "
+                  "folder of them")
       ->type_name("")
       ->required();
   command
       .add_option_function<std::string>(
           "--labels", [&request](const std::string& path) { request.labels = path; },
-          "Each sample's class number: .npy, or one a line")
+          "Each sample's class: .npy, a JSON list, or a line for each")
       ->type_name("FILE");
+  command
+      .add_option_function<std::string>(
+          "--classes", [&request](const std::string& names) { request.classes = names; },
+          "The classes' names: a file with one a line, or a list with commas")
+      ->type_name("FILE|A,B");
   command.add_flag("--quantize", request.quantize, "Turn real numbers into the model's integers");
   command
       .add_option("-o,--output", request.output,

@@ -1,3 +1,4 @@
+#include "base/fail.h"
 #include "cli/commands.h"
 #include "tools/report/model_reports.h"
 
@@ -18,6 +19,8 @@ Action inspect_command(CLI::App& command) {
   return [arguments] {
     const tools::Inspection inspection = tools::inspect_model(arguments->model, arguments->options);
     print(arguments->json ? to_json(inspection) : to_text(inspection));
+    if (inspection.outcome == cases::Outcome::kRefused)
+      fail<UnsupportedError>("{}: {}", arguments->model, inspection.message);
     return static_cast<int>(inspection.outcome);
   };
 }

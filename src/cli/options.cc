@@ -1,6 +1,6 @@
+// The arguments that several commands share.
 #include <fmt/ranges.h>
 
-// The arguments that several commands share.
 #include <algorithm>
 #include <thread>
 
@@ -29,6 +29,8 @@ void add_limit(CLI::App& command, const std::string& flag, int64_t& limit,
 void add_limit_options(CLI::App& command, Limits& limits) {
   add_limit(command, "--max-file-bytes", limits.file_bytes, "The size of a file");
   add_limit(command, "--max-tensor-bytes", limits.tensor_bytes, "The size of a tensor");
+  add_limit(command, "--max-run-bytes", limits.run_bytes,
+            "The tensors that a run holds at once; 0 is the memory available");
   add_limit(command, "--max-nesting", limits.nesting, "The depth of subgraphs and includes");
   add_limit(command, "--max-loop-iterations", limits.loop_iterations,
             "Of all loops and branches in a run");
@@ -42,6 +44,14 @@ CLI::Option* add_arithmetic_option(CLI::App& command, Arithmetic& arithmetic) {
 
 void add_reading_options(CLI::App& command, Options& options) {
   add_arithmetic_option(command, options.arithmetic);
+  // The options only refer to the name, which lasts as long as the command.
+  const auto choose = [&options, kept = std::make_shared<std::string>()](const std::string& name) {
+    options.signature = *kept = name;
+  };
+  command
+      .add_option_function<std::string>("--signature", choose,
+                                        "Which entry point of a .tflite model runs")
+      ->type_name("NAME");
   add_choice(command, "--level", "8k|none", "The TOSA level to check (default: 8k)", options.level,
              level_named);
   add_limit_options(command, options.limits);
@@ -70,9 +80,19 @@ void add_parallel_option(CLI::App& command, const std::string& things, int& thre
 
 void add_input_options(CLI::App& command, cases::InputRequest& inputs) {
   command
-      .add_option("-i,--input", inputs.arguments, "An input as .npy or TOSA's .json; repeatable")
+      .add_option("-i,--input", inputs.arguments,
+                  "An input as .npy, raw bytes, text or TOSA's .json; repeatable")
       ->type_name("[NAME=]FILE")
       ->allow_extra_args(false);
+  command.add_flag("--quantize", inputs.quantize, "Turn real numbers into the model's integers");
+  const auto set_radix = [&inputs](int radix) {
+    inputs.radix = radix == 10 ? formats::Radix::kDecimal : formats::Radix::kHex;
+  };
+  command
+      .add_option_function<int>("--radix", set_radix,
+                                "Of numbers in text, where they do not show it")
+      ->type_name("10|16")
+      ->check(CLI::IsMember({10, 16}).description(""));
   command.add_flag("--random-inputs", inputs.random, "Make up the inputs that have no -i");
   command.add_option("--seed", inputs.seed, "For random inputs (default: 0)")->type_name("N");
 }
@@ -88,7 +108,9 @@ void add_trace_options(CLI::App& command, tools::TraceRequest& request) {
 }
 
 void add_model_argument(CLI::App& command, std::string& path) {
-  command.add_option("MODEL", path, "A .tosa, TOSA JSON or .tflite file, or a case's desc.json")
+  command
+      .add_option("MODEL", path,
+                  "A .tosa, TOSA JSON or .tflite file, a C array of one, or a case's desc.json")
       ->type_name("")
       ->required();
 }

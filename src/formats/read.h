@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <variant>
 
@@ -14,15 +15,20 @@ namespace assay::formats {
 /// A model's file of any format, which is told by its contents.
 class ParsedModel {
  public:
-  explicit ParsedModel(const Bytes& file);
+  /// Without a `signature`, a run starts in the first subgraph.
+  explicit ParsedModel(const Bytes& file, std::string_view signature = {});
 
   /// The graph, which is not checked yet.
   ///
   /// `input_shapes` settles the unknown dimensions of the inputs. If it is empty they are taken as
   /// 1, and only the inputs' origins show that they were unknown. Graphs with one `store` share the
-  /// constants that cannot stay where they lie in the file.
+  /// constants that cannot stay where they lie in the file. `answers` has the bytes of the outputs
+  /// of earlier graphs for these inputs that were questions (see Graph::is_question).
   graph::Graph lower(const Options& options, std::span<const Shape> input_shapes = {},
-                     WeightStore* store = nullptr) const;
+                     WeightStore* store = nullptr, std::span<const std::string> answers = {}) const;
+
+  /// Its inputs, outputs and layers as a .tflite file declares them, without any nodes.
+  std::optional<graph::Graph> outline() const;
 
  private:
   std::variant<tosa::Document, tflite::Model> contents_;
@@ -31,7 +37,7 @@ class ParsedModel {
 /// Both steps, for a file that is lowered only once.
 inline graph::Graph read_model(const Bytes& file, const Options& options,
                                std::span<const Shape> input_shapes = {}) {
-  return ParsedModel(file).lower(options, input_shapes);
+  return ParsedModel(file, options.signature).lower(options, input_shapes);
 }
 
 }  // namespace assay::formats

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "base/text.h"
 #include "graph/elements.h"
 #include "graph/tensor_type.h"
 
@@ -54,6 +55,15 @@ Shape fit_shape(std::span<const int64_t> shape, const TensorInfo& wanted) {
   Shape batched = given;
   batched.insert(batched.begin(), 1);
   if (matches(wanted.shape, batched)) return batched;
+  // From the end, each axis of `wanted` takes the next given one if it can, and is else a
+  // lacking 1.
+  Shape restored(wanted.shape.size(), 1);
+  size_t left = given.size();
+  for (size_t axis = restored.size(); axis-- > 0 && left > 0;) {
+    if (wanted.shape[axis] == given[left - 1] || wanted.shape[axis] == kUnknownDimension)
+      restored[axis] = given[--left];
+  }
+  if (left == 0 && !given.empty() && matches(wanted.shape, restored)) return restored;
   fail<InputError>(
       "the shape must be {}, but is {}{}", to_string(wanted.shape), to_string(given),
       layout_remedy(given.size() < wanted.shape.size() ? batched : given, wanted.shape));
@@ -77,6 +87,15 @@ Tensor convert(const TensorView& tensor, DType dtype) {
     }
   }
   return result;
+}
+
+void expect_takes_bits(DType held_as, const TensorInfo& wanted) {
+  if (is_given_as_bits(held_as, wanted.dtype)) return;
+  fail<InputError>(
+      "the array holds {}-byte elements of no stated type, as NumPy saves bfloat16, float8 and "
+      "int4, but {} is {}; "
+      "convert them to float32 or int8 first",
+      size_of(held_as), quote(wanted.name), name_of(wanted.dtype));
 }
 
 Tensor fit(const TensorView& tensor, const TensorInfo& wanted) {

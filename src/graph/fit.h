@@ -5,13 +5,17 @@
 
 namespace assay::graph {
 
-/// The shape as which an array of `shape` serves for `wanted`: its own, or that with the batch axis
+/// The shape as which an array of `shape` serves for `wanted`: its own, or that with axes
 /// of 1 restored, or none for a single element. Otherwise throws InputError, with a remedy.
 Shape fit_shape(std::span<const int64_t> shape, const TensorInfo& wanted);
 
 /// The same numbers as `dtype`; floats are rounded. A float type that NumPy lacks is also taken
 /// from its bits, as unsigned integers of its size. Throws InputError on a value that does not fit.
 Tensor convert(const TensorView& tensor, DType dtype);
+
+/// For elements that a file or an array holds only as bits, such as NumPy's V2. Throws InputError
+/// unless `wanted` is a type of that size that NumPy lacks.
+void expect_takes_bits(DType held_as, const TensorInfo& wanted);
 
 /// Both of these.
 Tensor fit(const TensorView& tensor, const TensorInfo& wanted);

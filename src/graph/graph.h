@@ -88,6 +88,15 @@ struct KnownFault {
   std::string message;
 };
 
+/// An entry point of a file that may have several.
+struct Signature {
+  std::string name;
+  /// As the file numbers them.
+  int subgraph = 0;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+};
+
 struct Graph {
   /// Such as "TOSA" and "1.0.2".
   std::string format;
@@ -102,6 +111,10 @@ struct Graph {
   bool has_oracle = true;
   /// Each is among the warnings too.
   std::vector<KnownFault> faults;
+  std::vector<Signature> signatures;
+  /// Set if a shape depends on the values of a tensor. The graph then ends there, and that tensor
+  /// is its only output. Given those values as an answer, the reader gets further.
+  bool is_question = false;
 
   std::vector<Value> values;
   /// The first is the one that a run starts.

@@ -56,6 +56,7 @@ inline constexpr Key<bool> kSaturatesParts{"saturates_parts"};
 inline constexpr Key<bool> kWidenFirst{"widen_first"};
 inline constexpr Key<bool> kTiesAway{"ties_away"};
 inline constexpr Key<bool> kUseRegularNms{"use_regular_nms"};
+inline constexpr Key<bool> kClampsNoise{"clamps_noise"};
 inline constexpr Key<int64_t> kVariable{"variable"};
 inline constexpr Key<int64_t> kGroups{"groups"};
 inline constexpr Key<int64_t> kMultiplier{"multiplier"};

@@ -27,5 +27,8 @@ std::vector<Operator> lstm_operators();
 std::vector<Operator> dynamic_quantization_operators();
 std::vector<Operator> sampling_operators();
 std::vector<Operator> detection_operators();
+std::vector<Operator> selection_operators();
+std::vector<Operator> audio_operators();
+std::vector<Operator> stepwise_fft_operators();
 
 }  // namespace assay::ops

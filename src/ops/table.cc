@@ -56,6 +56,9 @@ std::span<const Family> operator_table() {
       {"Dynamic quantization", dynamic_quantization_operators()},
       {"Sampling", sampling_operators()},
       {"Detection", detection_operators()},
+      {"Selection and complex numbers", selection_operators()},
+      {"Audio", audio_operators()},
+      {"The audio FFT", stepwise_fft_operators()},
   };
   return table;
 }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "assay/model.h"
-#include "formats/tensors/npy.h"
+#include "base/bytes.h"
 
 namespace assay::tools {
 
@@ -15,15 +16,19 @@ struct DataSource {
   Bytes contents;
 };
 
-/// Mapped .npy files, one for each of a model's inputs, whose first axis counts samples. Threads
-/// may share it.
+/// For each of a model's inputs, a .npy whose first axis counts samples, or a folder with a .bin or
+/// .npy file for each. They are read as they are needed. Threads may share it.
 class DataSet {
  public:
-  /// With `quantize`, data that does not have its input's type is taken as real numbers.
-  DataSet(const Model& model, const std::vector<DataSource>& sources, bool quantize);
+  /// With `quantize`, data that does not have its input's type is taken as real numbers. The file
+  /// `ignored` is no sample, even if it lies among them.
+  DataSet(const Model& model, const std::vector<DataSource>& sources, bool quantize,
+          const std::string& ignored = "");
 
   /// At least 1.
-  int64_t size() const { return columns_[0].rows.size(); }
+  int64_t size() const { return columns_[0].size; }
+  /// Those of the first input, if it has a folder.
+  const std::vector<std::string>& files() const { return columns_[0].files; }
 
   /// In the model's types and shapes.
   std::vector<Tensor> sample(int64_t index) const;
@@ -34,13 +39,16 @@ class DataSet {
   struct Column {
     std::string path;
     TensorInfo input;
-    Bytes file;
-    formats::NpyRows rows;
-    bool is_mapped;
+    int64_t size = 0;
+    /// In the type that was saved.
+    std::function<Tensor(int64_t)> at;
+    std::vector<std::string> files;
   };
 
-  static Column open(const std::string& path, const Bytes& contents, const TensorInfo& input);
-  Tensor read(const Column& column, int64_t index) const;
+  static Column open_array(const std::string& path, const Bytes& contents, const TensorInfo& input,
+                           const Limits& limits);
+  Column open_folder(const std::string& path, const std::string& ignored, const TensorInfo& input,
+                     const Limits& limits) const;
 
   std::vector<Column> columns_;
   bool quantize_;

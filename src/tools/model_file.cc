@@ -2,8 +2,10 @@
 
 #include <filesystem>
 
+#include "base/fail.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "formats/c_array.h"
 
 namespace assay::tools {
 
@@ -14,8 +16,9 @@ ModelFile open_model_file(const std::string& path, const Limits& limits) {
     return open_model_file(entry.path(), limits);
   }
 
-  Bytes bytes = read_file(path, limits.file_bytes);
-  if (!cases::is_description(bytes)) return {path, std::move(bytes)};
+  const Bytes bytes = read_file_or_pipe(path, limits.file_bytes);
+  if (!cases::is_description(bytes))
+    return {path, in_context(path, [&] { return formats::unwrap_model(bytes); })};
   cases::Description description = cases::read_description(path, limits);
   return {description.graph_path, read_file(description.graph_path, limits.file_bytes),
           std::move(description.inputs)};

@@ -2,13 +2,16 @@
 
 #include <fmt/ranges.h>
 
+#include "api/ports.h"
 #include "api/prepare.h"
 #include "base/fail.h"
 #include "formats/tosa/write.h"
 #include "ops/builder.h"
 #include "ops/operator.h"
 #include "ops/validate.h"
+#include "passes/integer_part.h"
 #include "passes/passes.h"
+#include "tools/trace.h"
 
 namespace assay::tools {
 namespace {
@@ -67,6 +70,26 @@ formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& option
   expect_plain_tosa(graph);
   const bool is_draft = ops::validate(graph, Level::kNone, options.limits).needs.contains("1.1");
   return formats::tosa::to_document(graph, {.minor = is_draft ? 1 : 0, .draft = is_draft});
+}
+
+std::optional<PartEnds> write_whole_or_integers(const graph::Graph& graph, const Options& options,
+                                                FunctionRef<void(graph::Graph)> write) {
+  try {
+    write(graph);
+    return std::nullopt;
+  } catch (const UnsupportedError&) {
+    if (graph.tosa_rules) throw;
+    graph::Graph checked = graph;
+    api::check(checked, options);
+    std::optional<passes::IntegerPart> part = passes::integer_part(checked);
+    if (!part) throw;
+    const graph::Subgraph& main = part->graph.main();
+    for (const graph::ValueId id : main.inputs) settle_origin(part->graph.values[id]);
+    PartEnds ends{api::ports_of(part->graph, main.inputs, api::Shapes::kChecked),
+                  api::ports_of(part->graph, main.outputs, api::Shapes::kChecked), part->omitted};
+    write(std::move(part->graph));
+    return ends;
+  }
 }
 
 }  // namespace assay::tools

@@ -15,11 +15,9 @@ using graph::Graph;
 using graph::ValueId;
 
 Graph read_checked(const Subject& subject, const Options& options) {
-  return in_context(subject.file.path, [&] {
-    Graph graph = formats::read_model(subject.file.bytes, options, subject.input_shapes());
-    api::check(graph, options);
-    return graph;
-  });
+  Graph graph = read_graph(subject, options);
+  in_context(subject.file.path, [&] { api::check(graph, options); });
+  return graph;
 }
 
 // `tensors` has one for each port of `values`.
@@ -51,6 +49,20 @@ std::vector<Shape> Subject::input_shapes() const {
     if (!api::is_scale(model.inputs(), i)) shapes.push_back(runs.back()[i].shape());
   }
   return shapes;
+}
+
+Graph read_graph(const Subject& subject, const Options& options) {
+  const auto& [path, bytes] = std::tie(subject.file.path, subject.file.bytes);
+  const auto lower = [&](std::span<const std::string> answers) {
+    return in_context(path, [&] {
+      return formats::ParsedModel(bytes, options.signature)
+          .lower(options, subject.input_shapes(), nullptr, answers);
+    });
+  };
+  Graph graph = lower({});
+  // Each of several runs might need a graph of its own.
+  if (!graph.is_question || subject.runs.size() > 1) return graph;
+  return lower(api::answers_for(path, bytes, options, cases::views_of(subject.runs.back())));
 }
 
 Subject open_subject(const TraceRequest& request) {

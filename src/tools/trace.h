@@ -36,6 +36,9 @@ struct Subject {
 
 Subject open_subject(const TraceRequest& request);
 
+/// For the shapes of its last run. It is not checked yet.
+graph::Graph read_graph(const Subject& subject, const Options& options);
+
 /// What a value of a graph holds: one array, and a second for the scales if it is block-scaled.
 using Arrays = std::vector<Tensor>;
 

@@ -137,14 +137,18 @@ TEST(PublicNames, Fields) {
   static_assert(kDefaults.engine == Engine::kFast && kDefaults.threads == 1 &&
                 kDefaults.arithmetic == Arithmetic::kTflm && kDefaults.level == Level::k8K &&
                 kDefaults.floats == Floats::kRounded && !kDefaults.strict);
-  [[maybe_unused]] constexpr Options kOptions{
-      .engine = {},
-      .threads = 1,
-      .arithmetic = {},
-      .level = {},
-      .floats = {},
-      .limits = {.file_bytes = 1, .tensor_bytes = 1, .nesting = 1, .loop_iterations = 1},
-      .strict = true};
+  [[maybe_unused]] constexpr Options kOptions{.engine = {},
+                                              .threads = 1,
+                                              .arithmetic = {},
+                                              .level = {},
+                                              .floats = {},
+                                              .limits = {.file_bytes = 1,
+                                                         .tensor_bytes = 1,
+                                                         .nesting = 1,
+                                                         .loop_iterations = 1,
+                                                         .run_bytes = 1},
+                                              .strict = true,
+                                              .signature = ""};
 }
 
 TEST(PublicNames, CConstantsAndFields) {
@@ -164,7 +168,9 @@ TEST(PublicNames, CConstantsAndFields) {
                               .max_tensor_bytes = 1,
                               .max_nesting = 1,
                               .max_loop_iterations = 1,
-                              .strict = 1};
+                              .strict = 1,
+                              .signature = "",
+                              .max_run_bytes = 1};
   const assay_tensor tensor{
       .dtype = ASSAY_INT8, .rank = 0, .shape = nullptr, .data = nullptr, .bytes = 0};
   const assay_tensor_info info{.name = "",
@@ -179,7 +185,7 @@ TEST(PublicNames, CConstantsAndFields) {
                                .axis = 0};
   // Compiled callers depend on the sizes, here those of 64-bit systems.
   EXPECT_EQ(offsetof(assay_options, strict), 64);  // Where it ends for the first symbols.
-  EXPECT_EQ(sizeof options, 72);
+  EXPECT_EQ(sizeof options, 88);
   EXPECT_EQ(sizeof tensor, 32);
   EXPECT_EQ(sizeof info, 72);
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/parse.h"
 #include "formats/tensors/npy.h"
 #include "formats/tflite/builtins.h"
 #include "formats/tflite/parse.h"
@@ -24,12 +25,18 @@ std::set<std::string> operators_in(const CaseRequest& request) {
   return names;
 }
 
-TEST(Generator, HasEveryBuiltinThatAssayRuns) {
+TEST(Generator, HasEveryBuiltinThatAssayRunsButThoseThatItsDocsExcept) {
+  constexpr std::string_view kLacking =
+      "ATAN2 BITWISE_XOR COMPLEX_ABS CONV_3D CONV_3D_TRANSPOSE DENSIFY IMAG "
+      "LOCAL_RESPONSE_NORMALIZATION NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 ONE_HOT RANGE "
+      "REAL REDUCE_PROD REVERSE_SEQUENCE RFFT2D RIGHT_SHIFT SCATTER_ND SIGN STABLEHLO_COMPOSITE "
+      "TOPK_V2 WHERE";
   const std::set<std::string> of_tflm = operators_in({}),
                               of_litert = operators_in({.bounds = {Arithmetic::kLitert}});
   for (const std::string_view name : tflite::builtin_names()) {
     const tflite::Builtin* builtin = tflite::find_builtin({std::string(name)});
-    EXPECT_EQ(of_litert.contains(std::string(name)), builtin != nullptr) << name;
+    EXPECT_EQ(of_litert.contains(std::string(name)), builtin != nullptr && !lists(kLacking, name))
+        << name;
     EXPECT_EQ(of_tflm.contains(std::string(name)),
               builtin != nullptr && builtin->tflm_lacks != tflite::kAllTypes)
         << name;

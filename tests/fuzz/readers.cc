@@ -10,15 +10,18 @@
 #include "cases/case_kind.h"
 #include "cases/inputs.h"
 #include "formats/benchdnn/batch.h"
+#include "formats/c_array.h"
 #include "formats/cmsis/read.h"
 #include "formats/read.h"
-#include "formats/tensors/csv.h"
+#include "formats/tensors/saved.h"
 #include "formats/tensors/tensor_file.h"
 #include "ops/builder.h"
 #include "ops/operator.h"
 #include "ops/validate.h"
 #include "support/temporary_folder.h"
 #include "tools/convert/convert.h"
+#include "tools/diff/dump_source.h"
+#include "tools/eval/labels.h"
 #include "tools/problems/check.h"
 
 namespace assay::fuzz {
@@ -174,7 +177,53 @@ void exercise_tensor(std::string_view file) {
 
 void exercise_csv(std::string_view file) {
   const TensorInfo wanted{"x", 0, some_type(file), {1, kUnknownDimension}};
-  run_cast_of(formats::read_csv(folder().write("values.csv", file), wanted, kLimits.file_bytes));
+  run_cast_of(formats::SavedFile("values.csv", Bytes::owning(std::string(file)))
+                  .read(wanted, {.limits = kLimits})
+                  .tensor);
+}
+
+formats::Reading some_reading(std::string_view file) {
+  return {.radix = static_cast<formats::Radix>(choice(file, 7) % 5 % 3),
+          .is_dump = choice(file, 11) < 8,
+          .takes_reals = choice(file, 17) == 0,
+          .limits = kLimits};
+}
+
+void expect_whole(const formats::Saved& saved, const TensorInfo& wanted) {
+  if (saved.tensor.shape() != wanted.shape || saved.count < 1 || saved.count > saved.tensor.size())
+    throw std::logic_error("a dump does not have its tensor's shape");
+}
+
+void exercise_dump(std::string_view file) {
+  const TensorInfo wanted{"x", 0, some_type(file), {1, 6, 8}};
+  const char* name =
+      std::array{"dump.txt", "dump.txt", "dump", "dump.txt", "dump.bin"}[choice(file, 5)];
+  expect_whole(
+      formats::SavedFile(name, Bytes::owning(std::string(file))).read(wanted, some_reading(file)),
+      wanted);
+}
+
+void exercise_log(std::string_view file) {
+  const TensorInfo wanted{"x", 0, some_type(file), {1, 6, 8}};
+  for (const tools::DumpEntry& entry : tools::dumps_in_log("log", file).entries) {
+    entry.radix_shown(wanted);
+    expect_whole(entry.read(wanted, some_reading(file)), wanted);
+  }
+}
+
+void exercise_labels(std::string_view file) {
+  const tools::ClassNames names =
+      choice(file, 2) == 0 ? tools::ClassNames() : tools::ClassNames{"yes", "no", "a, b"};
+  const tools::Labels labels = tools::labels_in_text(file, names);
+  if (std::ranges::any_of(labels.classes, [](int64_t label) { return label < 0; }))
+    throw std::logic_error("a label is negative");
+  tools::labels_by_name(labels, labels.files);
+  tools::read_class_names(folder().write("classes", file));
+}
+
+void exercise_c_array(std::string_view file) {
+  const Bytes model = formats::unwrap_model(Bytes::owning(std::string(file)));
+  if (model.size() > file.size()) throw std::logic_error("a model is longer than its text");
 }
 
 // The files that most descriptions name.
@@ -239,11 +288,19 @@ void exercise_batch(std::string_view file) {
 }
 
 constexpr Reader kReaders[] = {
-    {"tosa", false, exercise_model},        {"tosa-json", true, exercise_model},
-    {"tflite", false, exercise_model},      {"npy", true, exercise_tensor},
-    {"tensor-json", true, exercise_tensor}, {"description", true, exercise_description},
-    {"header", true, exercise_header},      {"csv", true, exercise_csv},
+    {"tosa", false, exercise_model},
+    {"tosa-json", true, exercise_model},
+    {"tflite", false, exercise_model},
+    {"npy", true, exercise_tensor},
+    {"tensor-json", true, exercise_tensor},
+    {"description", true, exercise_description},
+    {"header", true, exercise_header},
+    {"csv", true, exercise_csv},
     {"batch", true, exercise_batch},
+    {"dump", true, exercise_dump},
+    {"log", true, exercise_log},
+    {"labels", true, exercise_labels},
+    {"c-array", true, exercise_c_array},
 };
 
 }  // namespace

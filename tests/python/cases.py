@@ -5,7 +5,7 @@ import json
 import numpy as np
 from graphs import graph, operator, tensor
 
-TYPES = {"float32": "FP32", "int32": "INT32"}
+TYPES = {"float32": "FP32", "int32": "INT32", "int8": "INT8"}
 
 
 def one_operator(op, inputs, shape=None, release=(1, 0), **attribute):

@@ -169,9 +169,9 @@ def test_dumps_as_people_save_them(diff, name, write):
 @pytest.mark.parametrize(
     ("name", "write", "cause"),
     [
-        ("byte.bin", BYTE.ravel()[1:].tofile, "it has 23 bytes"),
+        ("byte.bin", np.append(BYTE, BYTE[0, 0, 0, :1]).tofile, "it has 25 bytes"),
         ("byte.bin", text(""), "it has 0 bytes"),
-        ("byte.csv", text("1,2,3"), "it has 3 values"),
+        ("byte.csv", text("1," * 25), "it has 25 values"),
         ("byte.csv", text("\n".join(ROWS).replace("7", "x")), "'-2x'"),
         ("byte.npy", npy(BYTE.transpose(0, 3, 1, 2)), "channels-first"),
         ("byte.npy", npy(BYTE.astype(int) * 100), "does not fit"),
@@ -186,6 +186,52 @@ def test_a_dump_that_cannot_be_its_tensor_is_refused(diff, name, write, cause):
     assert f"dumps/{name}" in done.stderr
     assert cause in done.stderr
     assert not Path("report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("byte.bin", BYTE.ravel()[:13].tofile),
+        ("byte.npy", npy(BYTE.ravel()[:13])),
+        ("byte.txt", text(",".join(map(str, BYTE.ravel()[:13])) + ",1")),
+    ],
+)
+def test_a_short_dump_is_compared_as_far_as_it_goes(diff, name, write):
+    write(f"dumps/{name}")
+    first = report(diff("--json"), 1)["first"]
+    assert (first["count"], first["compared"]) == (1, 13)
+    assert "only the first 13 of 24 elements" in diff().stdout
+
+
+def test_a_number_that_fits_in_two_ways_must_be_explained(diff):
+    device()["less"].tofile("dumps/2.bin")
+    done = diff()
+    assert (done.returncode, "--dump-names" in done.stderr) == (3, True)
+    assert statuses(report(diff("--json", "--dump-names", "layer"), 0)) == {"less": "same"}
+    assert statuses(report(diff("--json", "--dump-names", "index"), 1)) == {"sum": "wrong"}
+    device()["sum"].tofile("dumps/0.bin")
+    device()["byte"].tofile("dumps/4.bin")
+    assert list(statuses(report(diff("--json"), 0))) == ["sum", "less", "byte"]
+
+
+def test_a_log_brings_its_inputs_and_its_first_run_counts(cli):
+    def lines(values):
+        headings = {"a": "input 0", "b": "Input #1", "twice": "layer 1", "byte": "tensor[6]"}
+        for name, heading in headings.items():
+            yield f"{heading}: {values[name].ravel().tolist()}\nlayer 1 took: 120\n"
+
+    Path("uart.log").write_text("".join([*lines(device("twice")), *lines(device(a=A + 1))]))
+    command = ("diff", "model.json", "--against", "uart.log")
+    expected = {"a": "same", "b": "same", "twice": "wrong", "byte": "inherited"}
+    assert statuses(report(cli(*command, "--json"), 1)) == expected
+    assert "The log has 2 runs" in cli(*command).stdout
+
+
+def test_errors_in_one_channel_are_said_to_lie_there(diff):
+    values = device()
+    values["sum"][..., 3] += 1
+    save(values, ["sum"])
+    assert "wrong in 6 by up to 1, only in channel 3\n" in diff().stdout
 
 
 def test_two_dumps_of_one_tensor_must_be_equal(diff):
@@ -261,7 +307,7 @@ class Page(HTMLParser):
 def test_the_page_stands_alone_and_names_stay_text(diff):
     name = '</title><script src="x">\x1b[2J&amp;'
     Path("model.json").write_bytes(network().replace(b'"sum"', json.dumps(name).encode()))
-    np.save("dumps/2.npy", device("sum")["sum"])
+    np.save("dumps/tensor_2.npy", device("sum")["sum"])
     Path("dumps/<img src=x>\x1b").write_text("")
     done = diff("--html", "out/report.html")
     assert done.returncode == 1

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -82,6 +83,10 @@ LABEL_FILES = {
     "header": "\n".join(["True label", *LINES]).encode("utf-8-sig"),
     "spreadsheet": "".join(f'"{line}",\n' for line in ["label", *LINES, ""]).encode(),
     "savetxt": "".join(["# from\n# somewhere\n", *(f"{x:.18e}\n" for x in LABELS)]).encode(),
+    "pandas": "".join([",0\n", *(f"{i},{x}\n" for i, x in enumerate(LABELS))]).encode(),
+    "named column": "".join(["id;Label;score\n", *(f"7;{x};0.5\n" for x in LABELS)]).encode(),
+    "files": "".join(["file label\n", *(f"{i}.png {x}\n" for i, x in enumerate(LABELS))]).encode(),
+    "JSON": json.dumps(LABELS.tolist(), indent=1).encode(),
     "column of bytes": npy(LABELS.astype(np.uint8)[:, None]),
     "big-endian floats": npy(LABELS.astype(">f4")),
 }
@@ -126,6 +131,42 @@ def test_a_bad_file_is_named_with_the_cause(cli, folder, words):
     assert (result.returncode, result.stdout) == (3, "")
     assert f"{name}: " in result.stderr and words in result.stderr
     assert not (folder / "out").exists()
+
+
+def test_takes_a_folder_of_samples_in_natural_order_or_by_their_labels(evaluate, folder):
+    (folder / "set").mkdir()
+    for index, sample in enumerate(SCORES):
+        path = folder / f"set/s{index}"
+        sample.tofile(f"{path}.bin") if index % 2 else np.save(path, sample)
+    np.save("set/labels.npy", LABELS)
+    report = evaluate("set", "--labels", "set/labels.npy")
+    assert (report["accuracy"], report["top5"]) == top1_and_top5(SCORES, LABELS)
+    (folder / "set/labels.npy").unlink()
+    rows = [f"s{index}.bin,8,{label}\n" for index, label in enumerate(LABELS)]
+    (folder / "set/y_labels.csv").write_text("".join(reversed(rows)))
+    assert evaluate("set", "--labels", "set/y_labels.csv")["classes"] == report["classes"]
+
+
+def test_reports_each_class_and_the_confusions(evaluate):
+    np.save("y.npy", LABELS)
+    report, firsts = evaluate("x.npy", "--labels", "y.npy"), SCORES.argmax(axis=1)
+    accuracies = [np.mean(firsts[label == LABELS] == label) for label in range(8)]
+    assert [entry["accuracy"] for entry in report["classes"]] == accuracies
+    mistakes = Counter(pair for pair in zip(LABELS, firsts, strict=True) if pair[0] != pair[1])
+    assert {(e["label"], e["predicted"]): e["count"] for e in report["confusions"]} == mistakes
+    assert report["confusions"][0]["count"] == max(mistakes.values())
+
+
+def test_a_data_set_that_is_saved_again_meanwhile_ends_with_a_message(program):
+    # The labels are read after the data set is opened, so their pipe holds the command up.
+    os.mkfifo("pipe")
+    command = [program, "eval", "model.json", "x.npy", "--labels", "pipe"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        with open("pipe", "w") as pipe:
+            np.save("x.npy", SCORES[:3])
+            pipe.write("\n".join(LINES))
+        assert "x.npy: the file was truncated or saved again" in process.stderr.read()
+    assert process.returncode == 3
 
 
 def test_an_empty_path_of_labels_is_not_taken_as_no_labels(cli):

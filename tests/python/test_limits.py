@@ -5,6 +5,8 @@ import resource
 import pytest
 from graphs import binary, graph, operator, tensor, with_blocks
 
+import assay
+
 
 @pytest.fixture
 def run(cli, tmp_path):
@@ -91,7 +93,7 @@ def test_running_out_of_memory_is_a_message(run, engine):
     tensors = [tensor("a", shape=[30000, 1]), tensor("b", shape=[1, 30000])]
     tensors.append(tensor("y", shape=[30000, 30000]))
     model = graph([operator("ADD", ["a", "b"], ["y"])], tensors, ["a", "b"], ["y"])
-    status, message = run(model, "--engine", engine)
+    status, message = run(model, "--engine", engine, "--max-run-bytes", 2**40)
     assert status == 3
     assert "out of memory" in message
 
@@ -132,3 +134,10 @@ def test_the_limits_apply_to_convolution_problems(cli):
     done = cli("conv", "--max-tensor-bytes=100", "mb1ic4ih8oc1kh1")
     assert "exceeds the limit of 100 bytes" in done.stdout
     assert done.stdout.endswith("0 passed, 0 failed, 1 skipped\n")
+
+
+def test_the_tensors_that_a_run_holds_at_once_are_limited():
+    """Two inputs and their sum take 8 bytes each."""
+    assay.load(binary("ADD"), limits=assay.Limits(run_bytes=24)).run([1, 2], [3, 4])
+    with pytest.raises(assay.LimitError, match="24 bytes of tensors at once"):
+        assay.load(binary("ADD"), limits=assay.Limits(run_bytes=23)).run([1, 2], [3, 4])

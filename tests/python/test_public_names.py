@@ -15,9 +15,10 @@ import assay
 from assay import tosa_reference_model
 
 LIMITS = "--max-file-bytes --max-tensor-bytes --max-nesting --max-loop-iterations"
-READING = f"--json --arithmetic --level {LIMITS}"
+LIMITS += " --max-run-bytes"
+READING = f"--json --arithmetic --level --signature {LIMITS}"
 RUNNING = f"{READING} --engine --threads --strict"
-INPUTS = "-i --input --random-inputs --seed"
+INPUTS = "-i --input --random-inputs --seed --quantize --radix"
 CHOOSING = "--format --operator --type --layers --like --count --seed --steps --max-case-bytes"
 CHOOSING += " --invalid --arithmetic"
 TRYING = "--command --runner -o --output --tolerance --timeout --json --junit"
@@ -35,9 +36,9 @@ FLAGS = {
     "bench": f"{RUNNING} {INPUTS} --seconds",
     "convert": READING,
     "diff": f"{RUNNING} {INPUTS} --steps --against --against-arithmetic --against-engine --rtol "
-    "--atol --html",
+    "--atol --html --dump-names",
     "export": f"{RUNNING} {INPUTS} --steps -o --output --layer --format",
-    "eval": f"{RUNNING} --labels --quantize -o --output",
+    "eval": f"{RUNNING} --labels --classes --quantize -o --output",
     "--test_desc=desc.json": "--test_desc --flatbuffer_dir --output_dir --tosa_file --ifm_name "
     "--ifm_file --ofm_name --ofm_file --variable_name --variable_file -p --precise_mode --eval "
     "--initialize_variable_tensor_from_numpy --validate_only --output_tensors --fp_format --engine "
@@ -50,7 +51,7 @@ PORT = "name index dtype shape quantization"
 LAYER = "index name op"
 FINDING = (
     "layer op tensor tensor_index file status index ours theirs count size max_error own_count "
-    "own_max_error undumped matches note"
+    "own_max_error undumped matches note where compared"
 )
 CASES = {"": "passed failed skipped cases", "cases": "name status message note seconds"}
 HUNT = {
@@ -64,7 +65,7 @@ KEYS = {
     "run MODEL -i IMAGE -o out --dump-all": {"outputs": ARRAY, "intermediates": ARRAY},
     "inspect MODEL": {
         "": "format version operators variables tosa_version profiles extensions warnings status "
-        "message",
+        "message signatures",
         "inputs": PORT,
         "outputs": PORT,
         "layers": LAYER,
@@ -74,7 +75,7 @@ KEYS = {
         "layers": f"{LAYER} kernel ms",
         "layers.layers": LAYER,
     },
-    "convert MODEL out.tosa": {"": "file tosa_version fixed_inputs"},
+    "convert MODEL out.tosa": {"": "file tosa_version fixed_inputs integer_part"},
     "test case": CASES,
     f"conv {PROBLEM}": CASES,
     f"conv --mode=P --max-ms-per-prb=10 {PROBLEM}": {
@@ -86,7 +87,7 @@ KEYS = {
         "layers": FINDING,
     },
     "export MODEL -i IMAGE --format cmsis -o out": {
-        "": "files",
+        "": "files integer_part",
         "cases": "folder",
         "cases.layer": LAYER,
         "skipped": "reason",
@@ -101,7 +102,10 @@ KEYS = {
         "layers": f"{LAYER} subgraph macs weight_bytes activation_bytes sum_bits available_bits "
         "overflow saturated range_used float_layer own_snr_db snr_db",
     },
-    "eval MODEL images.npy": {"": "samples accuracy top5 threads seconds", "outputs": ARRAY},
+    "eval MODEL images.npy": {
+        "": "samples accuracy top5 threads seconds classes confusions",
+        "outputs": ARRAY,
+    },
 }
 
 # After a star they are given by keyword.
@@ -114,16 +118,19 @@ SIGNATURES = {
     "tolerance=0 timeout=None executor=None output=None replay=None progress=None",
     "audit": "model data=None float_model=None * arithmetic=None quantize=False output=None",
     "load": "path_or_bytes engine='fast' threads=1 arithmetic='tflm' * level='8k' limits=None "
-    "strict=False",
-    "evaluate": "model samples labels=None executor=None preprocess=None * progress=None",
+    "strict=False signature=None",
+    "image_folder": "folder model classes=None * crop=1.0 resample='bilinear' normalize='-1..1' "
+    "bgr=False",
+    "evaluate": "model samples labels=None executor=None preprocess=None * progress=None "
+    "classes=None",
     "register_custom_operator": "name function domain=''",
 }
 ATTRIBUTES = {
     "Session": "run reset",
     "Model": "run reset session inputs outputs tensors",
-    "TensorInfo": "name index shape dtype quantization quantize dequantize",
+    "TensorInfo": "name signature_name index shape dtype quantization quantize dequantize",
     "Quantization": "scale zero_point axis",
-    "Limits": "file_bytes tensor_bytes nesting loop_iterations",
+    "Limits": "file_bytes tensor_bytes nesting loop_iterations run_bytes",
 }
 ERRORS = "GraphError UnpredictableError UnsupportedError FileError InputError LimitError"
 
@@ -202,7 +209,7 @@ def test_functions(name):
 
 
 def test_classes_and_the_rest():
-    others = {"Error", "Evaluation", "Audit", "Case", "Finding", "target"}
+    others = {"Error", "Evaluation", "Audit", "Case", "Finding", "ImageFolder", "target"}
     assert {*SIGNATURES, *ATTRIBUTES, *ERRORS.split(), *others} <= set(assay.__all__)
     assert all(hasattr(assay, name) for name in [*assay.__all__, "__version__"])
     for name, attributes in ATTRIBUTES.items():
@@ -211,7 +218,8 @@ def test_classes_and_the_rest():
 
     model, image = assay.load(NETWORK), np.load(IMAGE)
     assert len(model.run({"image": image}, outputs=["scores"])) == 1
-    assert {"outputs", "accuracy", "top5"} <= set(dir(assay.evaluate(model, [image])))
+    figures = {"outputs", "accuracy", "top5", "class_accuracy", "confusions"}
+    assert figures <= set(dir(assay.evaluate(model, [image])))
     assert {"run", "GraphStatus", "ThreadingPolicy"} <= set(dir(tosa_reference_model))
     (finding,) = assay.hunt(lambda *_: [], operators="CEIL", count=1)
     assert {"kind", "summary", "case", "actual", "detail", "count", "folder"} <= set(dir(finding))

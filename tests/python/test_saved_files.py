@@ -114,7 +114,9 @@ def test_an_array_reads_the_same_however_it_is_saved(cli, tmp_path, style, versi
     ],
 )
 def test_an_array_that_does_not_fit_is_refused(cli, tmp_path, change, cause, remedy):
-    np.save(tmp_path / "wrong.npy", change(np.load(IMAGE)))
-    done = cli("run", NETWORK, "-i", tmp_path / "wrong.npy")
+    image = np.arange(24, dtype=np.int8).reshape(1, 2, 3, 4)
+    (tmp_path / "model.json").write_bytes(one_operator("IDENTITY", [image]))
+    np.save(tmp_path / "wrong.npy", change(image))
+    done = cli("run", tmp_path / "model.json", "-i", tmp_path / "wrong.npy")
     assert done.returncode == 3
     assert all(words in done.stderr for words in ("wrong.npy", cause, remedy))

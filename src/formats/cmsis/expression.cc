@@ -23,7 +23,8 @@ std::optional<int64_t> parse_integer(std::string_view text) {
                                                             {"INT16_MAX", INT16_MAX},
                                                             {"INT32_MIN", INT32_MIN},
                                                             {"INT32_MAX", INT32_MAX}};
-  if (const auto found = named.find(text); found != named.end()) return found->second;
+  if (const auto found = is_name(text) ? named.find(text) : named.end(); found != named.end())
+    return found->second;
   text = text.substr(0, text.find_last_not_of("uUlL") + 1);
   int base = text.starts_with('0') ? 8 : 10;
   if (text.starts_with("0x") || text.starts_with("0X")) {
@@ -69,28 +70,28 @@ class Evaluator {
   static constexpr std::string_view kWanted = kIsReal ? "a number" : "an integer";
 
   /// `known` has the values of the macros met so far, so that none is worked out twice.
-  Evaluator(std::span<const Token> tokens, const Definition& owner, const Definitions& macros,
+  Evaluator(const Source& source, const Definition& owner, const Definitions& macros,
             std::map<std::string, Number>& known)
-      : tokens_(tokens), owner_(owner), macros_(macros), known_(known) {}
+      : lexer_(source, owner.path, true), owner_(owner), macros_(macros), known_(known) {}
 
-  void list(std::vector<Number>& values, int depth) {
+  void list(FunctionRef<void(Number)> add, int depth) {
     expect_shallow(depth);
-    if (!take("{")) return values.push_back(sum(depth));
+    if (!take("{")) return add(sum(depth));
     while (!take("}")) {
-      list(values, depth + 1);
+      list(add, depth + 1);
       if (!take(",") && !sees("}")) stop("a comma or a brace");
     }
   }
 
   void expect_end() const {
-    if (next_ < tokens_.size()) stop("the end");
+    if (lexer_.peek()) stop("the end");
   }
 
  private:
   [[noreturn]] void stop(std::string_view wanted) const {
-    if (next_ == tokens_.size()) fail<FileError>("{} ends before {}", owner_.where(), wanted);
-    fail<FileError>("{}:{}: {} has {} in place of {}", owner_.path, tokens_[next_].line,
-                    owner_.name, quote(tokens_[next_].text), wanted);
+    if (!lexer_.peek()) fail<FileError>("{} ends before {}", owner_.where(), wanted);
+    fail<FileError>("{}:{}: {} has {} in place of {}", owner_.path, lexer_.peek().line, owner_.name,
+                    quote(lexer_.peek().text), wanted);
   }
 
   void expect_shallow(int depth) const {
@@ -106,23 +107,18 @@ class Evaluator {
 
   // The value is rounded when it is stored, so a cast has nothing left to do.
   bool take_cast() {
-    if (!kIsReal || !sees("(") || next_ + 2 >= tokens_.size() || tokens_[next_ + 2].text != ")")
-      return false;
-    const std::optional<DType> dtype = type_named(tokens_[next_ + 1].text);
-    if (!dtype || !is_float(*dtype)) return false;
-    next_ += 3;
+    if (!kIsReal || !sees("(")) return false;
+    Lexer ahead = lexer_;
+    ahead.take();
+    const std::optional<DType> dtype = type_named(ahead.take().text);
+    if (!dtype || !is_float(*dtype) || ahead.take().text != ")") return false;
+    lexer_ = ahead;
     return true;
   }
 
-  bool sees(std::string_view text) const {
-    return next_ < tokens_.size() && tokens_[next_].text == text;
-  }
+  bool sees(std::string_view text) const { return lexer_.peek().text == text; }
 
-  bool take(std::string_view text) {
-    const bool seen = sees(text);
-    if (seen) ++next_;
-    return seen;
-  }
+  bool take(std::string_view text) { return sees(text) && lexer_.take(); }
 
   Number sum(int depth) {
     Number value = product(depth);
@@ -152,15 +148,15 @@ class Evaluator {
       if (!take(")")) stop("a parenthesis");
       return value;
     }
-    if (next_ == tokens_.size()) stop(kWanted);
+    if (!lexer_.peek()) stop(kWanted);
     std::optional<Number> value;
     if constexpr (kIsReal) {
-      value = parse_real(tokens_[next_].text);
+      value = parse_real(lexer_.peek().text);
     } else {
-      value = parse_integer(tokens_[next_].text);
+      value = parse_integer(lexer_.peek().text);
     }
-    if (!value) value = macro(lower_case(tokens_[next_].text), depth);
-    ++next_;
+    if (!value) value = macro(lower_case(lexer_.peek().text), depth);
+    lexer_.take();
     return *value;
   }
 
@@ -174,8 +170,7 @@ class Evaluator {
     return known_[name] = value;
   }
 
-  std::span<const Token> tokens_;
-  size_t next_ = 0;
+  Lexer lexer_;
   const Definition& owner_;
   const Definitions& macros_;
   std::map<std::string, Number>& known_;
@@ -184,19 +179,17 @@ class Evaluator {
 }  // namespace
 
 template <class Number>
-std::vector<Number> evaluate(std::span<const Token> tokens, const Definition& owner,
-                             const Definitions& macros) {
+void evaluate(const Source& source, const Definition& owner, const Definitions& macros,
+              FunctionRef<void(Number)> take) {
   std::map<std::string, Number> known;
-  Evaluator<Number> evaluator(tokens, owner, macros, known);
-  std::vector<Number> values;
-  evaluator.list(values, 0);
+  Evaluator<Number> evaluator(source, owner, macros, known);
+  evaluator.list(take, 0);
   evaluator.expect_end();
-  return values;
 }
 
-template std::vector<int64_t> evaluate(std::span<const Token>, const Definition&,
-                                       const Definitions&);
-template std::vector<double> evaluate(std::span<const Token>, const Definition&,
-                                      const Definitions&);
+template void evaluate(const Source&, const Definition&, const Definitions&,
+                       FunctionRef<void(int64_t)>);
+template void evaluate(const Source&, const Definition&, const Definitions&,
+                       FunctionRef<void(double)>);
 
 }  // namespace assay::formats::cmsis

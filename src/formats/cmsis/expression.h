@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "formats/cmsis/headers.h"
 
 namespace assay::formats::cmsis {
@@ -12,7 +12,15 @@ namespace assay::formats::cmsis {
 /// literals, macros, parentheses, and + - * /; one of doubles also casts to a float type. `Number`
 /// is int64_t or double. Errors name the file and the line in `owner`.
 template <class Number>
-std::vector<Number> evaluate(std::span<const Token> tokens, const Definition& owner,
-                             const Definitions& macros);
+void evaluate(const Source& source, const Definition& owner, const Definitions& macros,
+              FunctionRef<void(Number)> take);
+
+template <class Number>
+std::vector<Number> evaluate(const Source& source, const Definition& owner,
+                             const Definitions& macros) {
+  std::vector<Number> values;
+  evaluate<Number>(source, owner, macros, [&](Number value) { values.push_back(value); });
+  return values;
+}
 
 }  // namespace assay::formats::cmsis

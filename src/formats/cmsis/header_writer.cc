@@ -80,6 +80,8 @@ void HeaderWriter::array(std::string_view name, const TensorView& tensor) {
   std::string text = fmt::format("#include <{}.h>\n\nconst {} {}{}[{}] = {{",
                                  is_float(tensor.dtype) ? "math" : "stdint", c_type(tensor.dtype),
                                  prefix_, name, size);
+  // Growing would hold the text twice, and pages that stay empty take no memory.
+  text.reserve(text.size() + size * (2 + 5 * size_of(tensor.dtype)));
   size_t column = kLineWidth;
   for (int64_t i = 0; i < size; ++i) {
     const std::string entry = " " + literal(tensor, i) + ",";
@@ -90,13 +92,13 @@ void HeaderWriter::array(std::string_view name, const TensorView& tensor) {
     text += entry;
     column += entry.size();
   }
-  bodies_[fmt::format("{}_data.h", name)] = text + "\n};\n";
+  bodies_[fmt::format("{}_data.h", name)] = std::move(text += "\n};\n");
 }
 
-std::map<std::string, std::string> HeaderWriter::files(const std::string& index) const {
+std::map<std::string, std::string> HeaderWriter::files(const std::string& index) && {
   std::map<std::string, std::string> files = {{index, comment_}};
-  for (const auto& [name, body] : bodies_) {
-    files[name] = comment_ + "#pragma once\n" + body;
+  for (auto& [name, body] : bodies_) {
+    files[name] = std::move(body.insert(0, comment_ + "#pragma once\n"));
     files[index] += fmt::format("#include \"{}\"\n", name);
   }
   return files;

@@ -27,7 +27,7 @@ class HeaderWriter {
   void array(std::string_view name, const TensorView& tensor);
 
   /// The contents by file name. `index` is the header that includes the others.
-  std::map<std::string, std::string> files(const std::string& index) const;
+  std::map<std::string, std::string> files(const std::string& index) &&;
 
  private:
   std::string prefix_;

@@ -28,25 +28,29 @@ std::optional<DType> type_in(Tokens declarator) {
   return std::nullopt;
 }
 
-std::vector<Token> length_in(Tokens declarator) {
-  std::vector<Token> product;
-  for (size_t open = 0; (open = position_of(declarator, "[")) < declarator.size();) {
-    declarator = declarator.subspan(open + 1);
-    const Tokens size = declarator.first(position_of(declarator, "]"));
-    if (size.empty()) return {};
-    if (!product.empty()) product.push_back({"*", size[0].line});
-    product.push_back({"(", size[0].line});
-    product.insert(product.end(), size.begin(), size.end());
-    product.push_back({")", size[0].line});
-  }
-  return product;
+Source source_of(Tokens tokens) {
+  Source source;
+  for (const Token& token : tokens) source.extend(token);
+  return source;
 }
 
-void define(Definitions& definitions, Definition definition) {
+std::vector<Source> sizes_in(Tokens declarator) {
+  std::vector<Source> sizes;
+  for (size_t open = 0; (open = position_of(declarator, "[")) < declarator.size();) {
+    declarator = declarator.subspan(open + 1);
+    sizes.push_back(source_of(declarator.first(position_of(declarator, "]"))));
+    if (sizes.back().text.empty()) return {};
+  }
+  return sizes;
+}
+
+void define(Definitions& definitions, const Definition& definition) {
   const auto [entry, is_new] = definitions.try_emplace(lower_case(definition.name), definition);
+  if (is_new) return;
   const Definition& first = entry->second;
-  if (!is_new &&
-      !std::ranges::equal(first.value, definition.value, {}, &Token::text, &Token::text)) {
+  Lexer a(first.value, first.path, true), b(definition.value, definition.path, true);
+  while (a.peek() || b.peek()) {
+    if (a.take().text == b.take().text) continue;
     fail<FileError>("{} has another value at {}:{}", definition.where(), first.path, first.line);
   }
 }
@@ -59,22 +63,30 @@ class Reader {
     std::error_code ignored;
     if (!seen_.insert(fs::weakly_canonical(path, ignored)).second) return;
     graph::check_nesting("headers", depth, limits_);
-    const Bytes file = read_file(path, limits_.file_bytes);
-    const std::vector<Token> tokens = tokenize(text_of(file, path), path);
-    std::vector<Token> statement;
-    for (auto token = tokens.begin(); token != tokens.end();) {
-      if (token->text == "#" && token->starts_line) {
-        const auto end = std::ranges::find_if(token + 1, tokens.end(), &Token::starts_line);
-        read_directive(path, {token + 1, end}, depth);
-        token = end;
-      } else if (statement.push_back(*token++); statement.back().text == ";") {
-        read_declaration(path, Tokens(statement).first(statement.size() - 1));
-        statement.clear();
+    const Bytes file = headers.files.emplace_back(read_file(path, limits_.file_bytes));
+    Lexer lexer({text_of(file, path)}, path);
+    std::vector<Token> declarator;
+    Token equals;
+    Source value;
+    while (const Token token = lexer.take()) {
+      if (token.text == "#" && token.starts_line) {
+        std::vector<Token> words;
+        while (lexer.peek() && !lexer.peek().starts_line) words.push_back(lexer.take());
+        read_directive(path, words, depth);
+      } else if (token.text == ";") {
+        if (equals) read_declaration(path, declarator, equals, value);
+        declarator.clear();
+        equals = {};
+        value = {};
+      } else if (equals) {
+        value.extend(token);
+      } else if (token.text == "=") {
+        equals = token;
+      } else {
+        declarator.push_back(token);
       }
     }
-    if (const size_t equals = position_of(statement, "="); equals < statement.size()) {
-      fail<FileError>("{}:{}: the declaration does not end", path, statement[equals].line);
-    }
+    if (equals) fail<FileError>("{}:{}: the declaration does not end", path, equals.line);
   }
 
   Headers headers;
@@ -82,9 +94,9 @@ class Reader {
  private:
   void read_directive(const std::string& path, Tokens words, int64_t depth) {
     if (words.size() < 2) return;
-    const std::string& operand = words[1].text;
+    const std::string operand(words[1].text);
     if (words[0].text == "define") {
-      define(headers.macros, {operand, path, words[1].line, {words.begin() + 2, words.end()}});
+      define(headers.macros, {operand, path, words[1].line, source_of(words.subspan(2))});
     } else if (words[0].text == "include" && operand.front() == '"') {
       const fs::path name = operand.substr(1, operand.size() - 2);
       in_context(fmt::format("{}:{}", path, words[1].line),
@@ -92,20 +104,14 @@ class Reader {
     }
   }
 
-  void read_declaration(const std::string& path, Tokens statement) {
-    const size_t equals = position_of(statement, "=");
-    if (equals == statement.size()) return;
-    const Tokens declarator = statement.first(equals), value = statement.subspan(equals + 1);
+  void read_declaration(const std::string& path, Tokens declarator, const Token& equals,
+                        const Source& value) {
     const Tokens head = declarator.first(position_of(declarator, "["));
     if (head.empty() || !is_name(head.back().text)) {
-      fail<FileError>("{}:{}: the declaration has no name", path, statement[equals].line);
+      fail<FileError>("{}:{}: the declaration has no name", path, equals.line);
     }
-    define(headers.arrays, {head.back().text,
-                            path,
-                            head.back().line,
-                            {value.begin(), value.end()},
-                            type_in(head),
-                            length_in(declarator)});
+    define(headers.arrays, {std::string(head.back().text), path, head.back().line, value,
+                            type_in(head), sizes_in(declarator)});
   }
 
   const Limits& limits_;
@@ -116,10 +122,16 @@ class Reader {
 
 std::string Definition::where() const { return fmt::format("{}:{}: {}", path, line, name); }
 
+std::string Definition::word() const {
+  Lexer lexer(value, path, true);
+  const Token first = lexer.take();
+  return lexer.peek() ? "" : lower_case(first.text);
+}
+
 // CMSIS-NN's older names for its types are q7_t, q15_t and so on.
-std::optional<DType> type_named(const std::string& name) {
+std::optional<DType> type_named(std::string_view name) {
   using enum DType;
-  static const std::map<std::string, DType> types = {
+  static const std::map<std::string_view, DType> types = {
       {"int8_t", kInt8},    {"q7_t", kInt8},         {"uint8_t", kUint8},
       {"int16_t", kInt16},  {"q15_t", kInt16},       {"int32_t", kInt32},
       {"q31_t", kInt32},    {"int", kInt32},         {"int64_t", kInt64},

@@ -8,6 +8,7 @@
 
 #include "assay/dtype.h"
 #include "assay/options.h"
+#include "base/bytes.h"
 #include "formats/cmsis/tokens.h"
 
 namespace assay::formats::cmsis {
@@ -18,11 +19,14 @@ struct Definition {
   std::string path;
   int line = 0;
   /// What follows the macro's name, or the "=".
-  std::vector<Token> value;
+  Source value;
   /// Of an array.
   std::optional<DType> dtype;
-  /// What stands between an array's brackets, as one product. Empty if a size is left open.
-  std::vector<Token> length;
+  /// What stands between each pair of an array's brackets. Empty if a size is left open.
+  std::vector<Source> sizes;
+
+  /// The value in lower case, if it is one token; or else nothing.
+  std::string word() const;
 
   /// "path:line: name".
   std::string where() const;
@@ -34,10 +38,12 @@ using Definitions = std::map<std::string, Definition>;
 struct Headers {
   Definitions macros;
   Definitions arrays;
+  /// What those point into.
+  std::vector<Bytes> files;
 };
 
 /// The element type that C or CMSIS-NN calls so.
-std::optional<DType> type_named(const std::string& name);
+std::optional<DType> type_named(std::string_view name);
 
 /// A name in capitals, as macros are spelled.
 std::string macro_case(std::string name);

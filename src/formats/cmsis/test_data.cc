@@ -69,8 +69,8 @@ bool TestData::has_macro(std::string_view names) const {
 
 std::string TestData::word(std::string_view names) const {
   const Definition& macro = macro_named(names);
-  if (macro.value.size() != 1) fail<FileError>("{} must be one word", macro.where());
-  return lower_case(macro.value[0].text);
+  if (macro.word().empty()) fail<FileError>("{} must be one word", macro.where());
+  return macro.word();
 }
 
 std::vector<int64_t> TestData::list(std::string_view names, int64_t lowest, int64_t highest,
@@ -104,8 +104,8 @@ Shape TestData::shape(std::initializer_list<std::string_view> names) const {
 
 const Definition* TestData::resolve(const Definition& pointer) const {
   const Definition* array = &pointer;
-  for (size_t hops = 0; array->value.size() == 1; ++hops) {
-    const std::string target = lower_case(array->value[0].text);
+  for (size_t hops = 0; !array->word().empty(); ++hops) {
+    const std::string target = array->word();
     if (target == "null" || target == "nullptr" || target == "0") return nullptr;
     const auto found = headers_.arrays.find(target);
     if (found == headers_.arrays.end() || hops == headers_.arrays.size()) {
@@ -136,21 +136,23 @@ const Definition& TestData::array_named(std::string_view names) const {
 }
 
 template <class Number>
-std::vector<Number> TestData::values_of(const Definition& array,
-                                        std::optional<int64_t> count) const {
-  std::vector<Number> values = evaluate<Number>(array.value, array, headers_.macros);
-  if (!array.length.empty()) {
-    const int64_t declared = evaluate<int64_t>(array.length, array, headers_.macros).front();
-    if (declared != std::ssize(values)) {
-      fail<FileError>("{} is declared with {} values, but has {}", array.where(), declared,
-                      values.size());
-    }
-  }
-  if (count && std::ssize(values) != *count) {
-    fail<FileError>("{} has {} values, but the macros call for {}", array.where(), values.size(),
-                    *count);
-  }
-  return values;
+int64_t TestData::visit(const Definition& array, std::optional<int64_t> count,
+                        FunctionRef<void(int64_t, Number)> take) const {
+  int64_t found = 0;
+  evaluate<Number>(array.value, array, headers_.macros, [&](Number value) {
+    if (found < count) take(found, value);
+    ++found;
+  });
+  double declared = 1;
+  for (const Source& size : array.sizes)
+    evaluate<int64_t>(size, array, headers_.macros,
+                      [&](int64_t n) { declared *= static_cast<double>(n); });
+  if (!array.sizes.empty() && declared != static_cast<double>(found))
+    fail<FileError>("{} is declared with {:.0f} values, but has {}", array.where(), declared,
+                    found);
+  if (count && found != *count)
+    fail<FileError>("{} has {} values, but the macros call for {}", array.where(), found, *count);
+  return found;
 }
 
 std::optional<DType> TestData::declared_type(std::string_view names) const {
@@ -161,35 +163,39 @@ std::optional<DType> TestData::declared_type(std::string_view names) const {
 DType TestData::dtype(std::string_view names) const { return *array_named(names).dtype; }
 
 int64_t TestData::length(std::string_view names) const {
-  return std::ssize(values_of<int64_t>(array_named(names)));
+  return visit<int64_t>(array_named(names), std::nullopt, [](int64_t, int64_t) {});
 }
 
 std::vector<int64_t> TestData::elements(std::string_view names, int64_t count, int64_t lowest,
                                         int64_t highest) const {
   const Definition& array = array_named(names);
-  std::vector<int64_t> values = values_of<int64_t>(array, count);
+  std::vector<int64_t> values;
+  visit<int64_t>(array, count, [&](int64_t, int64_t value) { values.push_back(value); });
   expect_range(array, values, lowest, highest);
   return values;
 }
 
 Tensor TestData::array(std::string_view names, const Shape& shape) const {
   const DType type = graph::as_signed(dtype(names));
+  const Definition& definition = array_named(names);
+  const int64_t count = graph::element_count(shape);
+  // Too short a text is refused before the macros' size is allocated.
+  if (count > std::ssize(definition.value.text))
+    visit<double>(definition, count, [](int64_t, double) {});
+  Tensor tensor(type, shape);
+  std::byte* data = tensor.bytes().data();
   if (is_float(type)) {
-    const std::vector<double> reals =
-        values_of<double>(array_named(names), graph::element_count(shape));
-    Tensor tensor(type, shape);
-    for (int64_t i = 0; i < tensor.size(); ++i)
-      graph::store_real(type, tensor.bytes().data(), i, reals[i]);
+    visit<double>(definition, count,
+                  [&](int64_t i, double value) { graph::store_real(type, data, i, value); });
     return tensor;
   }
   // As in C, a value may be given by its bits: 0xFF is -1.
+  const int64_t lowest = graph::lowest_integer(type);
   const int64_t highest = type == DType::kInt64 ? INT64_MAX : 2 * graph::highest_integer(type) + 1;
-  const std::vector<int64_t> values =
-      elements(names, graph::element_count(shape), graph::lowest_integer(type), highest);
-  Tensor tensor(type, shape);
-  for (int64_t i = 0; i < std::ssize(values); ++i) {
-    graph::store_integer(type, tensor.bytes().data(), i, values[i]);
-  }
+  visit<int64_t>(definition, count, [&](int64_t i, int64_t value) {
+    expect_range(definition, {&value, 1}, lowest, highest);
+    graph::store_integer(type, data, i, value);
+  });
   return tensor;
 }
 

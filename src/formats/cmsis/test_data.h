@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "assay/tensor.h"
+#include "base/function_ref.h"
 #include "formats/cmsis/headers.h"
 
 namespace assay::formats::cmsis {
@@ -58,7 +59,8 @@ class TestData {
   const Definition& array_named(std::string_view names) const;
   /// Checks their number against the declared one, and against `count` if there is one.
   template <class Number>
-  std::vector<Number> values_of(const Definition& array, std::optional<int64_t> count = {}) const;
+  int64_t visit(const Definition& array, std::optional<int64_t> count,
+                FunctionRef<void(int64_t index, Number)> take) const;
 
   std::string path_;
   Headers headers_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "base/fail.h"
 
 namespace assay::formats::cmsis {
@@ -42,25 +43,44 @@ size_t token_length(std::string_view text) {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view source, const std::string& path) {
-  std::vector<Token> tokens;
-  int line = 1;
-  bool starts_line = true;
-  while (!source.empty()) {
-    size_t length = gap_length(source);
-    if (length == kNowhere) fail<FileError>("{}:{}: the comment does not end", path, line);
-    if (source.front() == '\n') {
-      length = 1;
-      starts_line = true;
-    } else if (length == 0) {
-      length = token_length(source);
-      tokens.push_back({std::string(source.substr(0, length)), line, starts_line});
-      starts_line = false;
-    }
-    line += static_cast<int>(std::count(source.begin(), source.begin() + length, '\n'));
-    source.remove_prefix(length);
+void Source::extend(const Token& token) {
+  if (text.empty()) *this = {token.text, token.line};
+  text = {text.data(), token.text.data() + token.text.size()};
+}
+
+Lexer::Lexer(const Source& source, const std::string& path, bool skips_directives)
+    : rest_(source.text),
+      line_(source.line),
+      starts_line_(!skips_directives),
+      skips_directives_(skips_directives),
+      path_(&path),
+      next_(scan()) {}
+
+Token Lexer::take() {
+  const Token token = std::exchange(next_, scan());
+  while (skips_directives_ && next_.starts_line && next_.text == "#") {
+    for (next_ = scan(); next_ && !next_.starts_line;) next_ = scan();
   }
-  return tokens;
+  return token;
+}
+
+Token Lexer::scan() {
+  while (!rest_.empty()) {
+    size_t length = gap_length(rest_);
+    if (length == kNowhere) fail<FileError>("{}:{}: the comment does not end", *path_, line_);
+    if (rest_.front() == '\n') {
+      length = 1;
+      starts_line_ = true;
+    } else if (length == 0) {
+      const Token token{rest_.substr(0, token_length(rest_)), line_,
+                        std::exchange(starts_line_, false)};
+      rest_.remove_prefix(token.text.size());
+      return token;
+    }
+    line_ += static_cast<int>(std::count(rest_.begin(), rest_.begin() + length, '\n'));
+    rest_.remove_prefix(length);
+  }
+  return {.line = line_};
 }
 
 bool is_name(std::string_view token) {

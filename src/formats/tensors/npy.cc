@@ -48,12 +48,17 @@ NpyLayout parse_header(std::string text) {
     const size_t at = text.find(word);
     if (at != std::string::npos) text.replace(at, word.size(), lower_case(word));
   }
+  // Python 2 wrote a long integer as 3L.
+  for (size_t at = 1; at < text.size(); ++at) {
+    if (text[at] == 'L' && text[at - 1] >= '0' && text[at - 1] <= '9') text[at] = ' ';
+  }
   const RelaxedJson json(text);
   const flexbuffers::Map fields = json.root();
   if (!fields["shape"].IsVector()) fail<FileError>("it states no shape");
   const std::string descr = fields["descr"].ToString();
   NpyLayout header{dtype_of(descr), descr.starts_with('>'),
                    whole_number(fields["fortran_order"]) == 1};
+  header.is_opaque = descr[1] == 'V' || descr.ends_with("f1");
   const flexbuffers::Vector shape = fields["shape"].AsVector();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (!shape[axis].IsInt() || shape[axis].AsInt64() < 0) {
@@ -78,18 +83,19 @@ Tensor from_fortran_order(const Tensor& stored) {
   return tensor;
 }
 
-// The layout, and the elements.
-std::pair<NpyLayout, Bytes> split_file(const Bytes& file) {
+// The layout, and where the elements start.
+std::pair<NpyLayout, size_t> read_header(const NpyRows::Reader& read) {
   // The version and the header's length follow the magic. That length grew to 4 bytes in version 2.
-  const bool long_form = file.slice(kMagic.size(), 1).as<uint8_t>()[0] >= 2;
-  const Bytes length = file.slice(8, long_form ? 4 : 2);
-  const Bytes text =
-      file.slice(8 + length.size(), long_form ? graph::load<uint32_t>(length.data(), 0)
-                                              : graph::load<uint16_t>(length.data(), 0));
-  const NpyLayout header =
-      in_context("the .npy header", [&] { return parse_header(std::string(text.text())); });
-  return {header, file.slice(8 + length.size() + text.size(),
-                             graph::byte_count(header.dtype, header.shape))};
+  const bool long_form = read(kMagic.size(), 1).as<uint8_t>()[0] >= 2;
+  const Bytes length = read(8, long_form ? 4 : 2);
+  const Bytes text = read(8 + length.size(), long_form ? graph::load<uint32_t>(length.data(), 0)
+                                                       : graph::load<uint16_t>(length.data(), 0));
+  return {in_context("the .npy header", [&] { return parse_header(std::string(text.text())); }),
+          8 + length.size() + text.size()};
+}
+
+std::pair<NpyLayout, size_t> read_header(const Bytes& file) {
+  return read_header([&](size_t offset, size_t count) { return file.slice(offset, count); });
 }
 
 // From the elements as the file holds them.
@@ -107,30 +113,36 @@ Tensor in_native_order(Tensor tensor, const NpyLayout& header) {
 
 bool is_npy(const Bytes& file) { return file.text().starts_with(kMagic); }
 
+NpyLayout npy_layout(const Bytes& file) { return read_header(file).first; }
+
 Tensor read_npy(const Bytes& file) {
-  const auto [header, data] = split_file(file);
+  const auto [header, start] = read_header(file);
+  const Bytes data = file.slice(start, graph::byte_count(header.dtype, header.shape));
   return in_native_order(Tensor(TensorView{header.dtype, header.shape, data.data()}), header);
 }
 
-NpyRows::NpyRows(const Bytes& file) {
-  std::tie(row_, data_) = split_file(file);
+NpyRows::NpyRows(Reader read, size_t file_size) : read_(std::move(read)) {
+  std::tie(row_, start_) = read_header(read_);
+  const size_t bytes = graph::byte_count(row_.dtype, row_.shape);
+  expect_inside(start_, bytes, file_size);
   if (row_.shape.empty()) fail<FileError>("the array is a single number");
   size_ = row_.shape.front();
   row_.shape.erase(row_.shape.begin());
+  if (row_.fortran_order) whole_ = read_(start_, bytes);
 }
 
-Tensor NpyRows::at(int64_t index) const {
-  Tensor row(row_.dtype, row_.shape);
+Tensor NpyRows::at(int64_t index, const Shape& shape) const {
+  Tensor row(row_.dtype, row_.fortran_order ? row_.shape : shape);
   const std::span<std::byte> bytes = row.bytes();
-  if (is_contiguous()) {
-    std::copy_n(data_.data() + index * bytes.size(), bytes.size(), bytes.data());
-  } else {
-    const size_t size = size_of(row_.dtype);
-    for (size_t at = 0; at < bytes.size(); at += size) {
-      std::copy_n(data_.data() + at * size_ + index * size, size, &bytes[at]);
-    }
+  if (!row_.fortran_order) {
+    std::ranges::copy(read_(start_ + index * bytes.size(), bytes.size()).span(), bytes.begin());
+    return in_native_order(std::move(row), row_);
   }
-  return in_native_order(std::move(row), row_);
+  const size_t size = size_of(row_.dtype);
+  for (size_t at = 0; at < bytes.size(); at += size) {
+    std::copy_n(whole_.data() + at * size_ + index * size, size, &bytes[at]);
+  }
+  return Tensor({row_.dtype, shape, in_native_order(std::move(row), row_).bytes().data()});
 }
 
 std::string npy_header(DType dtype, std::span<const int64_t> shape) {

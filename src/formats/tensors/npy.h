@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include <functional>
 #include "assay/tensor.h"
 #include "base/bytes.h"
 
@@ -14,9 +15,13 @@ struct NpyLayout {
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape;
+  /// Whether the elements are mere bits, of a type that NumPy lacks.
+  bool is_opaque = false;
 };
 
 bool is_npy(const Bytes& file);
+
+NpyLayout npy_layout(const Bytes& file);
 
 /// Takes either byte order and either axis order. Opaque elements of one or two bytes (V1, V2) come
 /// as uint8 and uint16. Throws FileError.
@@ -26,21 +31,25 @@ Tensor read_npy(const Bytes& file);
 /// read_npy.
 class NpyRows {
  public:
+  using Reader = std::function<Bytes(size_t offset, size_t count)>;
+
   /// Throws FileError, also if the array has no axis.
-  explicit NpyRows(const Bytes& file);
+  NpyRows(Reader read, size_t file_size);
 
   int64_t size() const { return size_; }
-  const Shape& row_shape() const { return row_.shape; }
+  /// Of one row.
+  const NpyLayout& layout() const { return row_; }
 
-  /// If not, each row is spread over the whole file.
-  bool is_contiguous() const { return !row_.fortran_order; }
-
-  Tensor at(int64_t index) const;
+  /// With `shape`, which has a row's number of elements.
+  Tensor at(int64_t index, const Shape& shape) const;
 
  private:
+  Reader read_;
   NpyLayout row_;
   int64_t size_ = 0;
-  Bytes data_;
+  size_t start_ = 0;
+  /// In Fortran order each row is spread over the whole file, which is then read at once.
+  Bytes whole_;
 };
 
 /// What comes before the elements.

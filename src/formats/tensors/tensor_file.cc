@@ -25,23 +25,32 @@ Tensor unpack_rows(const Tensor& packed, DType dtype) {
   return Tensor(TensorView{dtype, shape, elements.data()});
 }
 
+Tensor parse_as_stated(const Bytes& file) {
+  if (is_npy(file)) return read_npy(file);
+  if (is_json(file)) return read_tensor_json(file.text());
+  refuse_foreign(file, "a tensor in .npy or TOSA's .json");
+}
+
 }  // namespace
+
+Tensor parse_tensor(const Bytes& file, const TensorInfo& wanted) {
+  Tensor tensor = parse_as_stated(file);
+  if (is_npy(file) && npy_layout(file).is_opaque) graph::expect_takes_bits(tensor.dtype(), wanted);
+  if (packs_whole_rows(wanted.dtype, wanted.shape) && tensor.dtype() == DType::kUint8 &&
+      !tensor.shape().empty() && tensor.shape().back() != wanted.shape.back()) {
+    return unpack_rows(tensor, wanted.dtype);
+  }
+  return tensor;
+}
 
 Tensor read_tensor(const std::string& path, const Limits& limits) {
   const Bytes file = read_file(path, limits.file_bytes);
-  return in_context(path, [&] {
-    if (is_npy(file)) return read_npy(file);
-    if (is_json(file)) return read_tensor_json(file.text());
-    refuse_foreign(file, "a tensor in .npy or TOSA's .json");
-  });
+  return in_context(path, [&] { return parse_as_stated(file); });
 }
 
 Tensor read_tensor(const std::string& path, const TensorInfo& wanted, const Limits& limits) {
-  Tensor tensor = read_tensor(path, limits);
-  if (packs_whole_rows(wanted.dtype, wanted.shape) && tensor.dtype() == DType::kUint8 &&
-      !tensor.shape().empty() && tensor.shape().back() != wanted.shape.back()) {
-    tensor = unpack_rows(tensor, wanted.dtype);
-  }
+  const Bytes file = read_file(path, limits.file_bytes);
+  const Tensor tensor = in_context(path, [&] { return parse_tensor(file, wanted); });
   return in_context(fmt::format("{}: for tensor {}", path, quote(wanted.name)),
                     [&] { return graph::fit(tensor, wanted); });
 }

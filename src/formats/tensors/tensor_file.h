@@ -5,8 +5,12 @@
 
 #include "assay/options.h"
 #include "assay/tensor.h"
+#include "base/bytes.h"
 
 namespace assay::formats {
+
+/// With the stated type and shape, but unpacked. Refuses mere bits that `wanted` does not take.
+Tensor parse_tensor(const Bytes& file, const TensorInfo& wanted);
 
 /// With the type and shape that the file states.
 Tensor read_tensor(const std::string& path, const Limits& limits = {});

@@ -46,5 +46,9 @@ std::vector<Builtin> svdf_builtins();
 std::vector<Builtin> control_flow_builtins();
 std::vector<Builtin> detection_builtins();
 std::vector<Builtin> decode_builtins();
+std::vector<Builtin> position_builtins();
+std::vector<Builtin> complex_builtins();
+std::vector<Builtin> signal_builtins();
+std::vector<Builtin> streaming_builtins();
 
 }  // namespace assay::formats::tflite

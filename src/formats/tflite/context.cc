@@ -5,12 +5,17 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/interrupt.h"
 #include "formats/tflite/scope.h"
 #include "graph/elements.h"
 #include "graph/limits.h"
 
 namespace assay::formats::tflite {
 namespace {
+
+// Each question lowers the model again.
+constexpr size_t kMostQuestions = 500;
+constexpr int64_t kMostUnrolled = 20'000;
 
 std::string some_layers(std::span<const std::string> numbers) {
   constexpr size_t kListed = 5;
@@ -26,8 +31,10 @@ std::string layer_number(int subgraph, int index) {
   return subgraph == 0 ? std::to_string(index) : fmt::format("{} of subgraph {}", index, subgraph);
 }
 
-Context::Context(const Model& model, const Options& options, WeightStore* store)
-    : model_(model), options_(options) {
+Context::Context(const Model& model, const Options& options, WeightStore* store,
+                 std::span<const std::string> answers, const std::set<int64_t>& inlined)
+    : model_(model), options_(options), answers_(answers), inlined_(inlined) {
+  graph_.signatures = model.signatures;
   graph_.format = "TFLite";
   graph_.version = std::to_string(model.version);
   graph_.tosa_rules = false;
@@ -36,7 +43,7 @@ Context::Context(const Model& model, const Options& options, WeightStore* store)
   graph_.subgraphs.resize(model.subgraphs.size());
 }
 
-int Context::lower_subgraph(int64_t index, const std::vector<Argument>& arguments) {
+void Context::enter(int64_t index, FunctionRef<void(const Subgraph&)> work) {
   if (index < 0 || index >= std::ssize(model_.subgraphs)) {
     fail<GraphError>("it calls subgraph {}, but the model has {}", index, model_.subgraphs.size());
   }
@@ -44,18 +51,45 @@ int Context::lower_subgraph(int64_t index, const std::vector<Argument>& argument
     fail<GraphError>("subgraph {} calls itself", index);
   }
   graph::check_nesting("subgraphs", std::ssize(open_subgraphs_), options_.limits);
-  if (const auto found = lowered_.find({index, arguments}); found != lowered_.end())
-    return found->second;
-
-  // A subgraph keeps its number, but other arguments need a copy of their own.
-  const auto earlier = lowered_.lower_bound({index, {}});
-  const bool is_copy = earlier != lowered_.end() && earlier->first.first == index;
-  const auto target = static_cast<int>(is_copy ? std::ssize(graph_.subgraphs) : index);
-  if (is_copy) graph_.subgraphs.emplace_back();
+  // A loop takes two for each iteration.
+  if (++calls_ >
+      2 * std::min(kMostUnrolled, options_.limits.loop_iterations) + std::ssize(model_.subgraphs)) {
+    fail<LimitError>("loops whose shapes vary may have {} iterations in all",
+                     std::min(kMostUnrolled, options_.limits.loop_iterations));
+  }
+  poll_interrupt();
   open_subgraphs_.push_back(index);
-  Scope(*this, model_.subgraphs[index], target).lower(arguments);
+  work(model_.subgraphs[index]);
   open_subgraphs_.pop_back();
+}
+
+int Context::lower_subgraph(int64_t index, const std::vector<Argument>& arguments) {
+  const bool is_open = std::ranges::count(open_subgraphs_, index) > 0;
+  if (const auto found = lowered_.find({index, arguments}); found != lowered_.end() && !is_open)
+    return found->second;
+  int target = 0;
+  enter(index, [&](const Subgraph& subgraph) {
+    // A subgraph keeps its number, but other arguments need a copy of their own.
+    const auto earlier = lowered_.lower_bound({index, {}});
+    const bool is_copy = earlier != lowered_.end() && earlier->first.first == index;
+    target = static_cast<int>(is_copy ? std::ssize(graph_.subgraphs) : index);
+    if (is_copy) graph_.subgraphs.emplace_back();
+    ops::Builder builder(graph_, target);
+    Scope(*this, subgraph, target, builder).lower(arguments);
+  });
   return lowered_[{index, arguments}] = target;
+}
+
+Bytes Context::values_of(graph::ValueId value, int target) {
+  const graph::Value& wanted = graph_.values[value];
+  if (wanted.is_constant()) return wanted.data;
+  if (const auto found = answered_.find(value); found != answered_.end()) return found->second;
+  if (target != 0) throw NeedsInlining(open_subgraphs_);
+  if (answered_.size() >= kMostQuestions)
+    fail<LimitError>("the shapes of a run may depend on the values of {} tensors", kMostQuestions);
+  if (answered_.size() == answers_.size()) throw Question(value);
+  const Bytes answer = Bytes::owning(std::string(answers_[answered_.size()])).aligned(8);
+  return answered_[value] = answer;
 }
 
 int Context::variable(const std::string& name) {
@@ -87,7 +121,10 @@ graph::Graph Context::finish() {
   std::map<std::string, std::map<std::string, std::vector<std::string>>> warnings;
   for (const auto& [position, message] : graph_.faults) {
     const graph::Layer& layer = graph_.layers[position];
-    warnings[message][layer.op].push_back(layer_number(layer.subgraph, layer.index));
+    std::vector<std::string>& numbers = warnings[message][layer.op];
+    // An unrolled loop has the same fault in each iteration.
+    const std::string number = layer_number(layer.subgraph, layer.index);
+    if (numbers.empty() || numbers.back() != number) numbers.push_back(number);
   }
   for (const auto& [message, operators] : warnings) {
     std::vector<std::string> places;

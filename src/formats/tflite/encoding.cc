@@ -21,7 +21,8 @@ bool Encoding::is_quantized() const {
 
 float Encoding::scale() const {
   const float scale = scales(1)[0];
-  if (scale == 0)
+  // Converters give an all-zero constant that scale.
+  if (scale == 0 && !tensor_->data)
     fail<GraphError>("tensor {} must have a positive scale, but has 0", quote(tensor_->name));
   return scale;
 }

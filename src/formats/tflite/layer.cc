@@ -63,22 +63,30 @@ bool LayerLowering::is_known(size_t input) const {
   return static_cast<bool>(this->input(input).value.data());
 }
 
+// TFLite Micro has no other. One with an unknown dimension cannot be right for it either.
+bool LayerLowering::takes_declared_shape(size_t input) const {
+  return !is_known(input) && oracle_ == Oracle::kTflm &&
+         !graph::has_unknown_dimension(output().tensor().signature);
+}
+
+Bytes LayerLowering::values(size_t input) const {
+  return scope_.values(scope_.bits(input_index(input)).id());
+}
+
 std::vector<int64_t> LayerLowering::integers(size_t input, int64_t count) const {
   const Input list = this->input(input);
   const std::string name = quote(list.tensor().name);
-  const Bytes data = list.value.data();
-  if (!data)
-    fail<UnsupportedError>(
-        "tensor {} decides a shape, and so must not depend on the inputs' values", name);
+
   expect(!is_float(list.dtype()), "tensor {} must hold integers, but is {}", name,
          name_of(list.dtype()));
   expect(count == kUnknownDimension || list.value.size() == count,
          "tensor {} must have {} elements, but has {}", name, count, list.value.size());
+  const Bytes data = this->values(input);
   std::vector<int64_t> values(list.value.size());
   for (int64_t i = 0; i < std::ssize(values); ++i) {
     // No shape gets beyond this, and sums of a few such values cannot overflow.
     constexpr int64_t kBound = int64_t{1} << 60;
-    values[i] = std::clamp(graph::load_integer(list.dtype(), data.data(), i), -kBound, kBound);
+    values[i] = std::clamp(graph::load_integer(list.file_dtype(), data.data(), i), -kBound, kBound);
   }
   return values;
 }

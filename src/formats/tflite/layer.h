@@ -66,7 +66,11 @@ class LayerLowering {
 
   /// Whether an input's values follow from constants and shapes alone.
   bool is_known(size_t input) const;
-  /// Those values, of which there must be `count`. Throws UnsupportedError if they are not known.
+  /// Whether the output takes the shape that the file declares, in place of one from that input.
+  bool takes_declared_shape(size_t input) const;
+  /// An input's elements as the file has them. Unless they are known, each run asks for them first.
+  Bytes values(size_t input) const;
+  /// The same as integers, of which there must be `count`.
   std::vector<int64_t> integers(size_t input, int64_t count = kUnknownDimension) const;
 
   Encoding output(size_t output = 0) const;

@@ -5,15 +5,21 @@
 #include <map>
 
 #include "base/fail.h"
+#include "base/parse.h"
 #include "base/text.h"
 #include "formats/tflite/builtins.h"
 #include "formats/tflite/context.h"
+#include "formats/tflite/signatures.h"
 
 namespace assay::formats::tflite {
 namespace {
 
 // What Arm's compiler puts in place of the layers that its NPU runs.
 constexpr std::string_view kVelaOperator = "ethos-u";
+
+constexpr std::string_view kTakeComplex =
+    "RFFT2D REAL IMAG COMPLEX_ABS RESHAPE SQUEEZE EXPAND_DIMS TRANSPOSE SLICE STRIDED_SLICE "
+    "CONCATENATION SHAPE";
 
 // What keeps an operator from running, or nothing.
 std::string obstacle(const Subgraph& subgraph, const OperatorEntry& op) {
@@ -25,6 +31,8 @@ std::string obstacle(const Subgraph& subgraph, const OperatorEntry& op) {
   for (const std::vector<int>* ends : {&op.inputs, &op.outputs}) {
     for (const int index : *ends) {
       if (index < 0 || index >= std::ssize(subgraph.tensors)) continue;
+      if (subgraph.tensors[index].is_complex && !lists(kTakeComplex, op.name))
+        return name + " on complex64 tensors";
       const std::string& kind = subgraph.tensors[index].unsupported;
       if (!kind.empty()) return fmt::format("{} on {} tensors", name, kind);
     }
@@ -35,7 +43,9 @@ std::string obstacle(const Subgraph& subgraph, const OperatorEntry& op) {
 void check_supported(const Model& model) {
   std::map<std::string, std::vector<std::string>> layers;
   bool compiled_by_vela = false;
+  const std::vector<bool> is_reachable = reachable_subgraphs(model);
   for (int number = 0; number < std::ssize(model.subgraphs); ++number) {
+    if (!is_reachable[number]) continue;
     const Subgraph& subgraph = model.subgraphs[number];
     for (int index = 0; index < std::ssize(subgraph.operators); ++index) {
       const std::string what = obstacle(subgraph, subgraph.operators[index]);
@@ -62,6 +72,13 @@ std::vector<Argument> main_arguments(const Subgraph& main, std::span<const Shape
     fail<InputError>("the model has {} inputs, but {} are given", main.inputs.size(),
                      shapes.size());
   }
+  for (const std::vector<int>* ends : {&main.inputs, &main.outputs}) {
+    for (const int index : *ends) {
+      if (index >= 0 && index < std::ssize(main.tensors) && main.tensors[index].is_complex)
+        fail<UnsupportedError>("tensor {} is complex64, which only tensors inside a model may be",
+                               quote(main.tensors[index].name));
+    }
+  }
   std::vector<Argument> arguments;
   for (const int index : main.inputs) {
     expect(index >= 0 && index < std::ssize(main.tensors),
@@ -82,14 +99,70 @@ std::vector<Argument> main_arguments(const Subgraph& main, std::span<const Shape
   return arguments;
 }
 
+graph::Graph asking(graph::Graph graph, graph::ValueId value) {
+  graph::Value& asked = graph.values[value];
+  if (!asked.origin)
+    asked.origin =
+        std::make_shared<TensorInfo>(TensorInfo{"of a subgraph", graph::kNone, asked.type.dtype});
+  graph.main().outputs = {value};
+  graph.is_question = true;
+  return graph;
+}
+
 }  // namespace
 
 graph::Graph lower(const Model& model, const Options& options, std::span<const Shape> input_shapes,
-                   WeightStore* store) {
+                   WeightStore* store, std::span<const std::string> answers) {
   check_supported(model);
-  Context context(model, options, store);
-  context.lower_subgraph(0, main_arguments(model.subgraphs.front(), input_shapes));
-  return context.finish();
+  const std::vector<Argument> arguments = main_arguments(model.subgraphs.front(), input_shapes);
+  for (std::set<int64_t> inlined;;) {
+    Context context(model, options, store, answers, inlined);
+    try {
+      context.lower_subgraph(0, arguments);
+      return context.finish();
+    } catch (const Question& question) {
+      return asking(context.finish(), question.value);
+    } catch (const NeedsInlining& need) {
+      const size_t before = inlined.size();
+      inlined.insert(need.subgraphs.begin(), need.subgraphs.end());
+      if (inlined.size() == before)
+        fail<UnsupportedError>("a shape in a CALL_ONCE depends on values");
+    }
+  }
+}
+
+graph::Graph outline(const Model& model) {
+  graph::Graph graph{
+      .format = "TFLite", .version = std::to_string(model.version), .tosa_rules = false};
+  graph.signatures = model.signatures;
+  const Subgraph& main = model.subgraphs.front();
+  const auto values_of = [&](const std::vector<int>& indices) {
+    std::vector<graph::ValueId> values;
+    for (const int index : indices) {
+      if (index < 0 || index >= std::ssize(main.tensors) || main.tensors[index].is_resource)
+        continue;
+      const Tensor& tensor = main.tensors[index];
+      const TensorInfo info{tensor.name,          index, tensor.dtype,
+                            tensor.signature,     true,  tensor.quantization,
+                            tensor.signature_name};
+      values.push_back(graph.add({.type = {tensor.dtype, tensor.signature},
+                                  .origin = std::make_shared<TensorInfo>(info)}));
+    }
+    return values;
+  };
+  graph.main().inputs = values_of(main.inputs);
+  graph.main().outputs = values_of(main.outputs);
+  const std::vector<bool> is_reachable = reachable_subgraphs(model);
+  for (int number = 0; number < std::ssize(model.subgraphs); ++number) {
+    const std::vector<OperatorEntry>& operators = model.subgraphs[number].operators;
+    for (int index = 0; is_reachable[number] && index < std::ssize(operators); ++index) {
+      graph::Layer layer{number, index, "", operators[index].name};
+      if (number == 0) layer.outputs = values_of(operators[index].outputs);
+      if (!layer.outputs.empty()) layer.name = graph.values[layer.outputs[0]].origin->name;
+      graph.layers.push_back(std::move(layer));
+    }
+  }
+  return graph;
 }
 
 }  // namespace assay::formats::tflite

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "assay/tensor.h"
 #include "base/bytes.h"
 #include "formats/flat/fields.h"
+#include "graph/graph.h"
 
 namespace assay::formats::tflite {
 
@@ -19,6 +21,22 @@ inline constexpr int kAbsent = -1;
 /// The values of the options "padding" and "fused_activation_function".
 enum class Padding { kSame, kValid };
 enum class Activation { kNone, kRelu, kReluN1To1, kRelu6, kTanh, kSignBit };
+
+/// sparsity.cc explains the tree that this describes.
+struct Sparsity {
+  struct Level {
+    bool is_dense = true;
+    int64_t dense_size = 0;
+    /// For each node of the level above, where its children start in `indices`.
+    std::vector<int64_t> segments;
+    std::vector<int64_t> indices;
+  };
+
+  /// Which axis each level stands for. Those of the blocks' insides follow the tensor's own.
+  std::vector<int64_t> order;
+  std::vector<int64_t> blocked_axes;
+  std::vector<Level> levels;
+};
 
 struct Tensor {
   std::string name;
@@ -33,10 +51,16 @@ struct Tensor {
   bool is_variable = false;
   /// The handle of a resource variable, which has no elements.
   bool is_resource = false;
-  /// If Assay cannot hold this tensor, what it is: "string", "sparse".
+  /// If Assay cannot hold this tensor, what it is: "string", "variant".
   std::string unsupported;
   /// What `data` takes in the file, if it is compressed there.
   int64_t compressed_bytes = 0;
+  /// If set, `data` has only the stored values.
+  std::shared_ptr<const Sparsity> sparsity;
+  /// These are held as int64 and int8.
+  bool is_complex = false;
+  bool is_int2 = false;
+  std::string signature_name;
 };
 
 /// The real number fraction * 2^(exponent - 31).
@@ -109,6 +133,7 @@ struct Model {
   /// The first is the one that a run starts.
   std::vector<Subgraph> subgraphs = std::vector<Subgraph>(1);
   int64_t version = 3;
+  std::vector<graph::Signature> signatures;
 };
 
 }  // namespace assay::formats::tflite

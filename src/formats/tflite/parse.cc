@@ -44,6 +44,37 @@ Quantization parse_quantization(const FlatTable& table) {
   return quantization;
 }
 
+// The union's tag comes before it.
+std::vector<int64_t> sparse_indices(const FlatTable& level, int slot) {
+  const FlatTable list = level.table(slot);
+  const auto tag = level.scalar<uint8_t>(slot - 1);
+  return tag == 1   ? list.scalars<int32_t, int64_t>(0)
+         : tag == 2 ? list.scalars<uint16_t, int64_t>(0)
+                    : list.scalars<uint8_t, int64_t>(0);
+}
+
+Sparsity parse_sparsity(const FlatTable& table) {
+  Sparsity sparsity{table.scalars<int32_t, int64_t>(slot::kTraversalOrder),
+                    table.scalars<int32_t, int64_t>(slot::kBlockMap)};
+  for (const FlatTable& level : table.tables(slot::kLevels)) {
+    sparsity.levels.push_back(
+        {level.scalar<int8_t>(slot::kLevelFormat) == 0, level.scalar<int32_t>(slot::kDenseSize),
+         sparse_indices(level, slot::kSegments), sparse_indices(level, slot::kIndices)});
+  }
+  return sparsity;
+}
+
+// The first element has the lowest bits.
+Bytes int2_elements(int64_t count, const Bytes& buffer) {
+  if (std::cmp_less(4 * buffer.size(), count))
+    fail<FileError>("it has {} elements of int2, but its buffer has {} bytes", count,
+                    buffer.size());
+  std::vector<int8_t> elements(count);
+  for (int64_t i = 0; i < count; ++i)
+    elements[i] = static_cast<int8_t>(((buffer.as<uint8_t>()[i / 4] >> (2 * (i % 4)) & 3) ^ 2) - 2);
+  return Bytes::owning(std::move(elements));
+}
+
 void parse_type(const FlatTable& table, Tensor& tensor) {
   const size_t code = table.scalar<uint8_t>(slot::kType);
   const ElementType type =
@@ -51,7 +82,13 @@ void parse_type(const FlatTable& table, Tensor& tensor) {
   tensor.dtype = type.dtype;
   tensor.is_resource = type.name == "resource";
   if (!type.supported && !tensor.is_resource) tensor.unsupported = type.name;
-  if (table.has(slot::kSparsity)) tensor.unsupported = "sparse";
+  tensor.is_complex = type.name == "complex64";
+  tensor.is_int2 = type.name == "int2";
+  if (table.has(slot::kSparsity)) {
+    tensor.sparsity = std::make_shared<Sparsity>(parse_sparsity(table.table(slot::kSparsity)));
+    if (tensor.is_int2 || tensor.dtype == DType::kInt4)
+      tensor.unsupported = fmt::format("sparse {}", type.name);
+  }
   if (table.scalar<uint32_t>(slot::kExternalBuffer) != 0) tensor.unsupported = "separately stored";
   if (table.table(slot::kQuantization).scalar<uint8_t>(slot::kDetailsType) != 0) {
     tensor.unsupported = "block-quantized";
@@ -107,7 +144,11 @@ Tensor parse_tensor(const FlatTable& table, const std::vector<Bytes>& buffers,
     const Bytes& stored = buffer_at(buffers, buffer);
     if (stored.size() == 0 || !tensor.unsupported.empty()) return;
     if (compression != nullptr) return decompress_into(tensor, stored, *compression, buffers);
-    tensor.data = elements_of(tensor, stored);
+    if (tensor.sparsity || tensor.is_int2)
+      tensor.compressed_bytes = static_cast<int64_t>(stored.size());
+    tensor.data = tensor.sparsity  ? stored
+                  : tensor.is_int2 ? int2_elements(graph::element_count(tensor.shape), stored)
+                                   : elements_of(tensor, stored);
   });
   return tensor;
 }
@@ -144,10 +185,11 @@ void parse_builtin_options(const FlatTable& source, const OptionTable& layout, O
 
 // The numbers in a FlexBuffers map.
 Fields parse_custom_options(const Bytes& bytes) {
+  if (bytes.size() == 0) return {};
   const Bytes aligned = bytes.aligned(8);
   const std::span<const uint8_t> data = aligned.as<uint8_t>();
   if (!flexbuffers::VerifyBuffer(data.data(), data.size())) {
-    fail<FileError>("the options of {} are damaged", kDetectionPostProcess);
+    fail<FileError>("the options of a custom operator are damaged");
   }
   const flexbuffers::Map map = flexbuffers::GetRoot(data.data(), data.size()).AsMap();
   Fields options;
@@ -193,11 +235,35 @@ OperatorEntry parse_operator(const Bytes& file, const FlatTable& table,
                    .is_custom = code.is_custom,
                    .version = code.version};
   if (!op.is_custom) parse_builtin_options(table, code.options, op);
-  if (op.name == kDetectionPostProcess) {
+  if (op.name == "STABLEHLO_COMPOSITE" && !op.is_custom) {
+    op.options.set("decomposition_subgraph_index",
+                   int64_t{table.table(slot::kMoreOptions).scalar<int32_t>(slot::kDecomposition)});
+  }
+  if (op.is_custom && is_oracles_custom(op.name)) {
     op.options = parse_custom_options(
         inner_or_outer_bytes(file, table, slot::kCustomOptions, slot::kCustomOptionsOffset));
   }
   return op;
+}
+
+// Signatures are no obstacle to running, so one that makes no sense is left out.
+void parse_signature(const FlatTable& table, Model& model) {
+  const size_t index = table.scalar<uint32_t>(slot::kSignatureSubgraph);
+  if (index >= model.subgraphs.size()) return;
+  std::vector<Tensor>& tensors = model.subgraphs[index].tensors;
+  const auto names_in = [&](int slot) {
+    std::vector<std::string> names;
+    for (const FlatTable& entry : table.tables(slot)) {
+      const size_t tensor = entry.scalar<uint32_t>(slot::kMappedIndex);
+      if (tensor < tensors.size())
+        tensors[tensor].signature_name = names.emplace_back(entry.text(slot::kMappedName));
+    }
+    return names;
+  };
+  // A tensor that is both keeps the input's name.
+  const std::vector<std::string> outputs = names_in(slot::kSignatureOutputs);
+  model.signatures.push_back({std::string(table.text(slot::kSignatureKey)), static_cast<int>(index),
+                              names_in(slot::kSignatureInputs), outputs});
 }
 
 }  // namespace
@@ -235,6 +301,7 @@ Model parse(const Bytes& file) {
     }
   }
   if (model.subgraphs.empty()) fail<FileError>("the model has no subgraph");
+  for (const FlatTable& table : root.tables(slot::kSignatures)) parse_signature(table, model);
   return model;
 }
 

@@ -13,7 +13,11 @@ namespace assay::formats::tflite {
 
 /// The slots of the schema's tables.
 namespace slot {
-enum Model { kVersion, kOperatorCodes, kSubgraphs, kBuffers = 4, kMetadata = 6 };
+enum Model { kVersion, kOperatorCodes, kSubgraphs, kBuffers = 4, kMetadata = 6, kSignatures };
+enum Signature { kSignatureInputs, kSignatureOutputs, kSignatureKey, kSignatureSubgraph = 4 };
+enum TensorMap { kMappedName, kMappedIndex };
+enum Sparsity { kTraversalOrder, kBlockMap, kLevels };
+enum SparseLevel { kLevelFormat, kDenseSize, kSegmentsType, kSegments, kIndicesType, kIndices };
 enum Metadata { kMetadataName, kMetadataBuffer };
 /// The FlatBuffer of COMPRESSION_METADATA.
 enum Compression { kCompressionVersion, kCompressedSubgraphs };
@@ -43,8 +47,11 @@ enum OperatorEntry {
   kCustomOptions,
   kIntermediates = 8,
   kCustomOptionsOffset,
-  kCustomOptionsSize
+  kCustomOptionsSize,
+  kMoreOptionsType,
+  kMoreOptions
 };
+enum Composite { kDecomposition = 1 };
 }  // namespace slot
 
 struct ElementType {
@@ -82,5 +89,11 @@ bool has_fields(int tag);
 
 inline constexpr std::string_view kDetectionPostProcess = "TFLite_Detection_PostProcess";
 inline constexpr std::string_view kDecode = "TFLM_DECODE";
+inline constexpr std::string_view kCircularBuffer = "CIRCULAR_BUFFER";
+
+/// Whether a custom operator may be one of the oracles' own, whose options are a FlexBuffer.
+inline bool is_oracles_custom(std::string_view name) {
+  return name == kDetectionPostProcess || name == kCircularBuffer || name.starts_with("Signal");
+}
 
 }  // namespace assay::formats::tflite

@@ -1,8 +1,10 @@
 #include "formats/tflite/scope.h"
 
+#include <algorithm>
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/tflite/builtins.h"
+#include "formats/tflite/sparsity.h"
 #include "graph/elements.h"
 #include "ops/fold.h"
 
@@ -32,11 +34,11 @@ Expr flip_sign(const Expr& value, bool to_unsigned) {
 
 }  // namespace
 
-Scope::Scope(Context& context, const Subgraph& subgraph, int target)
+Scope::Scope(Context& context, const Subgraph& subgraph, int target, ops::Builder& builder)
     : context_(context),
       subgraph_(subgraph),
       target_(target),
-      builder_(context.graph(), target),
+      builder_(builder),
       bindings_(subgraph.tensors.size()) {}
 
 void Scope::lower(const std::vector<Argument>& arguments) {
@@ -48,6 +50,46 @@ void Scope::lower(const std::vector<Argument>& arguments) {
     const ValueId value = bits(index).id();
     target().outputs.push_back(value);
   }
+}
+
+Scope::Passed Scope::passed(int index) {
+  return tensor(index).is_resource ? Passed{.variable = handle(index)} : Passed{bits(index).id()};
+}
+
+void Scope::receive(int index, const Passed& value) {
+  if (tensor(index).is_resource) return set_handle(index, value.variable);
+  expect(value.bits != kNone, "tensor {} is given a resource", quote(tensor(index).name));
+  set_bits(index, {builder_, value.bits});
+}
+
+std::vector<Scope::Passed> Scope::call_inline(int64_t subgraph,
+                                              const std::vector<Passed>& arguments) {
+  std::vector<Passed> results;
+  context_.enter(subgraph, [&](const Subgraph& callee) {
+    expect(arguments.size() == callee.inputs.size(), "subgraph {} has {} inputs, but is given {}",
+           subgraph, callee.inputs.size(), arguments.size());
+    Scope scope(context_, callee, target_, builder_);
+    scope.inlined_ = subgraph;
+    for (size_t i = 0; i < arguments.size(); ++i) scope.receive(callee.inputs[i], arguments[i]);
+    for (int index = 0; index < std::ssize(callee.operators); ++index) {
+      try {
+        scope.lower_inline(callee.operators[index]);
+      } catch (const Error&) {
+        rethrow_in(fmt::format("layer {} ({})", layer_number(static_cast<int>(subgraph), index),
+                               callee.operators[index].name));
+      }
+    }
+    for (const int index : callee.outputs) results.push_back(scope.passed(index));
+  });
+  return results;
+}
+
+void Scope::lower_inline(const OperatorEntry& op) {
+  const size_t first_node = target().nodes.size();
+  StatedParameters derived;
+  LayerLowering layer(*this, op, builder_.layer(), derived);
+  lower_builtin(layer);
+  ops::fold_constants(context_.graph(), target(), first_node, kMostFoldedElements);
 }
 
 void Scope::bind_inputs(const std::vector<Argument>& arguments) {
@@ -112,6 +154,9 @@ const Tensor& Scope::tensor(int index) const {
 
 void Scope::name(ValueId value, int index) {
   const Tensor& source = tensor(index);
+  bindings_[index].bits = value;
+  bindings_[index].working = kNone;
+  if (inlined_) return;
   const Shape shape = builder_.shape(value);
   // The shapes that files declare for results are sometimes stale or missing.
   const Shape& declared = graph::matches(source.signature, shape) ? source.signature : shape;
@@ -120,9 +165,8 @@ void Scope::name(ValueId value, int index) {
                                               .index = index,
                                               .dtype = source.dtype,
                                               .shape = declared,
-                                              .quantization = source.quantization});
-  bindings_[index].bits = value;
-  bindings_[index].working = kNone;
+                                              .quantization = source.quantization,
+                                              .signature_name = source.signature_name});
 }
 
 Expr Scope::bits(int index) {
@@ -132,8 +176,15 @@ Expr Scope::bits(int index) {
   if (bindings_[index].bits != kNone) return {builder_, bindings_[index].bits};
   if (source.is_variable) {
     read_state(index, source.shape);
-  } else if (source.data || graph::element_count(source.shape) == 0) {
-    const Bytes data = source.data ? source.data : Bytes::owning(std::string());
+  } else if (source.data || source.sparsity || graph::element_count(source.shape) == 0) {
+    Bytes data = source.data ? source.data : Bytes::owning(std::string());
+    if (source.sparsity) {
+      context_.check_size(source.dtype, source.shape);
+      const Recipe recipe("dense", reinterpret_cast<uintptr_t>(source.sparsity.get()));
+      data = derive(context_.graph().store, recipe, {&data, 1}, [&] {
+        return in_context("tensor " + quote(source.name), [&] { return densify(source); });
+      });
+    }
     name(builder_.constant(graph::as_signed(source.dtype), source.shape, data), index);
     context_.graph().values[bindings_[index].bits].compressed_bytes = source.compressed_bytes;
   } else {
@@ -169,9 +220,14 @@ void Scope::expect_type(int index, const Expr& value) const {
 
 void Scope::set_bits(int index, const Expr& value) {
   expect_type(index, value);
+  if (is_running_ != kNone && std::ranges::count(subgraph_.outputs, index) > 0) {
+    const int last = own_variable(index, "last output", value.dtype(), value.shape());
+    write_variable(last, value);
+    return name(read_variable(last).id(), index);
+  }
   // Each tensor needs a value of its own.
   const bool is_taken = value.id() < first_new_value_ || context_.graph().values[value.id()].origin;
-  if (!is_taken) return name(value.id(), index);
+  if (!is_taken || inlined_) return name(value.id(), index);
   name(value.data() ? builder_.constant(value.dtype(), value.shape(), value.data())
                     : value.apply(Op::kIdentity).id(),
        index);
@@ -196,8 +252,8 @@ Expr Scope::read_state(int index, const Shape& shape) {
   const Tensor& state = tensor(index);
   if (!state.is_variable)
     fail<GraphError>("tensor {} holds state, and so must be a variable", quote(state.name));
-  const int variable =
-      context_.variable(fmt::format("{} (tensor {} of subgraph {})", state.name, index, target_));
+  const int variable = context_.variable(
+      fmt::format("{} (tensor {} of subgraph {})", state.name, index, inlined_.value_or(target_)));
   bindings_[index].variable = variable;
   context_.settle_variable(variable, state, shape);
   name(read_variable(variable).id(), index);
@@ -207,6 +263,31 @@ Expr Scope::read_state(int index, const Shape& shape) {
 void Scope::write_state(int index, const Expr& value) {
   const int variable = bindings_[index].variable;
   write_variable(variable, value.reshape(context_.graph().variables[variable].type.shape));
+}
+
+int Scope::own_variable(int owner, std::string_view role, DType dtype, const Shape& shape,
+                        int8_t first_bytes) {
+  const int variable =
+      context_.variable(fmt::format("{} ({} for tensor {} of subgraph {})", tensor(owner).name,
+                                    role, owner, inlined_.value_or(target_)));
+  context_.check_size(dtype, shape);
+  graph::Variable& own = context_.graph().variables[variable];
+  if (!own.initial) {
+    own.type = {dtype, shape};
+    own.initial = Bytes::owning(std::vector<int8_t>(own.type.bytes(), first_bytes));
+  }
+  return variable;
+}
+
+void Scope::stop_unless(const Expr& condition, int owner) {
+  if (target_ != 0 || inlined_) fail<UnsupportedError>("it stops a run from inside a subgraph");
+  const Expr goes_on = is_running_ == kNone
+                           ? condition
+                           : binary(Op::kLogicalAnd, condition, read_variable(is_running_));
+  is_running_ = kNone;
+  const int variable = own_variable(owner, "is running", DType::kBool, {});
+  write_variable(variable, goes_on);
+  is_running_ = variable;
 }
 
 Expr Scope::read_variable(int variable) {
@@ -221,7 +302,10 @@ void Scope::write_variable(int variable, const Expr& value) {
     fail<UnsupportedError>("variable {} is {}, and cannot become {}", quote(written.name),
                            to_string(written.type), to_string(builder_.type(value.id())));
   }
-  builder_.add({Op::kVariableWrite, {value.id()}, {}, {{attr::kVariable, int64_t{variable}}}});
+  const Expr kept = is_running_ == kNone
+                        ? value
+                        : select(read_variable(is_running_), value, read_variable(variable));
+  builder_.add({Op::kVariableWrite, {kept.id()}, {}, {{attr::kVariable, int64_t{variable}}}});
 }
 
 }  // namespace assay::formats::tflite

@@ -87,6 +87,8 @@ class Writer {
   }
 
   uint32_t buffer_of(const Tensor& tensor) {
+    if (tensor.sparsity || tensor.is_complex)
+      fail<UnsupportedError>("sparse and complex tensors cannot be written");
     if (!tensor.data) return 0;
     const Bytes packed = pack({tensor.dtype, tensor.shape, tensor.data.data()});
     if (builder_.GetSize() + packed.size() > FLATBUFFERS_MAX_BUFFER_SIZE / 8 * 7) {

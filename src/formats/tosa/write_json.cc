@@ -28,8 +28,14 @@ class JsonWriter {
   void add(const Scalar& scalar) { text_ += scalar.json; }
 
   void add(const std::string& text) {
-    flatbuffers::EscapeString(text.data(), text.size(), &text_, /*allow_non_utf8=*/true,
+    std::string escaped;
+    flatbuffers::EscapeString(text.data(), text.size(), &escaped, /*allow_non_utf8=*/true,
                               /*natural_utf8=*/true);
+    // That leaves most control characters as they are, which JSON forbids.
+    for (const char letter : escaped) {
+      const auto code = static_cast<uint8_t>(letter);
+      text_ += code < ' ' ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
+    }
   }
 
   void add(const Bytes& bytes) {

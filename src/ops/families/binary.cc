@@ -79,6 +79,14 @@ void run_pow(const Call& call) {
   });
 }
 
+void run_atan2(const Call& call) {
+  zip<double>(call, [](double y, double x) { return std::atan2(y, x); });
+}
+
+void run_hypot(const Call& call) {
+  zip<double>(call, [](double a, double b) { return std::hypot(a, b); });
+}
+
 void run_ieee_pow(const Call& call) {
   zip<double>(call, [](double base, double exponent) { return std::pow(base, exponent); });
 }
@@ -238,6 +246,18 @@ std::vector<Operator> binary_operators() {
        {{"float"}},
        check_binary,
        run_ieee_pow,
+       {.needs = kExtra, .traits = kTranscendental, .range = any_value}},
+      {Op::kAtan2,
+       kBinary,
+       {{"float"}},
+       check_binary,
+       run_atan2,
+       {.needs = kExtra, .traits = kTranscendental, .range = any_value}},
+      {Op::kHypot,
+       kBinary,
+       {{"float"}},
+       check_binary,
+       run_hypot,
        {.needs = kExtra, .traits = kTranscendental, .range = any_value}},
       {Op::kMaximum,
        kBinary,

@@ -18,10 +18,11 @@
 namespace assay::tools {
 namespace {
 
-void audit_graph(const AuditRequest& request, std::span<const Shape> shapes, AuditResult& result) {
+void audit_graph(const AuditRequest& request, const Subject* subject, AuditResult& result) {
   Options options = request.options;
   options.strict = true;
-  graph::Graph graph = formats::read_model(request.model.bytes, options, shapes);
+  graph::Graph graph = subject != nullptr ? read_graph(*subject, options)
+                                          : formats::read_model(request.model.bytes, options);
   api::check(graph, options);
   if (!graph.tosa_rules) result.arithmetic = name_of(options.arithmetic);
   for (const graph::Layer& layer : graph.layers)
@@ -39,7 +40,7 @@ void audit_with_data(const AuditRequest& request, FunctionRef<void(int64_t, int6
   const DataSet data(subject.model, request.data, request.quantize || request.original);
   subject.runs = {in_context("sample 0", [&] { return data.sample(0); })};
   Trace trace(subject, request.options);
-  in_context(file.path, [&] { audit_graph(request, subject.input_shapes(), result); });
+  in_context(file.path, [&] { audit_graph(request, &subject, result); });
 
   UsageMeter usage(trace);
   std::optional<NoiseMeter> noise;
@@ -78,7 +79,7 @@ AuditResult audit(const AuditRequest& request, FunctionRef<void(int64_t, int64_t
     fail<InputError>("comparing with a float model needs data: a .npy of samples for each input");
   AuditResult result{request.model.path};
   if (request.data.empty()) {
-    in_context(request.model.path, [&] { audit_graph(request, {}, result); });
+    in_context(request.model.path, [&] { audit_graph(request, nullptr, result); });
   } else {
     audit_with_data(request, on_progress, result);
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "assay/options.h"
+#include "tools/plain_tosa.h"
 
 namespace assay::tools {
 
@@ -13,6 +14,7 @@ struct Conversion {
   std::string tosa_version;
   /// The inputs whose unknown dimensions were written as 1.
   std::vector<std::string> fixed_inputs;
+  std::optional<PartEnds> part;
 };
 
 /// Writes a model in plain TOSA: as JSON if `output` ends in .json, and otherwise as a binary.

@@ -20,7 +20,9 @@ bool is_unexplained(const LayerFinding& finding) {
 class Diff {
  public:
   explicit Diff(const DiffRequest& request)
-      : subject_(open_subject(request.trace)),
+      : source_(request.folder.empty() ? DumpSource()
+                                       : open_dumps(request.folder, request.trace.options.limits)),
+        subject_(open_with_dumps(request)),
         ours_(subject_, request.trace.options),
         comparer_{request.rtol, request.atol},
         result_{.model = subject_.file.path,
@@ -31,6 +33,7 @@ class Diff {
   DiffResult run() {
     result_.findings = replay(ours_, theirs_, comparer_, result_.steps > 1);
     result_.unmatched = theirs_.unmatched;
+    result_.runs = theirs_.runs;
     count_layers();
     if (const LayerFinding* first = result_.first()) map_differences(*first);
     if (ours_.is_tflite() && std::ranges::any_of(result_.findings, is_unexplained)) {
@@ -40,10 +43,25 @@ class Diff {
   }
 
  private:
+  Subject open_with_dumps(const DiffRequest& request) {
+    TraceRequest trace = request.trace;
+    trace.inputs.elsewhere = [&](const TensorInfo& input, size_t position) {
+      borrowed_.push_back(input);
+      return input_among(source_, request, input, position);
+    };
+    return open_subject(trace);
+  }
+
   Dumps other_side(const DiffRequest& request) {
     if (!request.folder.empty()) {
       result_.against = request.folder;
-      return read_dumps(request.folder, subject_.model, ours_);
+      Dumps dumps = read_dumps(source_, request, subject_.model, ours_);
+      // What looked like an input's index may have turned out to be a layer.
+      for (const TensorInfo& input : borrowed_) {
+        if (dumps.find(input) == nullptr)
+          fail<InputError>("input {} has no file and no dump; give one with -i", quote(input.name));
+      }
+      return dumps;
     }
     Options options = ours_.options();
     if (request.engine.empty()) {
@@ -68,7 +86,8 @@ class Diff {
   void map_differences(const LayerFinding& first) {
     const graph::ValueId id = api::values_at(ours_.graph(), std::span(&first.tensor.index, 1))[0];
     const size_t port = ours_.ports(id)[0].name == first.tensor.name ? 0 : 1;
-    result_.first_mask = comparer_.mask(ours_.arrays(id)[port], theirs_.find(first.tensor)->tensor);
+    const Tensor& array = ours_.arrays(id)[port];
+    result_.first_mask = comparer_.mask(array, theirs_.find(first.tensor)->completed_by(array));
   }
 
   void try_arithmetic(const std::string& name) {
@@ -88,6 +107,9 @@ class Diff {
     if (std::ranges::none_of(others, is_unexplained)) result_.matches.push_back(name);
   }
 
+  DumpSource source_;
+  // The inputs that come from the dumps.
+  std::vector<TensorInfo> borrowed_;
   Subject subject_;
   Trace ours_;
   Comparer comparer_;

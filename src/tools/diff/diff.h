@@ -10,15 +10,20 @@
 
 namespace assay::tools {
 
+/// What a number in a dump's name is.
+enum class DumpNames { kUnknown, kName, kIndex, kLayer };
+
 /// Exactly one of the three is what ours is held against.
 struct DiffRequest {
   TraceRequest trace;
+  /// Or a serial log.
   std::string folder;
   std::string arithmetic;
   std::string engine;
   /// They replace the two parts of the tolerance for floats.
   std::optional<double> rtol;
   std::optional<double> atol;
+  DumpNames names = DumpNames::kUnknown;
 };
 
 using Number = std::variant<int64_t, double>;
@@ -58,6 +63,10 @@ struct LayerFinding {
   std::vector<std::string> matches;
   /// Why it is undecided.
   std::string note;
+  /// How many elements the dump has, if it ends early.
+  std::optional<int64_t> short_size;
+  /// For a wrong one, where its own errors lie, if that can be said.
+  std::string where;
 };
 
 struct DiffResult {
@@ -75,6 +84,8 @@ struct DiffResult {
   /// Whether the model carries state from run to run, and the number of the run compared.
   bool has_state = false;
   int64_t steps = 1;
+  /// How many runs a log has.
+  int64_t runs = 1;
   /// For the first finding that differs, which of its elements do.
   std::vector<bool> first_mask;
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "api/ports.h"
+#include "tools/diff/whereabouts.h"
 
 namespace assay::tools {
 namespace {
@@ -52,21 +53,27 @@ class Replay {
     const std::vector<TensorInfo> ports = ours_.ports(id);
     for (size_t i = 0; i < ports.size(); ++i) {
       const Dump* dump = dumps_.find(ports[i]);
+      const bool may_be_gap = layer != graph::kNone && !ours_.graph().values[id].is_constant();
       if (dump == nullptr) {
-        if (layer != graph::kNone && !ours_.graph().values[id].is_constant()) gaps_[id] = layer;
+        if (may_be_gap) gaps_[id] = layer;
         continue;
       }
+      const Tensor &array = ours_.arrays(id)[i], theirs = dump->completed_by(arrays[i]);
       LayerFinding finding{.tensor = ports[i],
                            .path = dump->path,
-                           .total = comparer_.difference(ours_.arrays(id)[i], dump->tensor)};
+                           .total = comparer_.difference(array, dump->completed_by(array))};
+      if (dump->is_short()) finding.short_size = dump->count;
       if (layer != graph::kNone) finding.layer = api::info_of(layer_at(layer));
       if (finding.total.count > 0) {
-        finding.own = comparer_.difference(arrays[i], dump->tensor);
+        finding.own = comparer_.difference(arrays[i], theirs);
+        if (finding.own.count > 0 && !dump->is_short())
+          finding.where = whereabouts(comparer_.mask(arrays[i], theirs), theirs.shape());
         finding.blame = finding.own.count == 0 ? Blame::kInherited : Blame::kWrong;
       }
       if (finding.blame == Blame::kWrong && layer != graph::kNone) qualify(layer, finding);
       findings_.push_back(std::move(finding));
-      arrays[i] = dump->tensor;
+      if (dump->is_short() && may_be_gap) gaps_[id] = layer;
+      arrays[i] = theirs;
     }
     if (arrays != ours_.arrays(id)) departures_[id] = std::move(arrays);
   }

@@ -59,20 +59,24 @@ struct Worker {
   }
 };
 
-std::vector<int64_t> labels_for(const EvalRequest& request, int64_t samples) {
+std::vector<int64_t> labels_for(const EvalRequest& request, const ClassNames& names,
+                                const DataSet& data) {
   if (!request.labels) return {};
-  std::vector<int64_t> labels = read_labels(*request.labels, request.options.limits);
-  if (std::ssize(labels) != samples) {
-    fail<InputError>("{}: there are {} labels for {} samples", *request.labels, labels.size(),
-                     samples);
+  Labels labels = read_labels(*request.labels, names, request.options.limits);
+  if (!labels.files.empty() && !data.files().empty())
+    return in_context(*request.labels, [&] { return labels_by_name(labels, data.files()); });
+  if (std::ssize(labels.classes) != data.size()) {
+    fail<InputError>("{}: there are {} labels for {} samples", *request.labels,
+                     labels.classes.size(), data.size());
   }
-  return labels;
+  return std::move(labels.classes);
 }
 
-void check_labels(std::span<const int64_t> labels, std::span<const Tensor> outputs) {
+void check_labels(std::span<const int64_t> labels, const Model& model,
+                  std::span<const Tensor> outputs) {
   if (outputs.empty()) fail<InputError>("the model has no output to take as the scores");
   for (int64_t i = 0; i < std::ssize(labels); ++i) {
-    for_sample(i, [&] { check_label(labels[i], outputs[0].size()); });
+    for_sample(i, [&] { check_label(labels[i], model.outputs()[0], outputs[0].size()); });
   }
 }
 
@@ -90,10 +94,7 @@ std::vector<StackedOutput> stacked(const Model& model, std::span<const Tensor> o
 
 Hits total_hits(std::span<const Worker> workers) {
   Hits total;
-  for (const Worker& worker : workers) {
-    total.top1 += worker.hits.top1;
-    total.top5 += worker.hits.top5;
-  }
+  for (const Worker& worker : workers) total.add(worker.hits);
   return total;
 }
 
@@ -105,9 +106,12 @@ EvalResult evaluate(const EvalRequest& request, FunctionRef<void(int64_t, int64_
   std::vector<DataSource> sources;
   sources.reserve(request.inputs.size());
   for (const std::string& argument : request.inputs) sources.push_back({argument});
-  const DataSet data(model, sources, request.quantize);
-  const std::vector<int64_t> labels = labels_for(request, data.size());
+  const DataSet data(model, sources, request.quantize, request.labels.value_or(""));
+  const ClassNames names =
+      request.classes ? read_class_names(*request.classes, request.options.limits) : ClassNames();
+  const std::vector<int64_t> labels = labels_for(request, names, data);
   EvalResult result{data.size(), static_cast<int>(std::min<int64_t>(request.threads, data.size()))};
+  result.class_names = names;
   std::vector<Worker> workers;
   while (std::ssize(workers) < result.threads) workers.push_back({model.session()});
 
@@ -115,13 +119,16 @@ EvalResult evaluate(const EvalRequest& request, FunctionRef<void(int64_t, int64_
   const auto start = std::chrono::steady_clock::now();
   on_progress(0, data.size());
   const std::vector<Tensor> first = workers[0].run(data, 0);
-  if (request.labels) in_context(*request.labels, [&] { check_labels(labels, first); });
+  if (request.labels) in_context(*request.labels, [&] { check_labels(labels, model, first); });
   result.outputs = stacked(model, first, data.size(), request.output);
 
   const OutputFiles files(result.outputs);
   std::atomic<int64_t> done = 0;
   const auto record = [&](int64_t index, int thread, std::span<const Tensor> outputs) {
-    if (request.labels) workers[thread].hits.add(outputs[0], labels[index]);
+    if (request.labels) {
+      for_sample(index,
+                 [&] { workers[thread].hits.add(outputs[0], model.outputs()[0], labels[index]); });
+    }
     files.write(index, outputs);
     ++done;
     if (thread == 0) on_progress(done, data.size());

@@ -17,6 +17,8 @@ struct EvalRequest {
   /// A file for each input, as in InputRequest::arguments.
   std::vector<std::string> inputs;
   std::optional<std::string> labels;
+  /// As read_class_names takes them.
+  std::optional<std::string> classes;
   /// A folder, or the .npy file of a model's only output. Nothing is written if it is empty.
   std::string output;
   bool quantize = false;
@@ -40,6 +42,7 @@ struct EvalResult {
   /// If there were labels.
   std::optional<Hits> hits;
   std::vector<StackedOutput> outputs;
+  std::vector<std::string> class_names;
 };
 
 /// Each sample starts from the model's first state. The error of the first one that fails names it.

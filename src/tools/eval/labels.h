@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "assay/options.h"
@@ -10,11 +11,27 @@
 
 namespace assay::tools {
 
+/// The name of each class, by its number.
+using ClassNames = std::vector<std::string>;
+
+struct Labels {
+  std::vector<int64_t> classes;
+  /// The samples' files, if the labels name them.
+  std::vector<std::string> files;
+};
+
 /// From a list or a column of whole numbers, of any type. Throws InputError.
 std::vector<int64_t> labels_of(const TensorView& array);
 
-/// From such an array in .npy, or from text with one a line. Blank lines, lines that start with #
-/// and a header are passed over. Errors name the file.
-std::vector<int64_t> read_labels(const std::string& path, const Limits& limits = {});
+/// From such an array in .npy, a JSON list, or a table as docs/accuracy.md has them.
+Labels read_labels(const std::string& path, const ClassNames& names = {},
+                   const Limits& limits = {});
+Labels labels_in_text(std::string_view text, const ClassNames& names);
+
+/// From a file with a name a line or a JSON list, or else from `argument` itself, between commas.
+ClassNames read_class_names(const std::string& argument, const Limits& limits = {});
+
+/// The labels of these files, by their names without folders or extensions. Throws InputError.
+std::vector<int64_t> labels_by_name(const Labels& labels, const std::vector<std::string>& files);
 
 }  // namespace assay::tools

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "assay/model.h"
-#include "base/mapped_file.h"
+#include "base/large_file.h"
 #include "tools/eval/eval.h"
 
 namespace assay::tools {

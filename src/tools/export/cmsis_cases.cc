@@ -24,7 +24,7 @@ class CaseWriter {
   ExportedCase write_layer(const graph::Layer& layer, const std::string& folder) const {
     HeaderWriter headers(folder.empty() ? draft_.name() : folder, title(describe(layer)));
     write_vectors(sampler_.sample(layer), headers);
-    save(headers, folder, kIndex);
+    save(std::move(headers), folder, kIndex);
     expect_pass(draft_.path_of(folder));
     return {draft_.target_of(folder), api::info_of(layer)};
   }
@@ -56,9 +56,8 @@ class CaseWriter {
                        quote(std::filesystem::path(subject_.file.path).filename().string()));
   }
 
-  void save(const HeaderWriter& headers, const std::string& folder,
-            const std::string& index) const {
-    for (const auto& [name, text] : headers.files(index)) {
+  void save(HeaderWriter headers, const std::string& folder, const std::string& index) const {
+    for (const auto& [name, text] : std::move(headers).files(index)) {
       write_file(std::filesystem::path(draft_.path_of(folder)) / name, text);
     }
   }
@@ -94,7 +93,7 @@ class CaseWriter {
     for (size_t i = 0; i < outputs.size(); ++i) {
       headers.array(fmt::format("output{}", i), trace_.arrays(outputs[i])[0]);
     }
-    save(headers, "", "model_data.h");
+    save(std::move(headers), "", "model_data.h");
   }
 
   const Subject& subject_;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/plain_tosa.h"
 #include "tools/trace.h"
 
 namespace assay::tools {
@@ -35,6 +36,7 @@ struct ExportResult {
   /// Of a whole model in CMSIS-NN's layout, which has a case for each layer.
   std::vector<SkippedLayer> skipped;
   std::vector<std::string> files;
+  std::optional<PartEnds> part;
 };
 
 /// Writes nothing unless all is written. Throws UnsupportedError if the format cannot express it.

@@ -65,14 +65,8 @@ std::vector<std::string> write_tensors(const Trace& trace, const std::vector<Val
   return names;
 }
 
-}  // namespace
-
-ExportResult write_tosa_case(const Trace& trace, std::optional<int> layer,
-                             const DraftFolder& draft) {
-  const graph::Graph& whole = trace.graph();
-  passes::LayerCut part =
-      layer ? trace.cutter().cut(*layer) : passes::LayerCut{whole, whole.main().inputs};
-  const std::vector<ValueId>& outputs = layer ? whole.layers[*layer].outputs : whole.main().outputs;
+void write_part(const Trace& trace, passes::LayerCut part, const std::vector<ValueId>& outputs,
+                const DraftFolder& draft) {
   separate_outputs(part.graph);
   clean_names(part.graph, part.graph.main().inputs);
   clean_names(part.graph, part.graph.main().outputs);
@@ -92,10 +86,24 @@ ExportResult write_tosa_case(const Trace& trace, std::optional<int> layer,
       {"expected_failure", false}};
   write_file(draft.path_of("desc.json"), description.dump(2) + "\n");
   write_file(draft.path_of("model.tosa"), write_binary(document));
+}
 
-  ExportedCase written{draft.target_of("")};
-  if (layer) written.layer = api::info_of(whole.layers[*layer]);
-  return {{written}};
+}  // namespace
+
+ExportResult write_tosa_case(const Trace& trace, std::optional<int> layer,
+                             const DraftFolder& draft) {
+  const graph::Graph& whole = trace.graph();
+  ExportResult result{{{draft.target_of("")}}};
+  if (layer) {
+    write_part(trace, trace.cutter().cut(*layer), whole.layers[*layer].outputs, draft);
+    result.cases[0].layer = api::info_of(whole.layers[*layer]);
+    return result;
+  }
+  result.part = write_whole_or_integers(whole, trace.options(), [&](graph::Graph part) {
+    const std::vector<ValueId> inputs = part.main().inputs, outputs = part.main().outputs;
+    write_part(trace, {std::move(part), inputs}, outputs, draft);
+  });
+  return result;
 }
 
 }  // namespace assay::tools

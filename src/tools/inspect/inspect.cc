@@ -1,5 +1,6 @@
 #include "tools/inspect/inspect.h"
 
+#include "api/model_state.h"
 #include "api/ports.h"
 #include "api/prepare.h"
 #include "base/fail.h"
@@ -23,8 +24,28 @@ void note_needs(const ops::Findings& findings, Inspection& inspection) {
 
 Inspection inspect_model(const std::string& path, const Options& options) {
   const ModelFile file = open_model_file(path, options.limits);
-  graph::Graph graph =
-      in_context(file.path, [&] { return formats::read_model(file.bytes, options); });
+  std::optional<std::string> refusal;
+  bool is_outline = false;
+  graph::Graph graph = in_context(file.path, [&] {
+    const formats::ParsedModel parsed(file.bytes, options.signature);
+    std::optional<graph::Graph> outline = parsed.outline();
+    if (!outline) return parsed.lower(options);
+    try {
+      graph::Graph lowered = parsed.lower(options);
+      if (!lowered.is_question) return lowered;
+      outline->warnings = lowered.warnings;
+      outline->warnings.push_back(describe(lowered.layers.back()) +
+                                  ": its size depends on values, so each run works it out");
+    } catch (const UnsupportedError& error) {
+      refusal = error.what();
+    } catch (const GraphError& error) {
+      if (!api::has_open_inputs(*outline)) throw;
+      outline->warnings.push_back(
+          fmt::format("it does not run with its unknown dimensions as 1: {}", error.what()));
+    }
+    is_outline = true;
+    return std::move(*outline);
+  });
   Inspection inspection{
       .format = graph.format,
       .version = graph.version,
@@ -36,6 +57,16 @@ Inspection inspect_model(const std::string& path, const Options& options) {
     inspection.layers.push_back(api::info_of(layer));
     ++inspection.operators[layer.op];
   }
+  inspection.signatures = graph.signatures;
+  if (graph.signatures.size() > 1 && options.signature.empty())
+    inspection.warnings.push_back(fmt::format(
+        "it has {} signatures, and its first subgraph runs unless --signature chooses one",
+        graph.signatures.size()));
+  if (refusal) {
+    inspection.outcome = cases::Outcome::kRefused;
+    inspection.message = *refusal;
+  }
+  if (is_outline) return inspection;
   try {
     note_needs(api::check(graph, options), inspection);
   } catch (const Error& error) {

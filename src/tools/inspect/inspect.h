@@ -6,6 +6,7 @@
 
 #include "assay/model.h"
 #include "cases/outcome.h"
+#include "graph/graph.h"
 
 namespace assay::tools {
 
@@ -18,6 +19,7 @@ struct Inspection {
   std::vector<LayerInfo> layers;
   std::map<std::string, int> operators;
   size_t variables = 0;
+  std::vector<graph::Signature> signatures;
 
   /// What a TOSA implementation needs to run it; nothing if it is not valid TOSA. Without a
   /// profile, either will do.

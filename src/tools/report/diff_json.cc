@@ -36,7 +36,9 @@ Json finding_json(const LayerFinding& finding) {
           {"own_max_error", number_json(finding.own.largest)},
           {"undumped", finding.undumped},
           {"matches", finding.matches},
-          {"note", finding.note}};
+          {"note", finding.note},
+          {"where", finding.where},
+          {"compared", finding.short_size.value_or(graph::element_count(finding.tensor.shape))}};
 }
 
 }  // namespace

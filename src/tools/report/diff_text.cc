@@ -59,6 +59,7 @@ std::string verdict_of(const LayerFinding& finding) {
   if (finding.blame == Blame::kUndecided) text += ": " + finding.note;
   if (finding.blame == Blame::kWrong) {
     text += fmt::format(" in {} by up to {:.6g}", finding.own.count, finding.own.largest);
+    if (!finding.where.empty()) text += ", " + finding.where;
     if (!finding.undumped.empty()) {
       text += fmt::format("; or else a layer without a dump is: {}", ranges_text(finding.undumped));
     }
@@ -90,6 +91,16 @@ std::vector<std::string> remarks_on(const DiffResult& result) {
   std::vector<std::string> remarks;
   remarks.reserve(result.unmatched.size());
   for (const std::string& path : result.unmatched) remarks.push_back("No tensor matches " + path);
+  for (const LayerFinding& finding : result.findings) {
+    if (!finding.short_size) continue;
+    remarks.push_back(fmt::format("{} is short: only the first {} of {} elements are compared",
+                                  finding.path, *finding.short_size,
+                                  graph::element_count(finding.tensor.shape)));
+  }
+  if (result.runs > result.steps) {
+    remarks.push_back(fmt::format("The log has {} runs, and run {} is compared; --steps chooses",
+                                  result.runs, result.steps));
+  }
   for (const std::string& name : result.matches) {
     remarks.push_back(
         fmt::format("Their run matches {0}: with --arithmetic {0} no layer is wrong", name));

@@ -34,6 +34,64 @@ std::string accuracy_line(std::string_view name, int64_t hits, int64_t samples) 
   return fmt::format("{}: {:.2f}% ({} of {})\n", name, 100 * share(hits, samples), hits, samples);
 }
 
+struct ClassTally {
+  int64_t right = 0;
+  int64_t samples = 0;
+};
+
+std::map<int64_t, ClassTally> tallies_of(const Hits& hits) {
+  std::map<int64_t, ClassTally> tallies;
+  for (const auto& [verdict, count] : hits.verdicts) {
+    tallies[verdict.first].samples += count;
+    if (verdict.first == verdict.second) tallies[verdict.first].right += count;
+  }
+  return tallies;
+}
+
+struct Confusion {
+  int64_t label;
+  int64_t taken_for;
+  int64_t count;
+};
+
+// The most frequent first.
+std::vector<Confusion> confusions_of(const Hits& hits, size_t most) {
+  std::vector<Confusion> confusions;
+  for (const auto& [verdict, count] : hits.verdicts) {
+    if (verdict.first != verdict.second && verdict.second != Hits::kNoClass)
+      confusions.push_back({verdict.first, verdict.second, count});
+  }
+  std::ranges::stable_sort(confusions, std::greater(), &Confusion::count);
+  confusions.resize(std::min(confusions.size(), most));
+  return confusions;
+}
+
+std::string class_text(const EvalResult& result, int64_t number) {
+  if (number >= std::ssize(result.class_names)) return fmt::format("class {}", number);
+  return fmt::format("class {} ({})", number, printable(result.class_names[number]));
+}
+
+std::string classes_text(const EvalResult& result, const Hits& hits) {
+  constexpr size_t kMostClasses = 40, kMostConfusions = 5;
+  const std::map<int64_t, ClassTally> tallies = tallies_of(hits);
+  std::vector<std::pair<int64_t, ClassTally>> shown(tallies.begin(), tallies.end());
+  std::string text;
+  if (shown.size() > kMostClasses) {
+    text = fmt::format("The worst {} of {} classes; --json has all\n", kMostClasses, shown.size());
+    std::ranges::stable_sort(shown, {}, [](const auto& entry) {
+      return share(entry.second.right, entry.second.samples);
+    });
+    shown.resize(kMostClasses);
+  }
+  for (const auto& [number, tally] : shown)
+    text += accuracy_line(class_text(result, number), tally.right, tally.samples);
+  for (const auto& [label, taken_for, count] : confusions_of(hits, kMostConfusions)) {
+    text += fmt::format("{} was taken for {} in {}\n", class_text(result, label),
+                        class_text(result, taken_for), counted(count, "sample"));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string to_text(const EvalResult& result) {
@@ -46,7 +104,8 @@ std::string to_text(const EvalResult& result) {
                         graph::to_string(output.shape), output.path);
   }
   if (!result.hits) return text;
-  return text + accuracy_line("top-1", result.hits->top1, result.samples) +
+  return text + classes_text(result, *result.hits) +
+         accuracy_line("top-1", result.hits->top1, result.samples) +
          accuracy_line("top-5", result.hits->top5, result.samples);
 }
 
@@ -59,12 +118,24 @@ std::string to_json(const EvalResult& result) {
                        {"file", output.path.empty() ? Json() : Json(output.path)}});
   }
   const std::optional<Hits>& hits = result.hits;
+  Json classes = Json::array(), confusions = Json::array();
+  for (const auto& [number, tally] : tallies_of(hits.value_or(Hits()))) {
+    const bool has_name = number < std::ssize(result.class_names);
+    classes.push_back({{"class", number},
+                       {"name", has_name ? Json(result.class_names[number]) : Json()},
+                       {"samples", tally.samples},
+                       {"accuracy", share(tally.right, tally.samples)}});
+  }
+  for (const auto& [label, taken_for, count] : confusions_of(hits.value_or(Hits()), SIZE_MAX))
+    confusions.push_back({{"label", label}, {"predicted", taken_for}, {"count", count}});
   return json_line({{"samples", result.samples},
                     {"accuracy", hits ? Json(share(hits->top1, result.samples)) : Json()},
                     {"top5", hits ? Json(share(hits->top5, result.samples)) : Json()},
                     {"threads", result.threads},
                     {"seconds", result.seconds},
-                    {"outputs", outputs}});
+                    {"outputs", outputs},
+                    {"classes", classes},
+                    {"confusions", confusions}});
 }
 
 std::string progress_line(int64_t done, int64_t total, std::string_view unit, double seconds,

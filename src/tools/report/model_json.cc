@@ -19,11 +19,13 @@ Json output_json(const RunOutput& output) {
 }
 
 Json tensor_json(const TensorInfo& tensor) {
-  Json json = {{"name", tensor.name},
-               {"index", tensor.index},
-               {"dtype", name_of(tensor.dtype)},
-               {"shape", tensor.ranked ? Json(tensor.shape) : Json()},
-               {"quantization", nullptr}};
+  Json json = {
+      {"name", tensor.name},
+      {"index", tensor.index},
+      {"dtype", name_of(tensor.dtype)},
+      {"shape", tensor.ranked ? Json(tensor.shape) : Json()},
+      {"quantization", nullptr},
+      {"signature_name", tensor.signature_name.empty() ? Json() : Json(tensor.signature_name)}};
   const Quantization& quantization = tensor.quantization;
   if (!quantization.scales.empty()) {
     json["quantization"] = {{"scales", quantization.scales},
@@ -31,6 +33,13 @@ Json tensor_json(const TensorInfo& tensor) {
                             {"axis", quantization.axis}};
   }
   return json;
+}
+
+Json signature_json(const graph::Signature& signature) {
+  return {{"name", signature.name},
+          {"subgraph", signature.subgraph},
+          {"inputs", signature.inputs},
+          {"outputs", signature.outputs}};
 }
 
 Json layer_json(const LayerInfo& layer) {
@@ -54,6 +63,13 @@ Json skipped_json(const SkippedLayer& skipped) {
   return {{"layer", layer_json(skipped.layer)}, {"reason", skipped.reason}};
 }
 
+Json part_json(const std::optional<PartEnds>& part) {
+  if (!part) return {};
+  return {{"inputs", list_of(part->inputs, tensor_json)},
+          {"outputs", list_of(part->outputs, tensor_json)},
+          {"omitted_layers", part->omitted_layers}};
+}
+
 }  // namespace
 
 std::string to_json(const RunResult& result) {
@@ -70,6 +86,7 @@ std::string to_json(const Inspection& inspection) {
        {"operators", inspection.operators},
        {"layers", list_of(inspection.layers, layer_json)},
        {"variables", inspection.variables},
+       {"signatures", list_of(inspection.signatures, signature_json)},
        {"tosa_version", inspection.tosa_version.empty() ? Json() : Json(inspection.tosa_version)},
        {"profiles", inspection.profiles},
        {"extensions", inspection.extensions},
@@ -93,13 +110,15 @@ std::string to_json(const BenchResult& result) {
 std::string to_json(const Conversion& conversion) {
   return json_line({{"file", conversion.path},
                     {"tosa_version", conversion.tosa_version},
-                    {"fixed_inputs", conversion.fixed_inputs}});
+                    {"fixed_inputs", conversion.fixed_inputs},
+                    {"integer_part", part_json(conversion.part)}});
 }
 
 std::string to_json(const ExportResult& result) {
   return json_line({{"cases", list_of(result.cases, case_json)},
                     {"skipped", list_of(result.skipped, skipped_json)},
-                    {"files", result.files}});
+                    {"files", result.files},
+                    {"integer_part", part_json(result.part)}});
 }
 
 }  // namespace assay::tools

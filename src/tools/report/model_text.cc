@@ -26,6 +26,7 @@ std::string first_values(const Tensor& tensor) {
 std::string describe(const TensorInfo& tensor) {
   std::string text = fmt::format("  {}: {} {}", printable(tensor.name), name_of(tensor.dtype),
                                  tensor.ranked ? graph::to_string(tensor.shape) : "of any rank");
+  if (!tensor.signature_name.empty()) text += ", called " + quote(tensor.signature_name);
   const Quantization& quantization = tensor.quantization;
   if (quantization.scales.size() == 1 && quantization.zero_points.size() == 1) {
     text += fmt::format(", scale {}, zero point {}", quantization.scales[0],
@@ -55,6 +56,23 @@ std::string describe(const StepProfile& step, double total_seconds) {
                      printable(first.name));
 }
 
+std::string part_text(const std::optional<PartEnds>& part) {
+  if (!part) return "";
+  std::string text = fmt::format("That is the integer part, without the layers on floats: {}\n",
+                                 fmt::join(part->omitted_layers, ", "));
+  const auto add = [&](std::string_view verb, const TensorInfo& tensor) {
+    text += fmt::format("It {} at tensor {} {}, {} {}", verb, tensor.index, quote(tensor.name),
+                        name_of(tensor.dtype), graph::to_string(tensor.shape));
+    const Quantization& steps = tensor.quantization;
+    if (steps.scales.size() == 1 && !steps.zero_points.empty())
+      text += fmt::format(", scale {}, zero point {}", steps.scales[0], steps.zero_points[0]);
+    text += '\n';
+  };
+  for (const TensorInfo& tensor : part->inputs) add("starts", tensor);
+  for (const TensorInfo& tensor : part->outputs) add("ends", tensor);
+  return text;
+}
+
 }  // namespace
 
 std::string to_text(const RunResult& result) {
@@ -77,6 +95,12 @@ std::string to_text(const Inspection& inspection) {
   for (const TensorInfo& input : inspection.inputs) text += describe(input);
   text += "Outputs:\n";
   for (const TensorInfo& output : inspection.outputs) text += describe(output);
+  for (const graph::Signature& signature : inspection.signatures) {
+    text += printable(fmt::format("Signature {}: {} -> {}", signature.name,
+                                  fmt::join(signature.inputs, ", "),
+                                  fmt::join(signature.outputs, ", "))) +
+            "\n";
+  }
   text += fmt::format("Operators: {}\n", inspection.layers.size());
   for (const auto& [op, count] : inspection.operators) {
     text += fmt::format("  {:>5} {}\n", count, printable(op));
@@ -108,7 +132,7 @@ std::string to_text(const Conversion& conversion) {
   for (const std::string& input : conversion.fixed_inputs) {
     text += fmt::format("The unknown dimensions of input {} are written as 1\n", quote(input));
   }
-  return text;
+  return text + part_text(conversion.part);
 }
 
 std::string to_text(const ExportResult& result) {
@@ -124,7 +148,7 @@ std::string to_text(const ExportResult& result) {
                                       : "the model",
                         printable(written.folder));
   }
-  return text;
+  return text + part_text(result.part);
 }
 
 }  // namespace assay::tools

@@ -87,17 +87,21 @@ TEST(TfliteLower, StateCarriesUntilReset) {
 }
 
 TEST(TfliteLower, OneMessageListsEveryUnsupportedOperator) {
+  Fields calls_second;
+  calls_second.set("init_subgraph_index", int64_t{1});
   const Model model{{{.tensors = {{.unsupported = "string"}},
-                      .operators = {{"TOPK_V2"},
+                      .operators = {{"UNIQUE"},
                                     {"ADD"},
                                     {.name = "ADD", .is_custom = true},
-                                    {"TOPK_V2"},
-                                    {"GATHER", {0}}}},
-                     {.operators = {{"RFFT2D"}}}}};
+                                    {"UNIQUE"},
+                                    {"GATHER", {0}},
+                                    {.name = "CALL_ONCE", .options = calls_second}}},
+                     {.operators = {{"RANK"}}},
+                     {.operators = {{"UNREACHED"}}}}};
   EXPECT_EQ(
       refusal<UnsupportedError>(model),
-      "the model has unsupported operators: GATHER on string tensors (layer 4); RFFT2D (layer 0 of "
-      "subgraph 1); TOPK_V2 (layers 0, 3); custom operator ADD (layer 2)");
+      "the model has unsupported operators: GATHER on string tensors (layer 4); RANK (layer 0 of "
+      "subgraph 1); UNIQUE (layers 0, 3); custom operator ADD (layer 2)");
 }
 
 TEST(TfliteLower, AModelFromVelaIsToldWhatToUse) {

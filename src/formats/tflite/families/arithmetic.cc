@@ -4,6 +4,8 @@
 
 #include "formats/tflite/builtins.h"
 #include "formats/tflite/scaling.h"
+#include "formats/tflite/scope.h"
+#include "graph/elements.h"
 
 namespace assay::formats::tflite {
 namespace {
@@ -181,6 +183,29 @@ Expr floor_div(const Expr& a, const Expr& b) {
 
 Expr power(const Expr& base, const Expr& exponent) { return binary(Op::kIeeePow, base, exponent); }
 
+Expr angle(const Expr& y, const Expr& x) { return binary(Op::kAtan2, y, x); }
+
+void lower_xor(LayerLowering& layer) {
+  Scope& scope = layer.scope();
+  scope.set_bits(layer.output_index(0), binary(Op::kBitwiseXor, scope.bits(layer.input_index(0)),
+                                               scope.bits(layer.input_index(1))));
+}
+
+// The amount is clamped to the type's bits.
+void lower_right_shift(LayerLowering& layer) {
+  Scope& scope = layer.scope();
+  const DType dtype = layer.input().file_dtype();
+  const Expr value = scope.bits(layer.input_index(0)), amount = scope.bits(layer.input_index(1));
+  const double most = bits_of(dtype) - 1;
+  const Expr shifted =
+      graph::is_unsigned(dtype)
+          ? binary(Op::kLogicalRightShift, value,
+                   select(greater(amount.cast(DType::kInt32).like(0), amount.cast(DType::kInt32)),
+                          amount.like(most), amount.clamp(0, most)))
+          : binary(Op::kArithmeticRightShift, value, amount.clamp(0, most));
+  scope.set_bits(layer.output_index(0), shifted);
+}
+
 }  // namespace
 
 std::vector<Builtin> arithmetic_builtins() {
@@ -195,6 +220,9 @@ std::vector<Builtin> arithmetic_builtins() {
       {"FLOOR_DIV", lower_on_stored_values<floor_div>, "int8 int16 int32"},
       {"FLOOR_MOD", lower_on_stored_values<floor_mod>, "int8 int16 int32 int64"},
       {"POW", lower_on_stored_values<power>, kAllTypes},
+      {"ATAN2", lower_on_stored_values<angle>, kAllTypes},
+      {"BITWISE_XOR", lower_xor, kAllTypes},
+      {"RIGHT_SHIFT", lower_right_shift, kAllTypes},
   };
 }
 

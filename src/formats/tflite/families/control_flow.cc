@@ -39,17 +39,79 @@ void add_call(const LayerLowering& layer, graph::Node node) {
     scope.set_bits(results[i], {layer.builder(), node.outputs[i]});
 }
 
+using Values = std::vector<Scope::Passed>;
+
+Values arguments_from(const LayerLowering& layer, size_t first) {
+  Values arguments;
+  for (size_t i = first; i < layer.op().inputs.size(); ++i)
+    arguments.push_back(layer.scope().passed(layer.input_index(i)));
+  return arguments;
+}
+
+void set_results(const LayerLowering& layer, const Values& results) {
+  expect(results.size() == layer.op().outputs.size(), "it has {} outputs, but its subgraph has {}",
+         layer.op().outputs.size(), results.size());
+  for (size_t i = 0; i < results.size(); ++i)
+    layer.scope().receive(layer.output_index(i), results[i]);
+}
+
+bool holds(const LayerLowering& layer, const Values& condition) {
+  const bool is_flag = condition.size() == 1 && condition[0].bits != graph::kNone &&
+                       layer.builder().dtype(condition[0].bits) == DType::kBool &&
+                       layer.builder().type(condition[0].bits).size() == 1;
+  expect(is_flag, "its condition must be one bool");
+  return layer.scope().values(condition[0].bits).as<uint8_t>()[0] != 0;
+}
+
+// A node of the graph has one shape for each result, whichever way a run takes.
+bool keeps_shapes(const graph::Graph& graph, const std::vector<graph::ValueId>& a,
+                  const std::vector<graph::ValueId>& b) {
+  return a.size() != b.size() || std::ranges::equal(a, b, [&](graph::ValueId x, graph::ValueId y) {
+           return graph.values[x].type.shape == graph.values[y].type.shape;
+         });
+}
+
+bool inlines(const LayerLowering& layer, std::string_view first, std::string_view second) {
+  const Context& context = layer.scope().context();
+  return context.inlines(layer.option(first)) || context.inlines(layer.option(second));
+}
+
+void lower_composite(LayerLowering& layer) {
+  set_results(layer, layer.scope().call_inline(layer.option("decomposition_subgraph_index"),
+                                               arguments_from(layer, 0)));
+}
+
 void lower_if(LayerLowering& layer) {
-  graph::Node node = calling(layer, Op::kCondIf, 1, {"then_subgraph_index", "else_subgraph_index"});
+  constexpr std::string_view kThen = "then_subgraph_index", kElse = "else_subgraph_index";
+  if (inlines(layer, kThen, kElse)) {
+    const int64_t branch =
+        layer.option(holds(layer, {layer.scope().passed(layer.input_index(0))}) ? kThen : kElse);
+    return set_results(layer, layer.scope().call_inline(branch, arguments_from(layer, 1)));
+  }
+  graph::Node node = calling(layer, Op::kCondIf, 1, {kThen, kElse});
+  const graph::Graph& graph = layer.builder().graph();
+  if (!keeps_shapes(graph, graph.subgraphs[node.subgraphs[0]].outputs,
+                    graph.subgraphs[node.subgraphs[1]].outputs))
+    throw NeedsInlining({layer.option(kThen)});
   node.inputs.insert(node.inputs.begin(), layer.input().value.id());
   add_call(layer, std::move(node));
 }
 
 void lower_while(LayerLowering& layer) {
-  add_call(layer,
-           calling(layer, Op::kWhileLoop, 0, {"cond_subgraph_index", "body_subgraph_index"}));
-  // A handle leaves a loop as it went in.
+  constexpr std::string_view kCondition = "cond_subgraph_index", kBody = "body_subgraph_index";
   Scope& scope = layer.scope();
+  if (inlines(layer, kCondition, kBody)) {
+    Values values = arguments_from(layer, 0);
+    while (holds(layer, scope.call_inline(layer.option(kCondition), values)))
+      values = scope.call_inline(layer.option(kBody), values);
+    return set_results(layer, values);
+  }
+  graph::Node node = calling(layer, Op::kWhileLoop, 0, {kCondition, kBody});
+  const graph::Graph& graph = layer.builder().graph();
+  if (!keeps_shapes(graph, node.inputs, graph.subgraphs[node.subgraphs[1]].outputs))
+    throw NeedsInlining({layer.option(kBody)});
+  add_call(layer, std::move(node));
+  // A handle leaves a loop as it went in.
   for (size_t i = 0; i < layer.op().outputs.size(); ++i) {
     const int index = layer.output_index(i);
     if (scope.tensor(index).is_resource)
@@ -122,6 +184,7 @@ std::vector<Builtin> control_flow_builtins() {
   return {
       {"IF", lower_if},
       {"WHILE", lower_while},
+      {"STABLEHLO_COMPOSITE", lower_composite, kAllTypes},
       {"CALL_ONCE", lower_call_once},
       {"VAR_HANDLE", lower_var_handle},
       {"READ_VARIABLE", lower_read_variable},

@@ -113,7 +113,7 @@ void lower_transposed(LayerLowering& layer) {
   const std::optional<Input> bias = layer.optional_input(3);
   expect_rank(input, 4);
   expect_rank(weights, 4);
-  const bool is_given = layer.has_input(0) && layer.is_known(0);
+  const bool is_given = layer.has_input(0) && !layer.takes_declared_shape(0);
   const Shape output = is_given ? layer.integers(0) : layer.output().tensor().shape;
   expect(output.size() == 4, "the output must have rank 4, but has shape {}",
          graph::to_string(output));
@@ -128,12 +128,53 @@ void lower_transposed(LayerLowering& layer) {
                      scaling);
 }
 
+// A transposed one undoes the convolution that would take its output to its input.
+void lower_conv_3d(LayerLowering& layer) {
+  const bool is_transposed = layer.op().name == "CONV_3D_TRANSPOSE";
+  const Input input = layer.input(is_transposed ? 2 : 0), weights = layer.input(1);
+  expect_rank(input, 5);
+  expect_rank(weights, 5);
+  if (!is_float(input.dtype()))
+    fail<UnsupportedError>("it does not take {}", name_of(input.file_dtype()));
+  const Shape larger = is_transposed ? layer.integers(0, 5) : input.value.shape();
+  layer.check_size(larger);
+  const bool same = static_cast<Padding>(layer.option("padding")) == Padding::kSame;
+  Shape pad, stride, dilation;
+  for (int axis = 0; axis < 3; ++axis) {
+    stride.push_back(layer.option(fmt::format("stride_{}", "dhw"[axis]), 1));
+    dilation.push_back(layer.option(fmt::format("dilation_{}_factor", "dhw"[axis]), 1));
+    expect(stride.back() > 0 && dilation.back() > 0,
+           "a stride and a dilation must be positive, but are {} and {}", stride.back(),
+           dilation.back());
+    const int64_t size = larger[axis + 1],
+                  extent = checked_multiply(weights.value.dim(axis) - 1, dilation.back()) + 1;
+    const int64_t windows =
+        divide_up(same ? size : std::max<int64_t>(size - extent + 1, 0), stride.back());
+    expect(windows > 0 && (!is_transposed || windows == input.value.dim(axis + 1)),
+           "a window of {} does not take an axis of {} to the other tensor's", extent, size);
+    const int64_t overhang = checked_multiply(windows - 1, stride.back()) + extent - size;
+    const int64_t before = std::max<int64_t>(overhang, 0) / 2;
+    pad.insert(pad.end(), {before, overhang - before});
+  }
+  const Convolution convolution{is_transposed ? Op::kGroupedTransposeConv : Op::kGroupedConv,
+                                {{attr::kPad, pad},
+                                 {attr::kStride, stride},
+                                 {attr::kDilation, dilation},
+                                 {attr::kGroups, int64_t{1}}}};
+  const Expr filters =
+      weights.value.transpose(is_transposed ? Shape{3, 0, 1, 2, 4} : Shape{4, 0, 1, 2, 3});
+  finish(layer,
+         accumulate(convolution, input, filters, layer.optional_value(is_transposed ? 3 : 2)));
+}
+
 }  // namespace
 
 std::vector<Builtin> convolution_builtins() {
   return {{"CONV_2D", lower_conv},
           {"DEPTHWISE_CONV_2D", lower_depthwise},
-          {"TRANSPOSE_CONV", lower_transposed}};
+          {"TRANSPOSE_CONV", lower_transposed},
+          {"CONV_3D", lower_conv_3d, kAllTypes},
+          {"CONV_3D_TRANSPOSE", lower_conv_3d, kAllTypes}};
 }
 
 }  // namespace assay::formats::tflite

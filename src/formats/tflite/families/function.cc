@@ -23,6 +23,11 @@ void lower_square(LayerLowering& layer) {
   layer.set_output(x * x);
 }
 
+void lower_sign(LayerLowering& layer) {
+  const Expr x = layer.input().value, zero = x.like(0);
+  layer.set_output(select(greater(x, zero), x.like(1), select(greater(zero, x), x.like(-1), zero)));
+}
+
 void lower_neg(LayerLowering& layer) {
   const Input input = layer.input();
   if (is_float(input.dtype()) || bits_of(input.dtype()) > 16) return layer.set_output(-input.value);
@@ -103,6 +108,7 @@ std::vector<Builtin> function_builtins() {
       {"RSQRT", lower_rsqrt},
       {"EXP", lower_exp, "int8 int16"},
       {"LOG", lower_log, "int8 int16"},
+      {"SIGN", lower_sign, kAllTypes},
       {"SIN", lower_namesake},
       {"COS", lower_namesake},
       {"FLOOR", lower_namesake},

@@ -14,6 +14,9 @@ void choose_lstm_oracle(LayerLowering& layer) {
   choose_product_oracle(layer, layer.input(), layer.input(kInputWeights + int{kOutputGate}));
   if (!is_plain_lstm(layer))
     layer.refused_by(Oracle::kTflm, "peepholes, projection, layer normalization or coupled gates");
+  const Encoding cell(layer.scope().tensor(layer.input_index(kCellState)));
+  if (cell.is_quantized() && cell.scale() < 0x1.6p-16F)
+    layer.refused_by(Oracle::kLitert, "a cell scale below 2^-15");
   if (layer.activation() != Activation::kTanh && layer.stated().multipliers.empty()) {
     layer.refused_by(Oracle::kTflm, "an activation other than TANH");
   }

@@ -15,6 +15,7 @@ namespace {
 using ops::LstmSpec;
 
 constexpr int kGatePower = -12;
+constexpr int kLeastCellPower = -30;
 
 // What the file's scales mean to the layer's oracle.
 class Parameters {
@@ -27,8 +28,10 @@ class Parameters {
         cell_scale(layer.input(kCellState).scale()),
         cell_power(static_cast<int>(std::lround(std::log2(cell_scale)))),
         multipliers(multipliers_of(layer, ratios())) {
-    expect(cell_power >= -15 && cell_power <= -1,
-           "the cell state's scale must be 2^-15 to 2^-1, but is {}", cell_scale);
+    const int least = is_tflm ? kLeastCellPower : -15;
+    if (cell_power < least || cell_power > -1)
+      fail<UnsupportedError>("the cell state's scale must be 2^{} to 2^-1, but is {}", least,
+                             cell_scale);
   }
 
   const LayerLowering& layer;
@@ -127,7 +130,7 @@ class Parameters {
   // The tables depend on no model, and filling one takes longer than all else that lowering does.
   // Without a lock, fork() cannot leave one held.
   Expr shared_table(int number, IntegerFunction function) const {
-    static std::array<std::array<std::atomic<const Bytes*>, 16>, 2> tables;
+    static std::array<std::array<std::atomic<const Bytes*>, 1 - kLeastCellPower>, 2> tables;
     std::atomic<const Bytes*>& table = tables.at(is_tflm ? 0 : 1).at(number);
     if (table.load() == nullptr) {
       auto made = std::make_unique<const Bytes>(
@@ -141,7 +144,7 @@ class Parameters {
   Expr tanh_table(int power) const {
     return shared_table(-power, [&](int64_t x) {
       // 3 * x * 2^(power + 12), rounded.
-      return is_tflm ? interpolated_tanh((((3 * x) << (power + 15)) + 4) >> 3)
+      return is_tflm ? interpolated_tanh((((3 * x) << (power + 30)) + (1 << 17)) >> 18)
                      : FixedMath(16).tanh(x, 15 + power);
     });
   }

@@ -131,12 +131,25 @@ void lower_l2_normalization(LayerLowering& layer) {
                             {attr::kDoubleRound, layer.rounding() == Rounding::kDouble}}));
 }
 
+void lower_local_response(LayerLowering& layer) {
+  const Expr x = layer.input().value;
+  const int64_t channels = x.dim(-1),
+                radius = std::clamp<int64_t>(layer.option("radius"), 0, channels);
+  const Expr squares = (x * x).pad(-1, radius, radius, 0);
+  layer.follows_fault("leaves the last channel out of each window");
+  Expr sums = radius > 0 ? squares.slice(-1, 0, channels) : x.like(0);
+  for (int64_t i = 1; i < 2 * radius; ++i) sums = sums + squares.slice(-1, i, channels);
+  const Expr base = sums * layer.real_option("alpha") + layer.real_option("bias");
+  layer.set_output(x * binary(Op::kIeeePow, base, x.like(-layer.real_option("beta"))));
+}
+
 }  // namespace
 
 std::vector<Builtin> normalization_builtins() {
   return {{"SOFTMAX", lower_softmax},
           {"LOG_SOFTMAX", lower_log_softmax},
-          {"L2_NORMALIZATION", lower_l2_normalization}};
+          {"L2_NORMALIZATION", lower_l2_normalization},
+          {"LOCAL_RESPONSE_NORMALIZATION", lower_local_response, kAllTypes}};
 }
 
 }  // namespace assay::formats::tflite

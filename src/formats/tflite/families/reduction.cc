@@ -40,6 +40,18 @@ class ReducedAxes {
     return merged;
   }
 
+  /// TOSA's REDUCE_PRODUCT takes no integers, so this multiplies halves.
+  Expr multiply_integers(Expr merged) const {
+    for (const int64_t axis : axes_) {
+      while (merged.dim(axis) != 1) {
+        const int64_t half = std::max<int64_t>((merged.dim(axis) + 1) / 2, 1);
+        merged = merged.pad(axis, 0, 2 * half - merged.dim(axis), 1);
+        merged = merged.slice(axis, 0, half) * merged.slice(axis, half, half);
+      }
+    }
+    return merged;
+  }
+
   Expr shape_result(const Expr& reduced) const { return reduced.reshape(result_); }
 
  private:
@@ -72,6 +84,16 @@ void lower_sum_or_mean(LayerLowering& layer) {
     result = divide(result, result.like(static_cast<double>(divisor)));
   }
   layer.set_output(reduction.shape_result(result));
+}
+
+void lower_product(LayerLowering& layer) {
+  const ReducedAxes reduction(layer);
+  const Expr merged = reduction.merge(layer.input().value);
+  if (bits_of(merged.dtype()) < 32)
+    fail<UnsupportedError>("it does not take {}", name_of(merged.dtype()));
+  layer.set_output(reduction.shape_result(is_float(merged.dtype())
+                                              ? reduction.reduce(Op::kReduceProduct, merged)
+                                              : reduction.multiply_integers(merged)));
 }
 
 // These have the same names in TOSA.
@@ -156,6 +178,7 @@ std::vector<Builtin> reduction_builtins() {
       {"REDUCE_MIN", lower_namesake, "int16 int32 int64"},
       {"REDUCE_ALL", lower_namesake},
       {"REDUCE_ANY", lower_namesake, kAllTypes},
+      {"REDUCE_PROD", lower_product, kAllTypes},
       {"ARG_MAX", lower_position, "int64"},
       {"ARG_MIN", lower_position, "int64"},
       {"ADD_N", lower_add_n, "int32", "int8"},

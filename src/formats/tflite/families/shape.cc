@@ -6,9 +6,8 @@
 namespace assay::formats::tflite {
 namespace {
 
-// The shape in an input; if that is computed from data, the one that the file declares.
 Shape wanted_shape(const LayerLowering& layer, size_t input) {
-  return layer.is_known(input) ? layer.integers(input) : layer.output().tensor().shape;
+  return layer.takes_declared_shape(input) ? layer.output().tensor().shape : layer.integers(input);
 }
 
 void lower_reshape(LayerLowering& layer) {
@@ -36,8 +35,8 @@ void lower_squeeze(LayerLowering& layer) {
 
 void lower_expand_dims(LayerLowering& layer) {
   const Expr input = layer.input().value;
-  layer.set_output(layer.is_known(1) ? input.insert_axis(layer.integers(1, 1)[0])
-                                     : input.reshape(wanted_shape(layer, 1)));
+  layer.set_output(layer.takes_declared_shape(1) ? input.reshape(wanted_shape(layer, 1))
+                                                 : input.insert_axis(layer.integers(1, 1)[0]));
 }
 
 void lower_shape(LayerLowering& layer) {
@@ -69,6 +68,9 @@ void lower_zeros_like(LayerLowering& layer) {
                        .broadcast(input.value.shape()));
 }
 
+// The tensor was made dense as it was read.
+void lower_densify(LayerLowering& layer) { layer.set_output(layer.input().value); }
+
 void lower_tile(LayerLowering& layer) {
   const Expr input = layer.input().value;
   layer.set_output(input.tile(layer.integers(1, input.rank())));
@@ -87,6 +89,7 @@ std::vector<Builtin> shape_builtins() {
       {"FILL", lower_fill, "int16"},
       {"ZEROS_LIKE", lower_zeros_like, "", "int8"},
       {"TILE", lower_tile, kAllTypes},
+      {"DENSIFY", lower_densify, kAllTypes},
   };
 }
 

@@ -61,16 +61,17 @@ void lower_slice(LayerLowering& layer) {
   Expr value = layer.input().value;
   const int rank = value.rank();
   const Shape& declared = layer.output().tensor().shape;
-  Shape size = layer.is_known(2) ? layer.integers(2, rank) : declared;
-  if (layer.is_known(1)) {
+  Shape size = layer.takes_declared_shape(2) ? declared : layer.integers(2, rank);
+  if (layer.is_known(1) || (graph::has_unknown_dimension(size) && !layer.takes_declared_shape(1))) {
     const Shape start = layer.integers(1, rank);
     for (int axis = 0; axis < std::ssize(size); ++axis) {
       if (size[axis] == kUnknownDimension) size[axis] = value.dim(axis) - start[axis];
     }
     return layer.set_output(value.slice(start, size));
   }
-  expect(std::ssize(declared) == rank, "the output must have rank {}, but has {}", rank,
-         declared.size());
+  expect(std::ssize(size) == rank &&
+             (std::ssize(declared) == rank || !graph::has_unknown_dimension(size)),
+         "the output must have rank {}, but has {}", rank, declared.size());
   for (int axis = 0; axis < rank; ++axis) {
     const int64_t count = size[axis] == kUnknownDimension ? declared[axis] : size[axis];
     if (count == value.dim(axis)) continue;
@@ -119,7 +120,13 @@ class StrideList {
                         std::max(head, tail));
     };
     const int64_t first = has("begin_mask", entry) ? head : resolve(begin_[entry]);
-    if (has("shrink_axis_mask", entry)) return {first, 1, 1};
+    if (has("shrink_axis_mask", entry)) {
+      if (step < 0)
+        layer_.warn(
+            "both oracles leave the output unwritten if an axis that is dropped has a negative "
+            "stride, so Assay gives the element at its start");
+      return {first, 1, 1};
+    }
     const int64_t end = has("end_mask", entry)
                             ? tail
                             : resolve(end_[entry] + (layer_.option("offset") != 0 ? first : 0));

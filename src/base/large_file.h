@@ -10,11 +10,22 @@
 
 namespace assay {
 
-/// The file's bytes, which are read only as they are touched.
-Bytes map_file(const std::string& path);
+/// A file that threads read in any order. It is not mapped, since that would end the process if
+/// another one cut the file short.
+class WatchedFile {
+ public:
+  explicit WatchedFile(const std::string& path);
 
-/// Takes the pages of what map_file gave out of the process's memory. They stay readable.
-void release_pages(const Bytes& mapped);
+  size_t size() const { return size_; }
+
+  /// Throws, without the path, if the range does not lie inside or if the file has been changed.
+  Bytes read(size_t offset, size_t count) const;
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  size_t size_ = 0;
+  int64_t modified_ = 0;
+};
 
 /// A file that threads write in any order. Until `publish` it has no name, so that it leaves
 /// nothing behind however the process ends.

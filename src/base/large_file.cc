@@ -1,4 +1,4 @@
-#include "base/mapped_file.h"
+#include "base/large_file.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <utility>
+#include <vector>
 #include "base/fail.h"
 #include "base/file.h"
 
@@ -20,6 +22,10 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 [[noreturn]] void fail_to(std::string_view verb, const std::string& path) {
   fail<FileError>("{}: cannot {}: {}", path, verb, std::generic_category().message(errno));
+}
+
+int64_t modification_time(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
 Bytes map_all(const File& file, const std::string& path) {
@@ -50,16 +56,31 @@ File create_nameless(const std::string& path) {
 
 }  // namespace
 
-Bytes map_file(const std::string& path) {
-  std::error_code error;
-  const bool is_regular = fs::is_regular_file(path, error);
-  if (error) fail<FileError>("{}: cannot read: {}", path, error.message());
-  if (!is_regular) fail<FileError>("{}: cannot read: it is a folder, a pipe or a device", path);
-  return map_all(File(std::fopen(path.c_str(), "rb"), std::fclose), path);
+WatchedFile::WatchedFile(const std::string& path)
+    : file_(std::fopen(path.c_str(), "rb"), std::fclose) {
+  struct stat status = {};
+  if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail_to("read", path);
+  size_ = status.st_size;
+  modified_ = modification_time(status);
 }
 
-void release_pages(const Bytes& mapped) {
-  madvise(const_cast<std::byte*>(mapped.data()), mapped.size(), MADV_DONTNEED);
+Bytes WatchedFile::read(size_t offset, size_t count) const {
+  expect_inside(offset, count, size_);
+  std::vector<std::byte> bytes(count);
+  size_t done = 0;
+  while (done < count) {
+    const ssize_t more =
+        pread(fileno(file_.get()), &bytes[done], count - done, static_cast<off_t>(offset + done));
+    if (more < 0) fail<FileError>("cannot read: {}", std::generic_category().message(errno));
+    if (more == 0) break;
+    done += more;
+  }
+  struct stat status = {};
+  if (done < count || fstat(fileno(file_.get()), &status) != 0 ||
+      std::cmp_not_equal(status.st_size, size_) || modification_time(status) != modified_) {
+    fail<FileError>("the file was truncated or saved again while it was being read");
+  }
+  return Bytes::owning(std::move(bytes));
 }
 
 SpooledFile::SpooledFile(std::string path)
