@@ -1,5 +1,6 @@
 #include "formats/read.h"
 
+#include <algorithm>
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/c_array.h"
@@ -41,6 +42,26 @@ graph::Graph ParsedModel::lower(const Options& options, std::span<const Shape> i
 std::optional<graph::Graph> ParsedModel::outline() const {
   const auto* model = std::get_if<tflite::Model>(&contents_);
   return model != nullptr ? std::optional(tflite::outline(*model)) : std::nullopt;
+}
+
+graph::Graph read_model(const Bytes& file, const Options& options,
+                        std::span<const Shape> input_shapes) {
+  const ParsedModel model(file, options.signature);
+  try {
+    return model.lower(options, input_shapes);
+  } catch (const GraphError& error) {
+    const std::optional<graph::Graph> declared =
+        input_shapes.empty() ? model.outline() : std::nullopt;
+    const auto has_open_size = [&](graph::ValueId id) {
+      const Shape& shape = declared->values[id].origin->shape;
+      return !shape.empty() && std::count(shape.begin() + 1, shape.end(), kUnknownDimension) > 0;
+    };
+    if (!declared || std::ranges::none_of(declared->main().inputs, has_open_size)) throw;
+    fail<UnsupportedError>(
+        "its inputs have unknown sizes, and 1 does not suit them ({}); `export` and `audit` take "
+        "the sizes from your data",
+        error.what());
+  }
 }
 
 }  // namespace assay::formats

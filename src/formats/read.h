@@ -35,9 +35,7 @@ class ParsedModel {
 };
 
 /// Both steps, for a file that is lowered only once.
-inline graph::Graph read_model(const Bytes& file, const Options& options,
-                               std::span<const Shape> input_shapes = {}) {
-  return ParsedModel(file, options.signature).lower(options, input_shapes);
-}
+graph::Graph read_model(const Bytes& file, const Options& options,
+                        std::span<const Shape> input_shapes = {});
 
 }  // namespace assay::formats

@@ -60,6 +60,11 @@ def test_a_circular_buffer_keeps_its_steps(engine):
     assert_same(results[-1], arrays("circular-buffer-a", "expected"))
 
 
+def test_sizes_that_only_data_can_give_are_no_error_in_the_graph(cli):
+    done = cli("convert", "dynamic-size-at-load-a/model.tflite", "out.tosa")
+    assert (done.returncode, "unknown sizes" in done.stderr) == (3, True)
+
+
 def test_signatures_are_listed_and_their_names_work(cli):
     described = report(cli("inspect", "second-signature-a/model.tflite", "--json"))
     assert "encode" in [signature["name"] for signature in described["signatures"]]
