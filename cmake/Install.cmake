@@ -34,6 +34,9 @@ set_target_properties(assay_program PROPERTIES INSTALL_RPATH ${origin}/${librari
 set_target_properties(assay_shared assay_cmsis_nn PROPERTIES INSTALL_RPATH ${origin}/assay)
 
 install(TARGETS assay_program)
+# Under this name the program stands in for Arm's.
+file(CREATE_LINK assay ${PROJECT_BINARY_DIR}/infer_shapes SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/infer_shapes TYPE BIN)
 install(TARGETS assay_shared EXPORT assay INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS assay_cmsis_nn EXPORT assay)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/assay TYPE INCLUDE)

@@ -1,8 +1,9 @@
-"""Three runtimes as functions for `assay.hunt`. Each needs its own package.
+"""Four runtimes as functions for `assay.hunt`. Each needs its own package.
 
     python examples/runtimes.py tflite_micro      # pip install tflite-micro
     python examples/runtimes.py litert            # pip install ai-edge-litert
     python examples/runtimes.py arm_model         # pip install tosa-tools
+    python examples/runtimes.py iree              # pip install iree-base-compiler iree-base-runtime
 
 As a last argument they take a case's folder instead, and are then programs for `--command`.
 """
@@ -79,10 +80,29 @@ def arm_model(model: bytes, inputs: Arrays) -> Arrays:
         return [np.load(folder / file) for file in description["ofm_file"]]
 
 
+def iree(model: bytes, inputs: Arrays) -> Arrays:
+    """IREE's back end for this CPU."""
+    from iree import compiler, runtime
+
+    flags = ["--iree-llvmcpu-target-cpu=host", "--mlir-disable-threading"]
+    flags += ["--iree-opt-const-eval=false", "--iree-input-demote-i64-to-i32=false"]
+    try:
+        compiled = compiler.compile_str(
+            model, input_type="tosa", target_backends=["llvm-cpu"], extra_args=flags
+        )
+    except compiler.CompilerToolError as error:
+        # A hunt groups refusals by their words, so the command line is left out.
+        causes = re.findall(r"error: (.*?)(?:: %|$)", str(error), re.MULTILINE)
+        raise ValueError(causes[0] if causes else "the compiler crashes") from None
+    results = runtime.load_vm_flatbuffer(compiled, driver="local-sync").main(*inputs)
+    return [each.to_host() for each in (results if isinstance(results, tuple) else [results])]
+
+
 RUNTIMES: dict[str, tuple[Any, dict[str, Any]]] = {
     "tflite_micro": (tflite_micro, {"format": "tflite"}),
     "litert": (litert, {"format": "tflite", "arithmetic": "litert"}),
     "arm_model": (arm_model, {"format": "tosa"}),
+    "iree": (iree, {"format": "mlir"}),
 }
 
 

@@ -38,6 +38,11 @@ foreach(engine fast reference)
                 cmsis-nn cmsis-nn-float tflite-layers)
     assay_check(${suite}/${engine} test ${suite} --engine ${engine})
   endforeach()
+  # Seven have no results and must be refused, and one computes in f64.
+  add_test(NAME tosa-mlir/${engine} WORKING_DIRECTORY ${suites_folder}
+    COMMAND assay_program test tosa-mlir --engine ${engine})
+  set_tests_properties(tosa-mlir/${engine} PROPERTIES
+    PASS_REGULAR_EXPRESSION "(^|\n)627 passed, 0 failed, 8 skipped")
   foreach(arithmetic tflm litert)
     foreach(suite tflite-ops tflite-goldens)
       assay_check(${suite}/${arithmetic}/${engine}

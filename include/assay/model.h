@@ -24,6 +24,8 @@ struct LayerInfo {
   int index = 0;
   std::string name;
   std::string op;
+  /// Where it comes from in the user's source, such as `loc("net.py":12:4)`. Mostly empty.
+  std::string location;
 };
 
 /// One kernel call of a run.

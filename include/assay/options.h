@@ -50,7 +50,8 @@ struct Options {
   /// The fast engine then reports every failed REQUIRE, as the reference engine does, and both
   /// report a sum of a .tflite model that overflows.
   bool strict = false;
-  /// Which entry point of a .tflite model runs; by default its first subgraph. Loading copies it.
+  /// Which signature of a .tflite model runs, or which function of an MLIR file; by default the
+  /// first subgraph, or `main`. Loading copies it.
   std::string_view signature;
 };
 

@@ -15,6 +15,7 @@ from ._errors import (
     UnpredictableError,
     UnsupportedError,
 )
+from ._layer import Layer
 from ._load import load
 from ._quantization import Quantization
 
@@ -60,6 +61,7 @@ __all__ = [
     "GraphError",
     "ImageFolder",
     "InputError",
+    "Layer",
     "LimitError",
     "Limits",
     "Model",

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._layer import Layer
 from ._quantization import Quantization
 
 class TensorInfo:
@@ -37,6 +38,8 @@ class Model(Session):
     def outputs(self) -> list[TensorInfo]: ...
     @property
     def tensors(self) -> list[TensorInfo]: ...
+    @property
+    def layers(self) -> list[Layer]: ...
     def session(self) -> Session: ...
     def __reduce__(self) -> tuple[type[Model], tuple[bytes, bytes, Options]]: ...
 

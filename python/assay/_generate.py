@@ -19,7 +19,7 @@ Names = str | Iterable[str] | None
 class Case:
     """A model with its inputs, and the outputs that it must give.
 
-    model: the bytes of a .tflite or .tosa file.
+    model: the bytes of a .tflite, .tosa or .mlir file.
     inputs, outputs: those of one run. With `steps`, each has a first axis that counts runs.
     operator, type: such as "CONV_2D" and "int8". A graph's operators are joined by "+".
     seed, index: where it is among the generated cases, or was before it was shrunk.
@@ -94,7 +94,7 @@ def generate(
 ) -> Iterator[Case]:
     """Cases that seek the corners of kernels. A seed and an index give the same one everywhere.
 
-    format: "tflite", "tosa" or "cmsis". By default that of `like`, or else "tflite".
+    format: "tflite", "tosa", "mlir" or "cmsis". By default that of `like`, or else "tflite".
     operators, types: names such as "CONV_2D" and "int8". By default, all.
     layers: above 1, each case is a connected graph.
     like: a model's path or bytes. The cases are then its own layers, with fresh inputs.

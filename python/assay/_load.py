@@ -14,7 +14,7 @@ def load(
     strict: bool = False,
     signature: str | None = None,
 ) -> _assay.Model:
-    """Reads, checks and prepares a TOSA graph (binary or JSON) or a .tflite model.
+    """Reads, checks and prepares a TOSA graph (binary, JSON or MLIR) or a .tflite model.
 
     engine: "fast" or "reference".
     threads: how many work on one run.
@@ -23,7 +23,8 @@ def load(
     level: the TOSA level to check: "8k" or "none".
     strict: whether the fast engine reports every failed REQUIRE, and both engines a sum of a
         .tflite model that overflows.
-    signature: which entry point of a .tflite model runs. By default, its first subgraph.
+    signature: which signature of a .tflite model runs, or which function of an MLIR file. By
+        default, the first subgraph, or `main`.
     """
     options = _assay.Options(
         engine, threads, arithmetic, level, strict=bool(strict), signature=signature or ""

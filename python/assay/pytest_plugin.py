@@ -1,8 +1,12 @@
 """`pytest --assay` runs tests written for Arm's TOSA reference model on Assay."""
 
 import importlib.util
+import os
+import shlex
 import sys
+import tempfile
 import types
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -41,6 +45,19 @@ def _stand_in(config: pytest.Config) -> None:
         patch.setitem(sys.modules, name, tosa_reference_model)
     parent = importlib.import_module("tosa_tools")
     patch.setattr(parent, "tosa_reference_model", tosa_reference_model, raising=False)
+    _put_infer_shapes_first(config, patch)
+
+
+def _put_infer_shapes_first(config: pytest.Config, patch: pytest.MonkeyPatch) -> None:
+    """ExecuTorch finds that program by the PATH, which may have Arm's, or not our environment."""
+    folder = tempfile.TemporaryDirectory(prefix="assay-")
+    config.add_cleanup(folder.cleanup)
+    program = Path(folder.name) / "infer_shapes"
+    program.write_text(
+        f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m assay infer_shapes "$@"\n'
+    )
+    program.chmod(0o755)
+    patch.setenv("PATH", folder.name, prepend=os.pathsep)
 
 
 class _GraphCounter:

@@ -19,6 +19,7 @@
 #include "bindings.h"
 #include "gil.h"
 #include "options.h"
+#include "tools/inspect/inspect.h"
 
 namespace assay::python {
 namespace {
@@ -120,6 +121,21 @@ class PythonSession {
   InTurns<Session> session_;
 };
 
+nb::object to_layer(const tools::LayerDescription& layer) {
+  const nb::dict attributes;
+  for (const auto& [name, value] : layer.attributes) {
+    const auto* text = std::get_if<std::string>(&value);
+    attributes[to_str(name)] = text != nullptr ? to_str(*text) : nb::cast(value);
+  }
+  const auto infos = [](const std::vector<tools::LayerTensor>& tensors) {
+    return std::vector<TensorInfo>(tensors.begin(), tensors.end());
+  };
+  return nb::module_::import_("assay._layer")
+      .attr("Layer")(layer.index, to_str(layer.name), to_str(layer.op), layer.subgraph,
+                     layer.location.empty() ? nb::none() : nb::object(to_str(layer.location)),
+                     attributes, infos(layer.inputs), infos(layer.outputs));
+}
+
 // For convenience a model is also its own first session.
 class PythonModel : public PythonSession {
  public:
@@ -142,7 +158,18 @@ class PythonModel : public PythonSession {
                 ports());
   }
 
+  nb::list layers() {
+    if (!layers_) {
+      layers_ = without_gil(
+          [&] { return tools::inspect_model({name_, file_}, options_.with_signature()).layers; });
+    }
+    nb::list list;
+    for (const tools::LayerDescription& layer : *layers_) list.append(to_layer(layer));
+    return list;
+  }
+
  private:
+  std::optional<std::vector<tools::LayerDescription>> layers_;
   std::string name_;
   Bytes file_;
   NamedOptions options_;
@@ -186,6 +213,7 @@ void bind_model(nb::module_& module) {
                    [](const PythonModel& self) { return std::vector(self.model().outputs()); })
       .def_prop_ro("tensors",
                    [](const PythonModel& self) { return std::vector(self.model().tensors()); })
+      .def_prop_ro("layers", &PythonModel::layers)
       .def(
           "session", [](const PythonModel& self) { return new PythonSession(self.model()); },
           "`run` and `reset` with state of their own, for another thread.")

@@ -116,8 +116,8 @@ Model model_of(const std::string& name, graph::Graph graph, const Options& optio
 
 std::shared_ptr<const ModelState> state_of(const std::string& name, const Bytes& file,
                                            const Options& options) {
-  const auto parsed = in_context(
-      name, [&] { return std::make_shared<const formats::ParsedModel>(file, options.signature); });
+  const auto parsed =
+      in_context(name, [&] { return std::make_shared<const formats::ParsedModel>(file, options); });
   const auto lower = [parsed, options](std::span<const Shape> input_shapes, WeightStore* store) {
     return parsed->lower(options, input_shapes, store);
   };

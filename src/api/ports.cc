@@ -67,7 +67,9 @@ std::vector<ValueId> values_at(const graph::Graph& graph, std::span<const int> i
   return values;
 }
 
-LayerInfo info_of(const graph::Layer& layer) { return {layer.index, layer.name, layer.op}; }
+LayerInfo info_of(const graph::Layer& layer) {
+  return {layer.index, layer.name, layer.op, layer.location};
+}
 
 void expect_takes_bits(DType held_as, const TensorInfo& port) {
   graph::expect_takes_bits(held_as, port);

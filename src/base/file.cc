@@ -19,11 +19,20 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
 
 std::string draft_name() { return fmt::format(".assay-{:08x}.tmp", std::random_device()()); }
 
-std::error_code fill(const fs::path& path, std::string_view contents) {
+std::error_code fill(const fs::path& path, FunctionRef<void(Sink)> produce) {
   std::ofstream file(path, std::ios::binary);
-  file.write(contents.data(), static_cast<std::streamsize>(contents.size()));
+  std::error_code error;
+  const auto note_failure = [&] {
+    if (!file && !error) error = last_error();
+  };
+  note_failure();
+  produce([&](std::string_view piece) {
+    file.write(piece.data(), std::ssize(piece));
+    note_failure();
+  });
   file.close();
-  return file ? std::error_code() : last_error();
+  note_failure();
+  return error;
 }
 
 }  // namespace
@@ -69,6 +78,10 @@ std::vector<std::string> list_folder(const std::string& folder) {
 }
 
 void write_file(const std::string& path, std::string_view contents) {
+  write_file_in_pieces(path, [&](Sink sink) { sink(contents); });
+}
+
+void write_file_in_pieces(const std::string& path, FunctionRef<void(Sink)> produce) {
   const fs::path folder = fs::path(path).parent_path();
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
@@ -78,7 +91,12 @@ void write_file(const std::string& path, std::string_view contents) {
   const bool direct = fs::is_other(fs::status(path, error));
   const fs::path draft = direct ? fs::path(path) : folder / draft_name();
   const OpenDraft announced(direct ? nullptr : draft.c_str());
-  error = fill(draft, contents);
+  try {
+    error = fill(draft, produce);
+  } catch (...) {
+    if (!direct) fs::remove(draft, error);
+    throw;
+  }
   if (!error && !direct) fs::rename(draft, path, error);
   if (error) {
     const std::string reason = error.message();
@@ -101,7 +119,8 @@ void write_folder(const std::string& path, const Files& files) {
     if (name.find('/') != std::string::npos || &name == &files.front().first) {
       fs::create_directories((draft / name).parent_path(), error);
     }
-    if (!error) error = fill(draft / name, contents);
+    const std::string_view whole = contents;
+    if (!error) error = fill(draft / name, [&](Sink sink) { sink(whole); });
     if (error) break;
   }
   if (!error) fs::rename(draft, target, error);

@@ -9,6 +9,7 @@
 #include <vector>
 #include "assay/options.h"
 #include "base/bytes.h"
+#include "base/function_ref.h"
 
 namespace assay {
 
@@ -23,6 +24,12 @@ std::vector<std::string> list_folder(const std::string& folder);
 
 /// Creates the folders above `path`, and replaces the file only once all of it is written.
 void write_file(const std::string& path, std::string_view contents);
+
+/// Takes the next piece of a file.
+using Sink = FunctionRef<void(std::string_view)>;
+
+/// The same for contents that `produce` gives piece by piece. If that throws, nothing is replaced.
+void write_file_in_pieces(const std::string& path, FunctionRef<void(Sink)> produce);
 
 /// Contents by their paths inside a folder.
 using Files = std::vector<std::pair<std::string, std::string>>;

@@ -55,6 +55,9 @@ extern const CaseKind kOracleCase;
 /// A .tflite file with CSV files of its inputs and golden outputs beside it.
 extern const CaseKind kGoldenCase;
 
+/// A folder with model.mlir or model.mlirbc, its inputs and its expected outputs.
+extern const CaseKind kMlirCase;
+
 /// A folder with test_data.h.
 extern const CaseKind kCmsisCase;
 

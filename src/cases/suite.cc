@@ -17,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const CaseKind* kKinds[] = {&kTosaCase, &kOracleCase, &kGoldenCase, &kCmsisCase};
+constexpr const CaseKind* kKinds[] = {&kTosaCase, &kOracleCase, &kGoldenCase, &kMlirCase,
+                                      &kCmsisCase};
 
 class Finder {
  public:

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <map>
 
+#include <filesystem>
 #include "assay/version.h"
 #include "base/drafts.h"
 #include "base/fail.h"
@@ -31,8 +32,10 @@ constexpr Command kCommands[] = {
     {"eval", "Run a data set, and print the accuracy", eval_command},
     {"audit", "Find device faults, overflow, cost and lost accuracy before a model ships",
      audit_command},
-    {"convert", "Write a model as TOSA 1.x", convert_command},
-    {"diff", "Find the first layer where a device departs from Assay", diff_command},
+    {"convert", "Write a model as TOSA 1.x or MLIR", convert_command},
+    {"infer_shapes", "Fix a graph's unknown dimensions, as Arm's program of that name does",
+     infer_shapes_command},
+    {"diff", "Find the first layer where a device or a second graph departs", diff_command},
     {"export", "Write golden vectors for a model or one layer", export_command},
     {"generate", "Write seeded cases with their expected results", generate_command},
     {"hunt", "Find and shrink the cases that your kernels or compiler get wrong", hunt_command},
@@ -70,6 +73,10 @@ bool has_arms_flags(int argc, const char* const* argv) {
 }
 
 int dispatch(int argc, const char* const* argv) {
+  if (argc > 0 && std::filesystem::path(argv[0]).filename() == "infer_shapes") {
+    CLI::App program("Stands in for Arm's infer_shapes.", "infer_shapes");
+    return parse_and_run(program, argc, argv, infer_shapes_command(program));
+  }
   if (has_arms_flags(argc, argv)) {
     CLI::App program("Stands in for Arm's tosa_reference_model.", "assay");
     return parse_and_run(program, argc, argv, drop_in_command(program));

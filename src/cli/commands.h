@@ -27,6 +27,7 @@ Action bench_command(CLI::App& command);
 Action eval_command(CLI::App& command);
 Action audit_command(CLI::App& command);
 Action convert_command(CLI::App& command);
+Action infer_shapes_command(CLI::App& command);
 Action diff_command(CLI::App& command);
 Action export_command(CLI::App& command);
 Action generate_command(CLI::App& command);

@@ -17,8 +17,9 @@ Action diff_command(CLI::App& command) {
   add_trace_options(command, request.trace);
   command
       .add_option("--against", request.folder,
-                  "A device's dumps: a folder of .npy, .bin or text files, or a serial log")
-      ->type_name("DIR|LOG");
+                  "A device's dumps, as a folder or a serial log; a second model; or a log of "
+                  "MLIR's passes")
+      ->type_name("DIR|LOG|MODEL");
   const auto set_names = [&request](const std::string& given) {
     using enum tools::DumpNames;
     const std::string name = lower_case(given);
@@ -39,7 +40,8 @@ Action diff_command(CLI::App& command) {
       ->type_name("FILE");
   add_json_flag(command, arguments->json);
   add_running_options(command, request.trace.options);
-  command.footer("Exit status: 0 if all agree, 1 if not, 3 for any error or if no file matches.");
+  command.footer(
+      "Exit status: 0 if no layer is wrong, 1 if one is, 3 for any error or if no file matches.");
 
   return [arguments] {
     const tools::DiffRequest& given = arguments->request;
@@ -49,7 +51,7 @@ Action diff_command(CLI::App& command) {
     const tools::DiffResult result = diff_model(given);
     if (!arguments->html_path.empty()) write_file(arguments->html_path, to_html(result));
     print(arguments->json ? to_json(result) : to_text(result));
-    return result.first() == nullptr ? 0 : 1;
+    return result.has_fault() ? 1 : 0;
   };
 }
 

@@ -18,8 +18,10 @@ Action export_command(CLI::App& command) {
   const auto set_layer = [&request](const std::string& layer) { request.layer = layer; };
   command
       .add_option_function<std::string>("--layer", set_layer,
-                                        "Only this layer, with the inputs that it saw")
-      ->type_name("INDEX|NAME");
+                                        "Only these layers, with the inputs that they saw")
+      ->type_name("INDEX|NAME|FIRST-LAST");
+  command.add_flag("--allow-unpredictable", request.allows_unpredictable,
+                   "Also cut from a run that fails a REQUIRE");
   const auto set_format = [&request](const std::string& name) {
     request.format =
         lower_case(name) == "tosa" ? tools::ExportFormat::kTosa : tools::ExportFormat::kCmsis;

@@ -14,7 +14,7 @@ void add_case_options(CLI::App& command, tools::CaseOptions& options) {
           "--format",
           [&options](const std::string& name) { options.format = cases::format_named(name); },
           "What the cases are (default: tflite)")
-      ->type_name("tflite|tosa|cmsis")
+      ->type_name("tflite|tosa|mlir|cmsis")
       ->group("Cases");
   add("--operator", options.operators, "NAME", "Only this operator, such as CONV_2D; repeatable")
       ->allow_extra_args(false);

@@ -50,7 +50,7 @@ void add_reading_options(CLI::App& command, Options& options) {
   };
   command
       .add_option_function<std::string>("--signature", choose,
-                                        "Which entry point of a .tflite model runs")
+                                        "Which .tflite signature or MLIR function runs")
       ->type_name("NAME");
   add_choice(command, "--level", "8k|none", "The TOSA level to check (default: 8k)", options.level,
              level_named);
@@ -110,7 +110,7 @@ void add_trace_options(CLI::App& command, tools::TraceRequest& request) {
 void add_model_argument(CLI::App& command, std::string& path) {
   command
       .add_option("MODEL", path,
-                  "A .tosa, TOSA JSON or .tflite file, a C array of one, or a case's desc.json")
+                  "A .tosa, TOSA JSON, MLIR or .tflite file, a C array, or a case's folder")
       ->type_name("")
       ->required();
 }

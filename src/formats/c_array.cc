@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "formats/mlir/program.h"
 
 namespace assay::formats {
 namespace {
@@ -95,7 +96,8 @@ Bytes unwrap_model(const Bytes& file) {
   const std::string_view text = without_bom(file.text());
   const size_t first = text.find_first_not_of(kBlanks);
   if (first == std::string_view::npos || text[first] == '{' ||
-      text.substr(0, 16).find('\0') != std::string_view::npos || starts_as_model(text)) {
+      text.substr(0, 16).find('\0') != std::string_view::npos || starts_as_model(text) ||
+      mlir::is_mlir(file)) {
     return file;
   }
   std::string model;

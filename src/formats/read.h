@@ -15,8 +15,8 @@ namespace assay::formats {
 /// A model's file of any format, which is told by its contents.
 class ParsedModel {
  public:
-  /// Without a `signature`, a run starts in the first subgraph.
-  explicit ParsedModel(const Bytes& file, std::string_view signature = {});
+  /// Of the options, it takes the signature and the limits.
+  explicit ParsedModel(const Bytes& file, const Options& options = {});
 
   /// The graph, which is not checked yet.
   ///
@@ -31,11 +31,23 @@ class ParsedModel {
   std::optional<graph::Graph> outline() const;
 
  private:
+  void parse_mlir(const Bytes& file, const Options& options);
+
   std::variant<tosa::Document, tflite::Model> contents_;
+  /// For MLIR: "text" or "bytecode", and its public functions if it has several.
+  std::string mlir_form_;
+  std::vector<graph::Signature> functions_;
 };
 
-/// Both steps, for a file that is lowered only once.
-graph::Graph read_model(const Bytes& file, const Options& options,
+/// Whether a file starts as a model does.
+bool is_model(const Bytes& file);
+
+/// For a file that is lowered only once, and so cannot wait for the sizes that a run would give.
+graph::Graph read_model(const ParsedModel& model, const Options& options,
                         std::span<const Shape> input_shapes = {});
+inline graph::Graph read_model(const Bytes& file, const Options& options,
+                               std::span<const Shape> input_shapes = {}) {
+  return read_model(ParsedModel(file, options), options, input_shapes);
+}
 
 }  // namespace assay::formats

@@ -11,11 +11,18 @@ ValueId Graph::add(Value value) {
   return static_cast<ValueId>(values.size()) - 1;
 }
 
+std::string at_location(std::string_view location) {
+  constexpr size_t kLongest = 500;
+  if (location.empty()) return "";
+  return " at " + printable(location.substr(0, kLongest)) +
+         (location.size() > kLongest ? "..." : "");
+}
+
 std::string describe(const Layer& layer) {
   const std::string place =
       layer.subgraph > 0 ? fmt::format(" of subgraph {}", layer.subgraph) : "";
-  return fmt::format("layer {}{} ({} {})", layer.index, place, printable(layer.op),
-                     quote(layer.name));
+  return fmt::format("layer {}{} ({} {}){}", layer.index, place, printable(layer.op),
+                     quote(layer.name), at_location(layer.location));
 }
 
 std::string describe(const Graph& graph, const Node& node) {

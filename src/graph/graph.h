@@ -63,6 +63,8 @@ struct Layer {
   std::vector<ValueId> outputs;
   /// What the reader knows of it beyond that, in a type of the reader's own.
   std::any details;
+  /// Where it comes from in the user's source, as the file says it. Mostly empty.
+  std::string location;
 };
 
 struct Subgraph {
@@ -134,9 +136,13 @@ struct Graph {
   ValueId add(Value value);
 };
 
-/// For messages: "layer 3 (CONV2D 'name')". A node is described by its layer, if it has one.
+/// For messages: "layer 3 (CONV2D 'name')", with any location. A node is described by its layer, if
+/// it has one.
 std::string describe(const Layer& layer);
 std::string describe(const Graph& graph, const Node& node);
+
+/// For messages: " at " and a layer's location, or nothing if it has none.
+std::string at_location(std::string_view location);
 
 /// For messages: "tensor 'name'".
 std::string describe(const Value& value);

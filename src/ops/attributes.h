@@ -50,6 +50,7 @@ inline constexpr Key<BlockSize> kBlockSize{"block_size", kBlockSizes};
 
 // Assay's own. The operators that declare them say what they mean.
 inline constexpr Key<bool> kHalfRange{"half_range"};
+inline constexpr Key<bool> kToEnd{"to_end"};
 inline constexpr Key<bool> kDoubleRound{"double_round"};
 inline constexpr Key<bool> kCellDoubleRound{"cell_double_round"};
 inline constexpr Key<bool> kSaturatesParts{"saturates_parts"};

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "ops/builder.h"
+#include "ops/validate.h"
 
 namespace assay::passes {
 namespace {
@@ -33,10 +34,20 @@ class Copier {
 
   void replace(ValueId id, ValueId copy) { values_[id] = copy; }
 
+  int layer(int position) {
+    const auto [entry, is_new] = layers_.try_emplace(position, to_.layers.size());
+    const graph::Layer& source = from_.layers[position];
+    if (is_new) {
+      to_.layers.push_back({source.subgraph, source.index, source.name, source.op});
+      to_.layers.back().location = source.location;
+    }
+    return entry->second;
+  }
+
   Node node(Node node) {
     node.inputs = values(node.inputs);
     node.outputs = values(node.outputs);
-    node.layer = 0;
+    node.layer = node.layer == kNone ? 0 : layer(node.layer);
     for (int& callee : node.subgraphs) callee = subgraph(callee);
     if (node.attributes.find(attr::kVariable) != nullptr) to_.variables = from_.variables;
     return node;
@@ -56,6 +67,7 @@ class Copier {
   Graph& to_;
   std::unordered_map<ValueId, ValueId> values_;
   std::unordered_map<int, int> subgraphs_;
+  std::unordered_map<int, int> layers_;
 };
 
 // What outputs depend on, back to constants and to the values at which it was told to stop.
@@ -111,24 +123,54 @@ LayerCutter::LayerCutter(const Graph& graph)
   std::ranges::stable_sort(layers_, {}, [&](int layer) { return positions[layer]; });
 }
 
-LayerCut LayerCutter::cut(int layer) const {
-  const graph::Layer& source = graph_.layers[layer];
-  std::vector<ValueId> given = source.inputs;
-  std::erase_if(given, [&](ValueId id) { return graph_.values[id].is_constant(); });
-  given.insert(given.end(), state_[layer].begin(), state_[layer].end());
+std::vector<ValueId> LayerCutter::outputs_of(std::span<const int> layers) const {
+  if (layers.size() == 1) return graph_.layers[layers[0]].outputs;
+  const std::unordered_set<int> inside(layers.begin(), layers.end());
+  std::unordered_set<ValueId> read_inside,
+      read_outside(graph_.main().outputs.begin(), graph_.main().outputs.end());
+  for (int layer = 0; layer < std::ssize(graph_.layers); ++layer) {
+    const std::vector<ValueId>& inputs = graph_.layers[layer].inputs;
+    (inside.contains(layer) ? read_inside : read_outside).insert(inputs.begin(), inputs.end());
+  }
+  std::vector<ValueId> outputs;
+  for (const int layer : layers) {
+    std::ranges::copy_if(graph_.layers[layer].outputs, std::back_inserter(outputs),
+                         [&](ValueId id) {
+                           return graph_.values[id].type.dtype != DType::kShape &&
+                                  (read_outside.contains(id) || !read_inside.contains(id));
+                         });
+  }
+  return outputs;
+}
+
+LayerCut LayerCutter::cut(std::span<const int> layers) const {
+  const std::vector<ValueId> outputs = outputs_of(layers);
+  std::vector<ValueId> given;
+  std::unordered_set<ValueId> made;
+  for (const int layer : layers) {
+    const graph::Layer& source = graph_.layers[layer];
+    std::ranges::copy_if(source.inputs, std::back_inserter(given), [&](ValueId id) {
+      return !graph_.values[id].is_constant() && !made.contains(id);
+    });
+    made.insert(source.outputs.begin(), source.outputs.end());
+  }
+  for (const int layer : layers)
+    given.insert(given.end(), state_[layer].begin(), state_[layer].end());
   std::unordered_set<ValueId> ends(given.begin(), given.end());
   std::unordered_map<ValueId, ValueId> signed_forms;
   for (const ValueId id : given) {
     const ValueId form = signed_form_of(graph_, dataflow_, id);
     if (form != kNone && ends.insert(form).second) signed_forms[id] = form;
   }
-  Ancestry ancestry = ancestry_of(graph_, dataflow_, source.outputs, ends);
+  Ancestry ancestry = ancestry_of(graph_, dataflow_, outputs, ends);
 
   LayerCut cut{
-      {.format = graph_.format, .version = graph_.version, .tosa_rules = graph_.tosa_rules}};
+      {.format = graph_.format, .version = graph_.version, .tosa_rules = graph_.tosa_rules},
+      {},
+      outputs};
   Copier copier(graph_, cut.graph);
   ops::Builder builder(cut.graph);
-  builder.begin_layer({.index = source.index, .name = source.name, .op = source.op});
+  for (const int layer : layers) copier.layer(layer);
   for (const ValueId id : given) {
     const auto form = signed_forms.find(id);
     const bool reads_form = form != signed_forms.end() && ancestry.values.erase(form->second) > 0;
@@ -140,11 +182,33 @@ LayerCut LayerCutter::cut(int layer) const {
     copier.replace(form->second,
                    builder.rescale(input, DType::kInt8, {.input_zp = 128, .input_unsigned = true}));
   }
-  for (const int node : ancestry.nodes)
-    builder.add_unchecked(copier.node(graph_.main().nodes[node]));
+  for (const int node : ancestry.nodes) {
+    Node copy = copier.node(graph_.main().nodes[node]);
+    cut.graph.main().nodes.push_back(std::move(copy));
+  }
   cut.graph.layers[0].inputs = cut.graph.main().inputs;
-  cut.graph.layers[0].outputs = cut.graph.main().outputs = copier.values(source.outputs);
+  cut.graph.layers[layers.size() - 1].outputs = cut.graph.main().outputs = copier.values(outputs);
   return cut;
+}
+
+void keep_ancestors(Graph& graph, std::vector<ValueId> values, bool has_later_runs) {
+  std::unordered_set<ValueId> needed(values.begin(), values.end());
+  const auto is_needed = [&](ValueId id) { return needed.contains(id); };
+  std::vector<Node> kept;
+  bool needs_effects = has_later_runs;
+  for (auto node = graph.main().nodes.rbegin(); node != graph.main().nodes.rend(); ++node) {
+    const bool has_effects = ops::has_effects(*node);
+    if (std::ranges::none_of(node->outputs, is_needed) && !(has_effects && needs_effects)) continue;
+    needs_effects = needs_effects || has_effects;
+    needed.insert(node->inputs.begin(), node->inputs.end());
+    needed.insert(node->outputs.begin(), node->outputs.end());
+    kept.push_back(std::move(*node));
+  }
+  graph.main().nodes.assign(kept.rbegin(), kept.rend());
+  graph.main().outputs = std::move(values);
+  for (graph::Layer& layer : graph.layers) {
+    if (!std::ranges::all_of(layer.outputs, is_needed)) layer.outputs.clear();
+  }
 }
 
 }  // namespace assay::passes

@@ -40,7 +40,8 @@ ValueId merge_slices(Rewriter& rewriter, const Node& node) {
   Shape start = rewriter.integers(earlier->inputs[1]);
   const Shape further = rewriter.integers(node.inputs[1]);
   for (size_t axis = 0; axis < start.size(); ++axis) start[axis] += further[axis];
-  return rewriter.builder().slice(earlier->inputs[0], start, rewriter.integers(node.inputs[2]));
+  return rewriter.builder().slice(earlier->inputs[0], start,
+                                  Shape(rewriter.type(node.outputs[0]).shape));
 }
 
 ValueId merge_transposes(Rewriter& rewriter, const Node& node) {

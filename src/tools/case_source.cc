@@ -51,18 +51,25 @@ cases::Specimen specimen_of(const Bytes& file, std::vector<Tensor> inputs, const
     // Old versions and .tflite become what a case's file will hold.
     const bool is_current =
         !is_tflite && formats::has_identifier(file, "TOSA") && graph.version.starts_with('1');
+    const bool is_mlir = graph.format == "MLIR";
+    bool keeps_types = true;
     const Bytes plain = Bytes::owning(write_binary(to_plain_tosa(graph, options)));
     graph = formats::read_model(plain, options);
     api::check(graph, options);
     for (size_t i = 0; i < inputs.size(); ++i) {
       const DType dtype = graph.values[graph.main().inputs.at(i)].origin->dtype;
       const bool has_same_bits = graph::as_signed(dtype) == graph::as_signed(inputs[i].dtype());
+      keeps_types = keeps_types && dtype == inputs[i].dtype();
       inputs[i] = has_same_bits ? Tensor({dtype, inputs[i].shape(), inputs[i].bytes().data()})
                                 : graph::convert(inputs[i], dtype);
     }
-    specimen.format = Format::kTosa;
+    specimen.format = is_mlir ? Format::kMlir : Format::kTosa;
     specimen.model = std::move(graph);
-    specimen.own_file = is_current ? file : plain;
+    if (is_current || (is_mlir && keeps_types)) {
+      specimen.own_file = file;
+    } else if (!is_mlir) {
+      specimen.own_file = plain;
+    }
   }
   specimen.inputs = std::move(inputs);
   return specimen;
@@ -96,10 +103,11 @@ cases::Generator make_generator(const CaseOptions& options, int64_t runner_bytes
   cases::Bounds& bounds = request.bounds;
   if (!options.like.empty() || options.like_bytes) {
     const Subject subject = subject_like(options);
-    cases::Specimen whole = specimen_of(subject, false, options.format == Format::kTosa);
-    if (whole.is_tosa() && options.format.value_or(Format::kTosa) != Format::kTosa)
-      fail<InputError>("{}: a TOSA graph gives only cases of the format tosa", subject.file.path);
-    if (whole.is_tosa()) request.format = Format::kTosa;
+    cases::Specimen whole = specimen_of(subject, false, holds_tosa(request.format));
+    request.format = options.format.value_or(whole.format);
+    if (whole.is_tosa() && !holds_tosa(request.format))
+      fail<InputError>("{}: a TOSA graph gives only cases of the format tosa or mlir",
+                       subject.file.path);
     request.like = in_context(subject.file.path, [&] {
       return std::make_shared<const cases::Original>(std::move(whole));
     });

@@ -17,7 +17,7 @@ struct ModelFile {
   std::vector<cases::NamedFile> inputs;
 };
 
-/// Takes a model, a case's desc.json, or the folder that holds one.
+/// Takes a model, a case's desc.json, or the folder of a TOSA or MLIR case.
 ModelFile open_model_file(const std::string& path, const Limits& limits);
 
 }  // namespace assay::tools

@@ -48,12 +48,13 @@ void expect_plain_tosa(graph::Graph& graph) {
                          fmt::join(obstacles, "\n  "));
 }
 
-// Arm's model does not infer a -1 in RESHAPE's shape.
-void spell_out_reshapes(graph::Graph& graph) {
+// Arm's model does not infer a -1 in RESHAPE's shape or in SLICE's size.
+void spell_out_sizes(graph::Graph& graph) {
   ops::Builder builder(graph);
   for (graph::Subgraph& subgraph : graph.subgraphs) {
     for (graph::Node& node : subgraph.nodes) {
-      if (node.op != Op::kReshape && node.op != Op::kReshapeBlockScaled) continue;
+      const bool is_open = node.attributes.get(attr::kToEnd);
+      if (!is_open && node.op != Op::kReshape && node.op != Op::kReshapeBlockScaled) continue;
       node.inputs.back() = builder.shape_operand(builder.shape(node.outputs[0]));
     }
   }
@@ -65,7 +66,7 @@ formats::tosa::Document to_plain_tosa(graph::Graph& graph, const Options& option
   api::check(graph, options);
   passes::expand_extra_operators(graph);
   passes::remove_dead_nodes(graph);
-  spell_out_reshapes(graph);
+  spell_out_sizes(graph);
   graph.tosa_rules = true;
   expect_plain_tosa(graph);
   const bool is_draft = ops::validate(graph, Level::kNone, options.limits).needs.contains("1.1");

@@ -14,9 +14,8 @@ namespace {
 using graph::Graph;
 using graph::ValueId;
 
-Graph read_checked(const Subject& subject, const Options& options) {
-  Graph graph = read_graph(subject, options);
-  in_context(subject.file.path, [&] { api::check(graph, options); });
+Graph checked(const std::string& name, Graph graph, const Options& options) {
+  in_context(name, [&] { api::check(graph, options); });
   return graph;
 }
 
@@ -43,10 +42,11 @@ void settle_origin(graph::Value& value) {
   value.origin = std::make_shared<TensorInfo>(std::move(info));
 }
 
-std::vector<Shape> Subject::input_shapes() const {
+std::vector<Shape> shapes_for(std::span<const TensorInfo> ports,
+                              const std::vector<Tensor>& inputs) {
   std::vector<Shape> shapes;
-  for (size_t i = 0; i < runs.back().size(); ++i) {
-    if (!api::is_scale(model.inputs(), i)) shapes.push_back(runs.back()[i].shape());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!api::is_scale(ports, i)) shapes.push_back(inputs[i].shape());
   }
   return shapes;
 }
@@ -55,7 +55,7 @@ Graph read_graph(const Subject& subject, const Options& options) {
   const auto& [path, bytes] = std::tie(subject.file.path, subject.file.bytes);
   const auto lower = [&](std::span<const std::string> answers) {
     return in_context(path, [&] {
-      return formats::ParsedModel(bytes, options.signature)
+      return formats::ParsedModel(bytes, options)
           .lower(options, subject.input_shapes(), nullptr, answers);
     });
   };
@@ -75,16 +75,18 @@ Subject open_subject(const TraceRequest& request) {
 }
 
 Trace::Trace(const Subject& subject, const Options& options)
+    : Trace(subject.file.path, read_graph(subject, options), subject.runs, options) {}
+
+Trace::Trace(const std::string& name, Graph graph, const Runs& runs, const Options& options)
     : options_(options),
-      graph_(read_checked(subject, options)),
+      graph_(checked(name, std::move(graph), options)),
       cutter_(graph_),
       watched_(watch_values()),
-      model_(open_model(subject.file.path)),
+      model_(open_model(name)),
       session_(model_.session()) {
-  for (size_t i = 0; i + 1 < subject.runs.size(); ++i)
-    session_.run(cases::views_of(subject.runs[i]));
-  if (subject.runs.size() > 1) remember_state();
-  record(subject.runs.back());
+  for (size_t i = 0; i + 1 < runs.size(); ++i) session_.run(cases::views_of(runs[i]));
+  if (runs.size() > 1) remember_state();
+  record(runs.back());
 }
 
 Model Trace::open_model(const std::string& name) const {

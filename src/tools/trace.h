@@ -24,14 +24,19 @@ struct TraceRequest {
   int64_t steps = 0;
 };
 
+/// The inputs of each run.
+using Runs = std::vector<std::vector<Tensor>>;
+
+/// The shapes of the inputs for these ports, as formats::read_model takes them.
+std::vector<Shape> shapes_for(std::span<const TensorInfo> ports, const std::vector<Tensor>& inputs);
+
 /// A model with the inputs for each of its runs.
 struct Subject {
   ModelFile file;
   Model model;
-  std::vector<std::vector<Tensor>> runs;
+  Runs runs;
 
-  /// As formats::read_model takes them.
-  std::vector<Shape> input_shapes() const;
+  std::vector<Shape> input_shapes() const { return shapes_for(model.inputs(), runs.back()); }
 };
 
 Subject open_subject(const TraceRequest& request);
@@ -49,6 +54,8 @@ void settle_origin(graph::Value& value);
 class Trace {
  public:
   Trace(const Subject& subject, const Options& options);
+  /// `graph` is for the shapes of the last run. `name` starts the message of each error.
+  Trace(const std::string& name, graph::Graph graph, const Runs& runs, const Options& options);
   Trace(const Trace&) = delete;
 
   /// Replaces that run by one from the first state, on inputs of the same shapes.

@@ -128,7 +128,7 @@ TEST(PublicNames, Fields) {
   [[maybe_unused]] const TensorView view{.dtype = info.dtype, .shape = info.shape, .data = nullptr};
   [[maybe_unused]] const MutableTensorView target{
       .dtype = info.dtype, .shape = info.shape, .data = nullptr};
-  const LayerInfo layer{.index = 1, .name = "y", .op = "ADD"};
+  const LayerInfo layer{.index = 1, .name = "y", .op = "ADD", .location = "loc(unknown)"};
   [[maybe_unused]] const Profile profile{
       .steps = {StepProfile{.layers = {layer}, .kernel = "k", .seconds = 1}},
       .arena_bytes = 2,

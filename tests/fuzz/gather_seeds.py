@@ -23,6 +23,8 @@ LARGEST = 8 << 10
 IN_SUITES = {
     "tosa": "tosa-*/**/*.tosa",
     "tosa-json": "tosa-*/**/test.json",
+    "mlir": "tosa-mlir/*/model.mlir",
+    "mlirbc": "tosa-mlir/*/model.mlirbc",
     "tflite": "tflite-*/**/*.tflite",
     "npy": "tosa-*/**/*.npy",
     "tensor-json": "tosa-*/**/input-0.json",
@@ -58,8 +60,8 @@ def write_own(corpus, program):
         models.append(corpus / "tflite" / f"{number}.tflite")
         models[-1].write_bytes(layer.file())
     for model in models[:4]:  # An unrolled LSTM is too large for a first input.
-        for target in (f"tosa/{model.stem}.tosa", f"tosa-json/{model.stem}_converted.json"):
-            command = [program, "convert", model, corpus / target]
+        for target in ("tosa/{}.tosa", "tosa-json/{}_converted.json", "mlir/{}.mlir"):
+            command = [program, "convert", model, corpus / target.format(model.stem)]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 

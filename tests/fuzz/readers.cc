@@ -150,6 +150,20 @@ void exercise_model(std::string_view file) {
   }
 }
 
+// What is read must also be written, and then be read again.
+void exercise_mlir(std::string_view file) {
+  exercise_model(file);
+  if (choice(file, 13) > 2) return;
+  const Options options{.level = Level::kNone, .limits = kLimits};
+  const std::string path = folder().write("model", file);
+  tools::convert_model(path, path + ".mlir", options);
+  try {
+    Model::load(path + ".mlir", options);
+  } catch (const FileError& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
 DType some_type(std::string_view file) {
   using enum DType;
   constexpr DType kTypes[] = {kBool,     kInt4,       kInt8,      kUint8,   kInt16,
@@ -290,6 +304,8 @@ void exercise_batch(std::string_view file) {
 constexpr Reader kReaders[] = {
     {"tosa", false, exercise_model},
     {"tosa-json", true, exercise_model},
+    {"mlir", true, exercise_mlir},
+    {"mlirbc", false, exercise_mlir},
     {"tflite", false, exercise_model},
     {"npy", true, exercise_tensor},
     {"tensor-json", true, exercise_tensor},

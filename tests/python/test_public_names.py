@@ -32,12 +32,12 @@ FLAGS = {
         ("conv", "deconv", "matmul"), f"{LIMITS} --json --verbose --junit --engine --threads"
     ),
     "audit": f"{READING} --quantize --float -o --output --html",
-    "inspect": READING,
-    "bench": f"{RUNNING} {INPUTS} --seconds",
-    "convert": READING,
+    "inspect": f"{READING} --layers",
+    "bench": f"{RUNNING} {INPUTS} --seconds --layers",
+    "convert": f"{READING} --shape",
     "diff": f"{RUNNING} {INPUTS} --steps --against --against-arithmetic --against-engine --rtol "
     "--atol --html --dump-names",
-    "export": f"{RUNNING} {INPUTS} --steps -o --output --layer --format",
+    "export": f"{RUNNING} {INPUTS} --steps -o --output --layer --format --allow-unpredictable",
     "eval": f"{RUNNING} --labels --classes --quantize -o --output",
     "--test_desc=desc.json": "--test_desc --flatbuffer_dir --output_dir --tosa_file --ifm_name "
     "--ifm_file --ofm_name --ofm_file --variable_name --variable_file -p --precise_mode --eval "
@@ -49,9 +49,10 @@ FLAGS = {
 ARRAY = "name dtype shape file"
 PORT = "name index dtype shape quantization"
 LAYER = "index name op"
+LOCATED = f"{LAYER} location"
 FINDING = (
     "layer op tensor tensor_index file status index ours theirs count size max_error own_count "
-    "own_max_error undumped matches note where compared"
+    "own_max_error undumped matches note where compared location counterpart"
 )
 CASES = {"": "passed failed skipped cases", "cases": "name status message note seconds"}
 HUNT = {
@@ -68,11 +69,15 @@ KEYS = {
         "message signatures",
         "inputs": PORT,
         "outputs": PORT,
-        "layers": LAYER,
+        "layers": f"{LOCATED} subgraph attributes",
+        "layers.inputs": f"{PORT} constant",
+        "layers.outputs": f"{PORT} constant",
     },
     "bench MODEL --seconds 0": {
         "": "target threads runs load_ms min_ms median_ms arena_bytes scratch_bytes",
-        "layers": f"{LAYER} kernel ms",
+        "layers": f"{LOCATED} kernel ms",
+        "operators": "name steps ms",
+        "kernels": "name steps ms",
         "layers.layers": LAYER,
     },
     "convert MODEL out.tosa": {"": "file tosa_version fixed_inputs integer_part"},
@@ -82,9 +87,12 @@ KEYS = {
         "": "problem name options status min_ms median_ms runs gflops kernel"
     },
     "diff MODEL --random-inputs --against dumps": {
-        "": "matches unmatched",
+        "": "matches unmatched last_agreeing pass passes",
         "first": FINDING,
         "layers": FINDING,
+    },
+    "diff MODEL -i IMAGE --against MODEL": {
+        "layers.counterpart": "layer op tensor tensor_index location"
     },
     "export MODEL -i IMAGE --format cmsis -o out": {
         "": "files integer_part",
@@ -93,6 +101,7 @@ KEYS = {
         "skipped": "reason",
         "skipped.layer": LAYER,
     },
+    "export MODEL -i IMAGE --layer 0-9 -o range": {"cases.last_layer": LAYER},
     "generate --count 1 -o generated": {"": "left_out", "cases": "folder operator type"},
     "hunt --command false --operator ABS --count 1 -o found": HUNT,
     "shrink MODEL -i IMAGE --command false -o found": HUNT,
@@ -127,7 +136,7 @@ SIGNATURES = {
 }
 ATTRIBUTES = {
     "Session": "run reset",
-    "Model": "run reset session inputs outputs tensors",
+    "Model": "run reset session inputs outputs tensors layers",
     "TensorInfo": "name signature_name index shape dtype quantization quantize dequantize",
     "Quantization": "scale zero_point axis",
     "Limits": "file_bytes tensor_bytes nesting loop_iterations run_bytes",

@@ -61,9 +61,9 @@ Json requirements_of(graph::Graph graph, bool is_valid, bool has_bounds) {
 
 Files tosa_files(const Specimen& specimen) {
   const auto& graph = std::get<graph::Graph>(specimen.model);
-  Files files = {{"model.tosa", specimen.file()}};
+  Files files = {{std::string(specimen.file_name()), specimen.file()}};
   Json description = {{"version", "1.0"},
-                      {"tosa_file", "model.tosa"},
+                      {"tosa_file", specimen.file_name()},
                       {"ifm_name", Json::array()},
                       {"ifm_file", Json::array()}};
   for (size_t i = 0; i < specimen.inputs.size(); ++i) {

@@ -27,7 +27,7 @@ void check_request(const CaseRequest& request) {
   expect_within("the bytes of a case", request.bounds.most_bytes, 1, int64_t{1} << 30);
   if (request.is_invalid && (request.format != Format::kTosa || request.like))
     fail<InputError>("invalid cases are generated only in the format tosa, and not like a model");
-  if (request.format == Format::kTosa && request.is_for_runner)
+  if (holds_tosa(request.format) && request.is_for_runner)
     fail<InputError>("the runner calls CMSIS-NN, and takes no TOSA cases");
   if (request.format != Format::kCmsis && !request.is_for_runner) return;
   if (request.layers > 1)

@@ -235,8 +235,7 @@ std::vector<Kind> kinds_of_graphs(Format format, const Bounds& bounds, bool is_i
   const auto chain = std::make_shared<const Chain<FormatDraft>>(operators);
   std::vector<Kind> kinds;
   for (const DType base : {DType::kInt8, DType::kInt16, DType::kUint8, DType::kFloat32}) {
-    if (base == DType::kUint8 &&
-        (format == Format::kTosa || bounds.arithmetic != Arithmetic::kLitert))
+    if (base == DType::kUint8 && (holds_tosa(format) || bounds.arithmetic != Arithmetic::kLitert))
       continue;
     const auto make = [=](Draws& draws) {
       FormatDraft d(draws, bounds, format);
@@ -251,13 +250,13 @@ std::vector<Kind> kinds_of_graphs(Format format, const Bounds& bounds, bool is_i
 }  // namespace
 
 std::vector<Kind> layer_kinds(Format format, const Bounds& bounds, bool is_invalid) {
-  return format == Format::kTosa ? kinds_of_layers<tosa::Draft>(format, bounds, is_invalid)
-                                 : kinds_of_layers<tflite::Draft>(format, bounds, is_invalid);
+  return holds_tosa(format) ? kinds_of_layers<tosa::Draft>(format, bounds, is_invalid)
+                            : kinds_of_layers<tflite::Draft>(format, bounds, is_invalid);
 }
 
 std::vector<Kind> graph_kinds(Format format, const Bounds& bounds, bool is_invalid, int64_t layers,
                               const std::vector<std::string>& operators) {
-  return format == Format::kTosa
+  return holds_tosa(format)
              ? kinds_of_graphs<tosa::Draft>(format, bounds, is_invalid, layers, operators)
              : kinds_of_graphs<tflite::Draft>(format, bounds, is_invalid, layers, operators);
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cases/generate/accuracy_rules.h"
 #include "cases/inputs.h"
+#include "formats/mlir/write.h"
 #include "formats/tflite/lower.h"
 #include "formats/tflite/write.h"
 #include "formats/tosa/write.h"
@@ -17,7 +18,7 @@ namespace {
 
 namespace tflite = formats::tflite;
 
-constexpr std::string_view kFormatNames[] = {"tflite", "tosa", "cmsis"};
+constexpr std::string_view kFormatNames[] = {"tflite", "tosa", "cmsis", "mlir"};
 
 std::vector<Tensor> run_steps(graph::Graph graph, const Options& options,
                               const Specimen& specimen) {
@@ -92,7 +93,7 @@ Format format_named(std::string_view name) {
   const std::string lower = lower_case(name);
   const auto* found = std::ranges::find(kFormatNames, lower == "cmsis-nn" ? "cmsis" : lower);
   if (found == std::end(kFormatNames))
-    fail<InputError>("the format must be tflite, tosa or cmsis, but is {}", quote(name));
+    fail<InputError>("the format must be tflite, tosa, mlir or cmsis, but is {}", quote(name));
   return static_cast<Format>(found - kFormatNames);
 }
 
@@ -103,8 +104,16 @@ std::string Specimen::file() const {
   if (!is_tosa()) return tflite::write(std::get<tflite::Model>(model));
   const auto& graph = std::get<graph::Graph>(model);
   const bool is_draft = graph.version.starts_with("1.1");
-  return write_binary(
-      formats::tosa::to_document(graph, {.minor = is_draft ? 1 : 0, .draft = is_draft}));
+  const formats::tosa::Document document =
+      formats::tosa::to_document(graph, {.minor = is_draft ? 1 : 0, .draft = is_draft});
+  if (format == Format::kTosa) return write_binary(document);
+  std::string text;
+  formats::mlir::write_text(document, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+std::string_view Specimen::file_name() const {
+  return format == Format::kMlir ? "model.mlir" : is_tosa() ? "model.tosa" : "model.tflite";
 }
 
 int64_t Specimen::bytes() const {

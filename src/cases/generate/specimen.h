@@ -15,9 +15,12 @@
 namespace assay::cases {
 
 /// A case of kCmsis is a .tflite layer that CMSIS-NN has vectors for.
-enum class Format { kTflite, kTosa, kCmsis };
+enum class Format { kTflite, kTosa, kCmsis, kMlir };
 
-/// From "tflite", "tosa" or "cmsis", in any letter case. Throws InputError on any other.
+/// Whether its cases are TOSA graphs.
+inline bool holds_tosa(Format format) { return format == Format::kTosa || format == Format::kMlir; }
+
+/// From "tflite", "tosa", "mlir" or "cmsis", in any letter case. Throws InputError on any other.
 Format format_named(std::string_view name);
 std::string_view name_of(Format format);
 
@@ -58,10 +61,10 @@ struct Specimen {
   int64_t index = -1;
   CaseRecipe recipe;
 
-  bool is_tosa() const { return format == Format::kTosa; }
+  bool is_tosa() const { return holds_tosa(format); }
   /// The model's file, and the name that it gets.
   std::string file() const;
-  std::string_view file_name() const { return is_tosa() ? "model.tosa" : "model.tflite"; }
+  std::string_view file_name() const;
   /// Of the inputs, constants and outputs of one run.
   int64_t bytes() const;
   /// `inputs` or `outputs`, as the user sees them.

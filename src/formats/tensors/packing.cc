@@ -12,9 +12,9 @@ namespace {
 
 int stored_bits(DType dtype) { return dtype == DType::kBool ? 8 : bits_of(dtype); }
 
-bool is_packed(DType dtype) { return static_cast<size_t>(stored_bits(dtype)) < 8 * size_of(dtype); }
-
 }  // namespace
+
+bool is_packed(DType dtype) { return static_cast<size_t>(stored_bits(dtype)) < 8 * size_of(dtype); }
 
 size_t packed_size(DType dtype, int64_t count) {
   return checked_add(checked_multiply(count, stored_bits(dtype)), 7) / 8;

@@ -7,6 +7,9 @@
 
 namespace assay::formats {
 
+/// Whether a file holds such elements otherwise than memory does.
+bool is_packed(DType dtype);
+
 /// The bytes that `count` elements take in a file.
 size_t packed_size(DType dtype, int64_t count);
 

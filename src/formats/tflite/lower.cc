@@ -146,6 +146,7 @@ graph::Graph outline(const Model& model) {
                             tensor.signature,     true,  tensor.quantization,
                             tensor.signature_name};
       values.push_back(graph.add({.type = {tensor.dtype, tensor.signature},
+                                  .data = tensor.data,
                                   .origin = std::make_shared<TensorInfo>(info)}));
     }
     return values;
@@ -157,6 +158,8 @@ graph::Graph outline(const Model& model) {
     const std::vector<OperatorEntry>& operators = model.subgraphs[number].operators;
     for (int index = 0; is_reachable[number] && index < std::ssize(operators); ++index) {
       graph::Layer layer{number, index, "", operators[index].name};
+      layer.details = operators[index];
+      if (number == 0) layer.inputs = values_of(operators[index].inputs);
       if (number == 0) layer.outputs = values_of(operators[index].outputs);
       if (!layer.outputs.empty()) layer.name = graph.values[layer.outputs[0]].origin->name;
       graph.layers.push_back(std::move(layer));

@@ -35,8 +35,10 @@ class Parser {
   Document document(const Record& root) const {
     Document document{version_};
     const auto add_blocks = [&](const Record& parent, Field field) {
-      parent.for_each(field,
-                      [&](const Record& record) { document.blocks.push_back(block(record)); });
+      parent.for_each(field, [&](const Record& record) {
+        document.blocks.push_back(block(record));
+        if (&parent != &root) document.blocks.back().region = parent.text(region_field::kName);
+      });
     };
     if (version_.at_most(50)) {
       add_blocks(root, graph_field::kBlocks);
@@ -107,6 +109,9 @@ class Parser {
     OperatorEntry entry{.op = record.enumerator(kOp, names),
                         .inputs = record.texts(kInputs),
                         .outputs = record.texts(kOutputs)};
+    if (record.has(kLocation))
+      entry.location = record.record(kLocation)->text(location_field::kText);
+    if (entry.location == "loc(unknown)") entry.location.clear();
     auto known = tables_.find(entry.op);
     if (known == tables_.end()) {
       if (std::find(names.begin() + 1, names.end(), entry.op) == names.end()) {

@@ -42,6 +42,7 @@ struct OperatorEntry {
   Fields attributes;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::string location;
 };
 
 struct Block {
@@ -50,6 +51,8 @@ struct Block {
   std::vector<TensorEntry> tensors;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  /// The name of its region, by which an operator may also call it.
+  std::string region;
 };
 
 struct Document {

@@ -201,7 +201,8 @@ class BlockLowering {
     return {.subgraph = subgraph_,
             .index = index,
             .name = entry.outputs.empty() ? "" : entry.outputs.front(),
-            .op = entry.op};
+            .op = entry.op,
+            .location = entry.location};
   }
 
   void add_operator(int index) {
@@ -328,6 +329,9 @@ Graph lower(const Document& document, std::span<const Shape> input_shapes, Weigh
   graph.values.reserve(blocks[0]->tensors.size());
   Scope scope{document, graph};
   for (int i = 0; i < std::ssize(blocks); ++i) scope.subgraphs.emplace(blocks[i]->name, i);
+  for (int i = 0; i < std::ssize(blocks); ++i) {
+    if (!blocks[i]->region.empty()) scope.subgraphs.emplace(blocks[i]->region, i);
+  }
   for (int i = 0; i < std::ssize(blocks); ++i)
     BlockLowering(scope, *blocks[i], i).run(input_shapes);
   return graph;

@@ -63,7 +63,8 @@ std::vector<AttributeField> current_fields(std::string_view name) {
   if (op == Op::kWhileLoop) return {{"cond_graph", kText}, {"body_graph", kText}};
   std::vector<AttributeField> fields;
   for (const graph::AttributeKey& key : ops::operator_of(*op).attributes) {
-    const bool is_ours = key.name == attr::kVariable.name || key.name == attr::kHalfRange.name;
+    const bool is_ours =
+        is_any_of(key.name, {attr::kVariable.name, attr::kHalfRange.name, attr::kToEnd.name});
     if (!is_ours) fields.push_back(field_of(key));
   }
   return fields;

@@ -38,7 +38,11 @@ inline constexpr Field kName{0, "name"}, kOperators{1, "operators"}, kTensors{2,
 }
 namespace operator_field {
 inline constexpr Field kOp{0, "op"}, kAttributeType{1, "attribute_type"},
-    kAttribute{2, "attribute"}, kInputs{3, "inputs"}, kOutputs{4, "outputs"};
+    kAttribute{2, "attribute"}, kInputs{3, "inputs"}, kOutputs{4, "outputs"},
+    kLocation{5, "location"};
+}
+namespace location_field {
+inline constexpr Field kText{0, "text"};
 }
 namespace tensor_field {
 inline constexpr Field kName{0, "name"}, kShape{1, "shape"}, kType{2, "type"}, kData{3, "data"},

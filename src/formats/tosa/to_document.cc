@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <unordered_map>
-#include <unordered_set>
 
 #include "formats/tensors/packing.h"
 #include "formats/tosa/attributes.h"
+#include "formats/tosa/unique_names.h"
 #include "formats/tosa/write.h"
 #include "ops/attributes.h"
 
@@ -14,25 +14,13 @@ namespace {
 using graph::Graph;
 using graph::ValueId;
 
-class UniqueNames {
- public:
-  std::string make(const std::string& wanted) {
-    std::string name = wanted;
-    while (!taken_.insert(name).second) name = fmt::format("{}-{}", wanted, ++suffix_);
-    return name;
-  }
-
- private:
-  std::unordered_set<std::string> taken_;
-  int suffix_ = 0;
-};
-
 TensorEntry tensor_entry(std::string name, const graph::TensorType& type, const Bytes& data) {
   TensorEntry entry{std::move(name), type.dtype, type.shape};
   entry.block_scaled = type.block_scaled;
   if (!data) return entry;
-  entry.data = pack({type.dtype, type.shape, data.data()});
   const size_t values = graph::byte_count(type.dtype, type.shape);
+  entry.data =
+      is_packed(type.dtype) ? pack({type.dtype, type.shape, data.data()}) : data.slice(0, values);
   entry.scale_data = data.slice(values, data.size() - values);
   return entry;
 }
@@ -55,7 +43,8 @@ class BlockWriter {
   void add_operator(const graph::Node& node) {
     OperatorEntry entry{std::string(name_of(node.op)), fields_of(node.attributes),
                         names_of(node.inputs), names_of(node.outputs)};
-    if (node.op == Op::kClamp)
+    if (node.layer != graph::kNone) entry.location = graph_.layers[node.layer].location;
+    if (node.op == Op::kClamp && !node.inputs.empty())
       encode_bounds(graph_.values[node.inputs[0]].type.dtype, entry.attributes);
     if (node.op == Op::kVariableRead) entry.inputs = {variable_of(node)};
     if (node.op == Op::kVariableWrite) entry.outputs = {variable_of(node)};
@@ -83,6 +72,7 @@ class BlockWriter {
     const bool named = value.origin && !value.origin->name.empty();
     std::string name = names_.make(named ? value.origin->name : fmt::format("tensor-{}", id));
     block_.tensors.push_back(tensor_entry(name, value.type, value.data));
+    block_.tensors.back().unranked = !value.ranked;
     if (value.is_constant()) {
       const bool is_shape = value.type.dtype == DType::kShape;
       block_.operators.push_back(

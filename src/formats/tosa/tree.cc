@@ -61,25 +61,34 @@ Tree operator_tree(const OperatorEntry& entry) {
   const AttributeTable table = attribute_table({}, entry.op);
   // Arm's tools know variables only as an IDENTITY with the attribute of a read or a write.
   const std::string op = entry.op.starts_with("VARIABLE_") ? "IDENTITY" : entry.op;
-  return {{kOp, enumerator(op, operator_names({}))},
-          {kAttributeType,
-           Scalar{table.number, 1, fmt::format("\"{}\"", attribute_table_name(entry.op))}},
-          {kAttribute, attribute_tree(table, entry.attributes)},
-          {kInputs, entry.inputs},
-          {kOutputs, entry.outputs}};
+  Tree tree = {{kOp, enumerator(op, operator_names({}))},
+               {kAttributeType,
+                Scalar{table.number, 1, fmt::format("\"{}\"", attribute_table_name(entry.op))}},
+               {kAttribute, attribute_tree(table, entry.attributes)},
+               {kInputs, entry.inputs},
+               {kOutputs, entry.outputs}};
+  if (!entry.location.empty())
+    tree.push_back({kLocation, Tree{{location_field::kText, entry.location}}});
+  return tree;
 }
 
-Tree tensor_tree(const TensorEntry& tensor) {
+Tree tensor_tree(const TensorEntry& tensor, PlaceData place) {
   using namespace tensor_field;
   Tree tree = {{kName, tensor.name}, {kShape, integers(tensor.shape)}, {kType, type(tensor.dtype)}};
-  if (tensor.data) tree.push_back({kData, tensor.data});
+  const auto add_data = [&](const Bytes& data, Field inside, Field offset, Field size) {
+    const std::optional<int64_t> start = place(data);
+    if (!start) return tree.push_back({inside, data});
+    tree.push_back({offset, Scalar{*start, 8}});
+    tree.push_back({size, Scalar{static_cast<int64_t>(data.size()), 8}});
+  };
+  if (tensor.data) add_data(tensor.data, kData, kOffset, kSize);
   if (tensor.variable) {
     tree.push_back({kVariable, flag(true)});
     tree.push_back({kVariableName, tensor.variable_name});
   }
   if (tensor.block_scaled) {
     tree.push_back({kScaleType, type(DType::kFloat8E8M0)});
-    tree.push_back({kScaleData, tensor.scale_data});
+    add_data(tensor.scale_data, kScaleData, kScaleOffset, kScaleSize);
     tree.push_back({kBlockShape, enumerator("BLOCK_SHAPE_32", block_shape_names())});
   }
   return tree;
@@ -95,7 +104,7 @@ Tree shape_tree(const TensorEntry& shape) {
   return {{kName, shape.name}, {kRank, integer(shape.shape[0])}, {kData, shape.data}};
 }
 
-Tree block_tree(const Block& block) {
+Tree block_tree(const Block& block, PlaceData place) {
   using namespace block_field;
   std::vector<Tree> operators, tensors, shapes;
   operators.reserve(block.operators.size());
@@ -104,7 +113,7 @@ Tree block_tree(const Block& block) {
     if (is_plain_shape(tensor)) {
       shapes.push_back(shape_tree(tensor));
     } else {
-      tensors.push_back(tensor_tree(tensor));
+      tensors.push_back(tensor_tree(tensor, place));
     }
   }
   return {
@@ -115,13 +124,17 @@ Tree block_tree(const Block& block) {
 }  // namespace
 
 Tree to_tree(const Document& document) {
+  return to_tree(document, [](const Bytes&) { return std::nullopt; });
+}
+
+Tree to_tree(const Document& document, PlaceData place) {
   using namespace version_field;
   const Version& version = document.version;
   std::vector<Tree> regions;
   regions.reserve(document.blocks.size());
   for (const Block& block : document.blocks) {
     regions.push_back({{region_field::kName, block.name},
-                       {region_field::kBlocks, std::vector<Tree>(1, block_tree(block))}});
+                       {region_field::kBlocks, std::vector<Tree>(1, block_tree(block, place))}});
   }
   return {{graph_field::kVersion, Tree{{kMajor, integer(version.major)},
                                        {kMinor, integer(version.minor)},

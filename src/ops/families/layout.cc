@@ -135,10 +135,13 @@ void check_slice(Check& check) {
   check.expect_rank(0, 1, kMaxRank);
   const Operand& input = check.input(0);
   const std::span<const int64_t> start = check.shape_operand(1, input.rank());
-  const std::span<const int64_t> size = check.shape_operand(2, input.rank());
+  const std::span<const int64_t> entries = check.shape_operand(2, input.rank());
+  Shape size(entries.begin(), entries.end());
   const int64_t smallest = check.graph().tosa_rules ? 1 : 0;
   for (int axis = 0; axis < input.rank(); ++axis) {
     check.error_if(start[axis] < 0, "start must not be negative, but is {}", start);
+    if (size[axis] == -1 && check.attributes().get(attr::kToEnd))
+      size[axis] = input.dim(axis) - start[axis];
     check.error_if(size[axis] < smallest, "size must be positive, but is {}", size);
     check.error_if(size[axis] > input.dim(axis) - start[axis],
                    "start plus size must lie within the input, {}, but they are {} and {}",
@@ -146,7 +149,7 @@ void check_slice(Check& check) {
   }
   check.error_if(input.type().block_scaled && start.back() % kBlockSize != 0,
                  "start must lie on a block's boundary, but is {}", start);
-  check.infer({size.begin(), size.end()});
+  check.infer(size);
 }
 
 void run_slice(const Call& call) {
@@ -249,12 +252,13 @@ std::vector<Operator> layout_operators() {
        check_reverse,
        run_reverse,
        {.attributes = {attr::kAxis}, .traits = kAlongAxis | kNeverRounds, .range = as_first_input}},
+      // With to_end, which MLIR implies, a size of -1 takes all that follows the start.
       {Op::kSlice,
        "input1: T, start: shape, size: shape -> output: T",
        any,
        check_slice,
        run_slice,
-       {.traits = kPerImage | kNeverRounds, .range = as_first_input}},
+       {.attributes = {attr::kToEnd}, .traits = kPerImage | kNeverRounds, .range = as_first_input}},
       {Op::kTile,
        "input1: T, multiples: shape -> output: T",
        movable,

@@ -43,6 +43,20 @@ Profile time_steps(Session& session, std::span<const TensorView> inputs, double 
   return best;
 }
 
+std::vector<TimeTotal> totals_by(const Profile& profile,
+                                 std::string (*name_of)(const StepProfile&)) {
+  std::vector<TimeTotal> totals;
+  for (const StepProfile& step : profile.steps) {
+    const std::string name = name_of(step);
+    const auto found = std::ranges::find(totals, name, &TimeTotal::name);
+    TimeTotal& total = found == totals.end() ? totals.emplace_back(TimeTotal{name}) : *found;
+    ++total.steps;
+    total.seconds += step.seconds;
+  }
+  std::ranges::stable_sort(totals, std::greater(), &TimeTotal::seconds);
+  return totals;
+}
+
 }  // namespace
 
 BenchResult bench_model(const BenchRequest& request) {
@@ -61,6 +75,9 @@ BenchResult bench_model(const BenchRequest& request) {
   result.min_seconds = times.front();
   result.median_seconds = times[times.size() / 2];
   result.profile = time_steps(session, cases::views_of(inputs), request.seconds / 3);
+  result.operators =
+      totals_by(result.profile, [](const StepProfile& step) { return step.layers.front().op; });
+  result.kernels = totals_by(result.profile, [](const StepProfile& step) { return step.kernel; });
   return result;
 }
 

@@ -16,6 +16,13 @@ struct BenchRequest {
   double seconds = 1;
 };
 
+/// The steps of one operator or kernel.
+struct TimeTotal {
+  std::string name;
+  int steps = 0;
+  double seconds = 0;
+};
+
 struct BenchResult {
   std::string target;
   int threads = 1;
@@ -25,6 +32,9 @@ struct BenchResult {
   double median_seconds = 0;
   /// With each step's best time.
   Profile profile;
+  /// The slowest first. A step counts for the operator of its principal layer.
+  std::vector<TimeTotal> operators;
+  std::vector<TimeTotal> kernels;
 };
 
 BenchResult bench_model(const BenchRequest& request);

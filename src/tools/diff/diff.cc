@@ -1,13 +1,16 @@
 #include "tools/diff/diff.h"
 
 #include <algorithm>
-#include <set>
 
-#include "api/ports.h"
+#include <filesystem>
 #include "base/arithmetics.h"
 #include "base/fail.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cases/compare.h"
+#include "formats/mlir/pass_log.h"
+#include "formats/read.h"
+#include "tools/diff/graphs.h"
 #include "tools/diff/replay.h"
 
 namespace assay::tools {
@@ -19,9 +22,8 @@ bool is_unexplained(const LayerFinding& finding) {
 
 class Diff {
  public:
-  explicit Diff(const DiffRequest& request)
-      : source_(request.folder.empty() ? DumpSource()
-                                       : open_dumps(request.folder, request.trace.options.limits)),
+  Diff(const DiffRequest& request, DumpSource source)
+      : source_(std::move(source)),
         subject_(open_with_dumps(request)),
         ours_(subject_, request.trace.options),
         comparer_{request.rtol, request.atol},
@@ -34,8 +36,7 @@ class Diff {
     result_.findings = replay(ours_, theirs_, comparer_, result_.steps > 1);
     result_.unmatched = theirs_.unmatched;
     result_.runs = theirs_.runs;
-    count_layers();
-    if (const LayerFinding* first = result_.first()) map_differences(*first);
+    summarize(ours_, theirs_, comparer_, result_);
     if (ours_.is_tflite() && std::ranges::any_of(result_.findings, is_unexplained)) {
       for (const std::string_view name : kArithmeticNames) try_arithmetic(std::string(name));
     }
@@ -74,22 +75,6 @@ class Diff {
     return dumps_of(Trace(subject_, options));
   }
 
-  void count_layers() {
-    std::set<int> dumped;
-    for (const LayerFinding& finding : result_.findings) {
-      if (finding.layer) dumped.insert(finding.layer->index);
-    }
-    result_.layers = static_cast<int>(ours_.cutter().layers().size());
-    result_.undumped = result_.layers - static_cast<int>(dumped.size());
-  }
-
-  void map_differences(const LayerFinding& first) {
-    const graph::ValueId id = api::values_at(ours_.graph(), std::span(&first.tensor.index, 1))[0];
-    const size_t port = ours_.ports(id)[0].name == first.tensor.name ? 0 : 1;
-    const Tensor& array = ours_.arrays(id)[port];
-    result_.first_mask = comparer_.mask(array, theirs_.find(first.tensor)->completed_by(array));
-  }
-
   void try_arithmetic(const std::string& name) {
     Options options = ours_.options();
     options.arithmetic = arithmetic_named(name);
@@ -120,9 +105,15 @@ class Diff {
 }  // namespace
 
 const LayerFinding* DiffResult::first() const {
-  const auto found = std::ranges::find_if(
-      findings, [](const LayerFinding& finding) { return finding.blame != Blame::kSame; });
+  const auto found = std::ranges::find_if(findings, [&](const LayerFinding& finding) {
+    return finding.blame != Blame::kSame && !(departure && finding.blame == Blame::kInherited);
+  });
   return found == findings.end() ? nullptr : &*found;
+}
+
+bool DiffResult::has_fault() const {
+  return count(Blame::kWrong) + count(Blame::kUndecided) > 0 ||
+         (passes && !passes->culprit.empty());
 }
 
 int DiffResult::count(Blame blame) const {
@@ -132,7 +123,16 @@ int DiffResult::count(Blame blame) const {
 DiffResult diff_model(const DiffRequest& request) {
   cases::check_tolerances(request.rtol, request.atol);
   try {
-    return Diff(request).run();
+    const Limits& limits = request.trace.options.limits;
+    std::error_code ignored;
+    if (request.folder.empty()) return Diff(request, {}).run();
+    if (std::filesystem::is_directory(request.folder, ignored))
+      return Diff(request, dumps_in_folder(request.folder, limits)).run();
+    const ModelFile other{request.folder, read_file_or_pipe(request.folder, limits.file_bytes)};
+    if (!formats::mlir::dumps_in(other.bytes.text()).empty()) return diff_passes(request, other);
+    if (in_context(other.path, [&] { return formats::is_model(other.bytes); }))
+      return diff_graphs(request, other);
+    return Diff(request, dumps_in_file(other.path, other.bytes)).run();
   } catch (const GraphError& error) {
     fail<InputError>("there is nothing to compare with: {}", error.what());
   } catch (const UnpredictableError& error) {

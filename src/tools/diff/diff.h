@@ -16,7 +16,7 @@ enum class DumpNames { kUnknown, kName, kIndex, kLayer };
 /// Exactly one of the three is what ours is held against.
 struct DiffRequest {
   TraceRequest trace;
-  /// Or a serial log.
+  /// Or a serial log, a second model, or a log of MLIR's passes.
   std::string folder;
   std::string arithmetic;
   std::string engine;
@@ -46,6 +46,13 @@ enum class Blame {
   kUndecided,
 };
 
+/// The tensor of a second graph that stands for one of ours.
+struct Counterpart {
+  /// None for an input or a constant.
+  std::optional<LayerInfo> layer;
+  TensorInfo tensor;
+};
+
 /// On one tensor of theirs.
 struct LayerFinding {
   /// None for an input of the model.
@@ -67,6 +74,29 @@ struct LayerFinding {
   std::optional<int64_t> short_size;
   /// For a wrong one, where its own errors lie, if that can be said.
   std::string where;
+  std::optional<Counterpart> counterpart;
+};
+
+/// What a second graph adds to the first finding.
+struct Departure {
+  /// The nearest tensors before it that agree, as positions among the findings.
+  std::vector<size_t> last_agreeing;
+  /// Their layers between those and its counterpart.
+  std::vector<LayerInfo> their_layers;
+};
+
+/// On a log of MLIR's passes.
+struct PassFindings {
+  /// The first pass after which the results change, or empty; and the line of its dump.
+  std::string culprit;
+  int64_t line = 0;
+  /// Why the graph has no result after it, if that is the change.
+  std::string failure;
+  /// False if only tensors inside the graph change.
+  bool changes_outputs = true;
+  int compared = 0;
+  /// The dumps that cannot be run, each with the reason.
+  std::vector<std::string> skipped;
 };
 
 struct DiffResult {
@@ -89,8 +119,14 @@ struct DiffResult {
   /// For the first finding that differs, which of its elements do.
   std::vector<bool> first_mask;
 
-  /// Null if all agree.
+  /// Set if theirs is a second graph.
+  std::optional<Departure> departure;
+  std::optional<PassFindings> passes;
+
+  /// Null if all agree. Against a second graph, what is only inherited does not count.
   const LayerFinding* first() const;
+  /// False if all differences come from floats that each layer rounds within the tolerance.
+  bool has_fault() const;
   int count(Blame blame) const;
 };
 

@@ -33,6 +33,15 @@ std::vector<bool> Comparer::mask(const Tensor& ours, const Tensor& theirs) const
   return differs;
 }
 
+bool Comparer::agrees(const Tensor& ours, const Tensor& theirs) const {
+  if (ours == theirs) return true;
+  const cases::Agreement agreement(theirs, ours, usual_tolerance(ours).adjusted(rtol, atol));
+  for (int64_t i = 0; i < ours.size(); ++i) {
+    if (!agreement(i)) return false;
+  }
+  return true;
+}
+
 Difference Comparer::difference(const Tensor& ours, const Tensor& theirs) const {
   if (ours == theirs) return {};
   const std::vector<bool> differs = mask(ours, theirs);

@@ -15,6 +15,7 @@ struct Comparer {
 
   /// Whether each element differs.
   std::vector<bool> mask(const Tensor& ours, const Tensor& theirs) const;
+  bool agrees(const Tensor& ours, const Tensor& theirs) const;
   Difference difference(const Tensor& ours, const Tensor& theirs) const;
 };
 

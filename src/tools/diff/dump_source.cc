@@ -10,7 +10,6 @@
 #include "formats/tensors/saved_shape.h"
 
 namespace assay::tools {
-namespace {
 
 namespace fs = std::filesystem;
 using formats::Reading;
@@ -35,8 +34,6 @@ DumpSource dumps_in_folder(const std::string& folder, const Limits& limits) {
   return source;
 }
 
-}  // namespace
-
 DumpSource dumps_in_log(const std::string& path, std::string_view log) {
   const auto text = std::make_shared<const std::string>(formats::without_colours(log));
   DumpSource source{path, true};
@@ -58,10 +55,7 @@ DumpSource dumps_in_log(const std::string& path, std::string_view log) {
   return source;
 }
 
-DumpSource open_dumps(const std::string& path, const Limits& limits) {
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return dumps_in_folder(path, limits);
-  const Bytes file = read_file_or_pipe(path, limits.file_bytes);
+DumpSource dumps_in_file(const std::string& path, const Bytes& file) {
   const bool is_utf16 = file.text().starts_with("\xFF\xFE") || file.text().starts_with("\xFE\xFF");
   if (formats::is_npy(file) || is_utf16) {
     in_context(path, [&] { formats::refuse_foreign(file, "a folder of dumps or a log"); });

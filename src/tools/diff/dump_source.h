@@ -29,7 +29,9 @@ struct DumpSource {
   std::vector<std::string> strangers;
 };
 
-DumpSource open_dumps(const std::string& path, const Limits& limits);
+DumpSource dumps_in_folder(const std::string& folder, const Limits& limits);
+/// Throws FileError unless it may be a log.
+DumpSource dumps_in_file(const std::string& path, const Bytes& file);
 
 /// The source for a log that is in memory.
 DumpSource dumps_in_log(const std::string& path, std::string_view log);

@@ -134,4 +134,20 @@ std::vector<LayerFinding> replay(const Trace& ours, const Dumps& theirs, const C
   return Replay(ours, theirs, comparer, has_history).run();
 }
 
+void summarize(const Trace& ours, const Dumps& theirs, const Comparer& comparer,
+               DiffResult& result) {
+  std::set<int> dumped;
+  for (const LayerFinding& finding : result.findings) {
+    if (finding.layer) dumped.insert(finding.layer->index);
+  }
+  result.layers = static_cast<int>(ours.cutter().layers().size());
+  result.undumped = result.layers - static_cast<int>(dumped.size());
+  const LayerFinding* first = result.first();
+  if (first == nullptr) return;
+  const ValueId id = api::values_at(ours.graph(), std::span(&first->tensor.index, 1))[0];
+  const size_t port = ours.ports(id)[0].name == first->tensor.name ? 0 : 1;
+  const Tensor& array = ours.arrays(id)[port];
+  result.first_mask = comparer.mask(array, theirs.find(first->tensor)->completed_by(array));
+}
+
 }  // namespace assay::tools

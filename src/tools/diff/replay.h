@@ -14,4 +14,8 @@ namespace assay::tools {
 std::vector<LayerFinding> replay(const Trace& ours, const Dumps& theirs, const Comparer& comparer,
                                  bool has_history);
 
+/// Adds what follows from a result's findings: the counts of layers, and the map of the first.
+void summarize(const Trace& ours, const Dumps& theirs, const Comparer& comparer,
+               DiffResult& result);
+
 }  // namespace assay::tools

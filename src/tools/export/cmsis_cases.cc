@@ -30,8 +30,14 @@ class CaseWriter {
   }
 
   ExportResult write_model() const {
+    ExportResult result = write_layers(trace_.cutter().layers());
+    write_ends();
+    return result;
+  }
+
+  ExportResult write_layers(std::span<const int> layers) const {
     ExportResult result;
-    for (const int position : trace_.cutter().layers()) {
+    for (const int position : layers) {
       const graph::Layer& layer = trace_.graph().layers[position];
       const std::string folder = fmt::format("layer_{:03}_{}", layer.index, lower_case(layer.op));
       try {
@@ -46,7 +52,6 @@ class CaseWriter {
           "CMSIS-NN has vectors for none of its layers; try --format tosa{}",
           result.skipped.empty() ? "" : ". As for the first: " + result.skipped[0].reason);
     }
-    write_ends();
     return result;
   }
 
@@ -104,15 +109,16 @@ class CaseWriter {
 
 }  // namespace
 
-ExportResult write_cmsis_cases(const Subject& subject, const Trace& trace, std::optional<int> layer,
-                               const DraftFolder& draft) {
+ExportResult write_cmsis_cases(const Subject& subject, const Trace& trace,
+                               std::span<const int> layers, const DraftFolder& draft) {
   if (trace.is_tflite() && trace.options().arithmetic == Arithmetic::kLitert) {
     fail<InputError>("CMSIS-NN has an arithmetic of TFLite Micro, and not litert");
   }
   const CaseWriter writer(subject, trace, draft);
-  if (!layer && trace.cutter().layers().size() == 1) layer = trace.cutter().layers()[0];
-  if (!layer) return writer.write_model();
-  const graph::Layer& only = trace.graph().layers[*layer];
+  if (layers.empty() && trace.cutter().layers().size() == 1) layers = trace.cutter().layers();
+  if (layers.empty()) return writer.write_model();
+  if (layers.size() > 1) return writer.write_layers(layers);
+  const graph::Layer& only = trace.graph().layers[layers[0]];
   try {
     return {{writer.write_layer(only, "")}};
   } catch (const UnsupportedError& error) {

@@ -16,14 +16,20 @@ struct ExportRequest {
   TraceRequest trace;
   std::string folder;
   ExportFormat format = ExportFormat::kTosa;
-  /// A layer's index, or the name of its output. Without it, the whole model.
+  /// A layer's index, the name of its output, or a range such as "3-7". Without it, the whole
+  /// model.
   std::optional<std::string> layer;
+  /// Whether to go on if the run fails a REQUIRE.
+  bool allows_unpredictable = false;
 };
 
 struct ExportedCase {
   std::string folder;
-  /// None for the whole model.
+  /// None for the whole model. Of a range, the first and the last.
   std::optional<LayerInfo> layer;
+  std::optional<LayerInfo> last_layer;
+  /// The REQUIRE that it fails, in which case it has no expected results.
+  std::string failure;
 };
 
 struct SkippedLayer {

@@ -3,6 +3,7 @@
 #include "api/ports.h"
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "formats/tensors/tensor_file.h"
 #include "formats/tosa/write.h"
 #include "graph/elements.h"
@@ -65,43 +66,57 @@ std::vector<std::string> write_tensors(const Trace& trace, const std::vector<Val
   return names;
 }
 
-void write_part(const Trace& trace, passes::LayerCut part, const std::vector<ValueId>& outputs,
-                const DraftFolder& draft) {
+void write_part(const Trace& trace, passes::LayerCut part, const DraftFolder& draft,
+                const std::string& failure = "") {
   separate_outputs(part.graph);
   clean_names(part.graph, part.graph.main().inputs);
   clean_names(part.graph, part.graph.main().outputs);
   const formats::tosa::Document document = to_plain_tosa(part.graph, trace.options());
-  expect_defined(trace, part);
+  if (failure.empty()) expect_defined(trace, part);
 
-  std::vector<std::string> results(outputs.size());
+  std::vector<std::string> results(part.outputs.size());
   for (size_t i = 0; i < results.size(); ++i) results[i] = "result-" + std::to_string(i) + ".npy";
-  const Json description = {
-      {"tosa_file", "model.tosa"},
-      {"ifm_name", document.blocks[0].inputs},
-      {"ifm_file", write_tensors(trace, part.inputs, "input", draft)},
-      {"ofm_name", document.blocks[0].outputs},
-      {"ofm_file", results},
-      {"expected_result_file", write_tensors(trace, outputs, "expected", draft)},
-      {"expected_return_code", 0},
-      {"expected_failure", false}};
+  Json description = {{"tosa_file", "model.tosa"},
+                      {"ifm_name", document.blocks[0].inputs},
+                      {"ifm_file", write_tensors(trace, part.inputs, "input", draft)},
+                      {"ofm_name", document.blocks[0].outputs},
+                      {"ofm_file", results}};
+  if (failure.empty())
+    description["expected_result_file"] = write_tensors(trace, part.outputs, "expected", draft);
+  description["expected_return_code"] =
+      static_cast<int>(failure.empty() ? cases::Outcome::kValid : cases::Outcome::kUnpredictable);
+  description["expected_failure"] = !failure.empty();
+  if (!failure.empty()) description["expected_failure_desc"] = printable(failure);
   write_file(draft.path_of("desc.json"), description.dump(2) + "\n");
-  write_file(draft.path_of("model.tosa"), write_binary(document));
+  write_file_in_pieces(draft.path_of("model.tosa"),
+                       [&](Sink sink) { write_binary(document, sink); });
 }
 
 }  // namespace
 
-ExportResult write_tosa_case(const Trace& trace, std::optional<int> layer,
+ExportedCase exported(const graph::Graph& graph, std::span<const int> layers,
+                      const DraftFolder& draft) {
+  ExportedCase written{draft.target_of("")};
+  if (!layers.empty()) written.layer = api::info_of(graph.layers[layers.front()]);
+  if (layers.size() > 1) written.last_layer = api::info_of(graph.layers[layers.back()]);
+  return written;
+}
+
+void write_failing_case(const Trace& trace, passes::LayerCut part, const std::string& failure,
+                        const DraftFolder& draft) {
+  write_part(trace, std::move(part), draft, failure);
+}
+
+ExportResult write_tosa_case(const Trace& trace, std::span<const int> layers,
                              const DraftFolder& draft) {
-  const graph::Graph& whole = trace.graph();
-  ExportResult result{{{draft.target_of("")}}};
-  if (layer) {
-    write_part(trace, trace.cutter().cut(*layer), whole.layers[*layer].outputs, draft);
-    result.cases[0].layer = api::info_of(whole.layers[*layer]);
+  ExportResult result{{exported(trace.graph(), layers, draft)}};
+  if (!layers.empty()) {
+    write_part(trace, trace.cutter().cut(layers), draft);
     return result;
   }
-  result.part = write_whole_or_integers(whole, trace.options(), [&](graph::Graph part) {
+  result.part = write_whole_or_integers(trace.graph(), trace.options(), [&](graph::Graph part) {
     const std::vector<ValueId> inputs = part.main().inputs, outputs = part.main().outputs;
-    write_part(trace, {std::move(part), inputs}, outputs, draft);
+    write_part(trace, {std::move(part), inputs, outputs}, draft);
   });
   return result;
 }

@@ -6,7 +6,6 @@
 #include "base/fail.h"
 #include "formats/read.h"
 #include "ops/operator.h"
-#include "tools/model_file.h"
 
 namespace assay::tools {
 namespace {
@@ -22,12 +21,11 @@ void note_needs(const ops::Findings& findings, Inspection& inspection) {
 
 }  // namespace
 
-Inspection inspect_model(const std::string& path, const Options& options) {
-  const ModelFile file = open_model_file(path, options.limits);
+Inspection inspect_model(const ModelFile& file, const Options& options) {
   std::optional<std::string> refusal;
   bool is_outline = false;
   graph::Graph graph = in_context(file.path, [&] {
-    const formats::ParsedModel parsed(file.bytes, options.signature);
+    const formats::ParsedModel parsed(file.bytes, options);
     std::optional<graph::Graph> outline = parsed.outline();
     if (!outline) return parsed.lower(options);
     try {
@@ -53,15 +51,13 @@ Inspection inspect_model(const std::string& path, const Options& options) {
       .outputs = api::ports_of(graph, graph.main().outputs, api::Shapes::kDeclared),
       .variables = graph.variables.size(),
       .warnings = graph.warnings};
-  for (const graph::Layer& layer : graph.layers) {
-    inspection.layers.push_back(api::info_of(layer));
-    ++inspection.operators[layer.op];
-  }
+  inspection.layers = describe_layers(graph);
+  for (const graph::Layer& layer : graph.layers) ++inspection.operators[layer.op];
   inspection.signatures = graph.signatures;
   if (graph.signatures.size() > 1 && options.signature.empty())
     inspection.warnings.push_back(fmt::format(
-        "it has {} signatures, and its first subgraph runs unless --signature chooses one",
-        graph.signatures.size()));
+        "it has {} signatures, and {} runs unless --signature chooses one", graph.signatures.size(),
+        graph.format == "MLIR" ? "main" : "its first subgraph"));
   if (refusal) {
     inspection.outcome = cases::Outcome::kRefused;
     inspection.message = *refusal;
@@ -69,6 +65,7 @@ Inspection inspect_model(const std::string& path, const Options& options) {
   if (is_outline) return inspection;
   try {
     note_needs(api::check(graph, options), inspection);
+    if (!api::has_open_inputs(graph)) take_checked_shapes(graph, inspection.layers);
   } catch (const Error& error) {
     inspection.outcome = cases::outcome_of(error);
     inspection.message = error.what();

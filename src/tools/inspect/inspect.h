@@ -7,6 +7,8 @@
 #include "assay/model.h"
 #include "cases/outcome.h"
 #include "graph/graph.h"
+#include "tools/inspect/layers.h"
+#include "tools/model_file.h"
 
 namespace assay::tools {
 
@@ -16,7 +18,7 @@ struct Inspection {
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
   /// Of all subgraphs, and how many there are of each operator.
-  std::vector<LayerInfo> layers;
+  std::vector<LayerDescription> layers;
   std::map<std::string, int> operators;
   size_t variables = 0;
   std::vector<graph::Signature> signatures;
@@ -34,6 +36,6 @@ struct Inspection {
 };
 
 /// Throws only if the file cannot be read as a graph at all.
-Inspection inspect_model(const std::string& path, const Options& options);
+Inspection inspect_model(const ModelFile& file, const Options& options);
 
 }  // namespace assay::tools

@@ -1,7 +1,3 @@
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "graph/tensor_type.h"
 #include "tools/json.h"
 #include "tools/report/diff_reports.h"
@@ -9,12 +5,27 @@
 namespace assay::tools {
 namespace {
 
-// JSON has no numbers for "nan", "inf" and "-inf".
 Json number_json(const Number& number) {
   if (const auto* integer = std::get_if<int64_t>(&number)) return *integer;
-  const double real = std::get<double>(number);
-  if (std::isnan(real)) return "nan";
-  return std::isinf(real) ? Json(fmt::to_string(real)) : Json(real);
+  return real_json(std::get<double>(number));
+}
+
+Json counterpart_json(const std::optional<Counterpart>& counterpart) {
+  if (!counterpart) return {};
+  const LayerInfo layer = counterpart->layer.value_or(LayerInfo{.op = "input"});
+  return {{"layer", counterpart->layer ? Json(layer.index) : Json()},
+          {"op", layer.op},
+          {"tensor", counterpart->tensor.name},
+          {"tensor_index", counterpart->tensor.index},
+          {"location", text_or_null(layer.location)}};
+}
+
+Json passes_json(const std::optional<PassFindings>& passes) {
+  if (!passes) return {};
+  return {{"compared", passes->compared},
+          {"skipped", passes->skipped},
+          {"line", passes->culprit.empty() ? Json() : Json(passes->line)},
+          {"failure", text_or_null(passes->failure)}};
 }
 
 Json finding_json(const LayerFinding& finding) {
@@ -38,6 +49,8 @@ Json finding_json(const LayerFinding& finding) {
           {"matches", finding.matches},
           {"note", finding.note},
           {"where", finding.where},
+          {"location", finding.layer ? text_or_null(finding.layer->location) : Json()},
+          {"counterpart", counterpart_json(finding.counterpart)},
           {"compared", finding.short_size.value_or(graph::element_count(finding.tensor.shape))}};
 }
 
@@ -46,10 +59,16 @@ Json finding_json(const LayerFinding& finding) {
 std::string to_json(const DiffResult& result) {
   Json layers = Json::array();
   for (const LayerFinding& finding : result.findings) layers.push_back(finding_json(finding));
+  Json agreeing = Json::array();
+  const Departure departure = result.departure.value_or(Departure());
+  for (const size_t position : departure.last_agreeing) agreeing.push_back(layers[position]);
   return json_line({{"first", result.first() != nullptr ? finding_json(*result.first()) : Json()},
                     {"layers", layers},
                     {"matches", result.matches},
-                    {"unmatched", result.unmatched}});
+                    {"unmatched", result.unmatched},
+                    {"last_agreeing", agreeing},
+                    {"pass", result.passes ? text_or_null(result.passes->culprit) : Json()},
+                    {"passes", passes_json(result.passes)}});
 }
 
 }  // namespace assay::tools

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "graph/graph.h"
 #include "graph/tensor_type.h"
 #include "tools/report/diff_reports.h"
 
@@ -23,6 +24,58 @@ std::string ranges_text(const std::vector<int>& numbers) {
                                    : fmt::format("{}-{}", numbers[first], numbers[last]));
   }
   return fmt::to_string(fmt::join(ranges, ", "));
+}
+
+std::string layer_text(const LayerInfo& layer) {
+  return fmt::format("layer {} ({}){}", layer.index, layer.op, graph::at_location(layer.location));
+}
+
+std::string tensor_text(const TensorInfo& tensor, const std::optional<LayerInfo>& layer) {
+  return fmt::format("{} of {}", quote(tensor.name), layer ? layer_text(*layer) : "the inputs");
+}
+
+void add_second_graph(const DiffResult& result, std::vector<std::string>& lines) {
+  const std::optional<Counterpart>& counterpart = result.first()->counterpart;
+  if (!result.departure || !counterpart) return;
+  if (counterpart->layer) {
+    lines.insert(lines.begin() + 1,
+                 fmt::format("in {}: {}, tensor {}", result.against,
+                             layer_text(*counterpart->layer), quote(counterpart->tensor.name)));
+  }
+  for (const LayerInfo& layer : result.departure->their_layers)
+    lines.push_back("on the way there, theirs also has " + layer_text(layer));
+  for (const size_t position : result.departure->last_agreeing) {
+    const LayerFinding& agreeing = result.findings[position];
+    if (!agreeing.counterpart) continue;
+    lines.push_back(fmt::format(
+        "last to agree: ours {}, and theirs {}", tensor_text(agreeing.tensor, agreeing.layer),
+        tensor_text(agreeing.counterpart->tensor, agreeing.counterpart->layer)));
+  }
+}
+
+std::vector<std::string> first_difference(const DiffResult& result) {
+  const LayerFinding* first = result.first();
+  if (first == nullptr && result.count(Blame::kInherited) == 0)
+    return {"No difference from " + result.against};
+  if (first == nullptr || !result.has_fault()) {
+    return {"No layer is wrong in " + result.against,
+            "floats are rounded otherwise, and the differences add up from layer to layer"};
+  }
+  const TensorInfo& tensor = first->tensor;
+  const Difference& difference = first->total;
+  const char* otherwise = result.departure ? "an output that no layer makes"
+                                           : "an input, so their run was not given what ours was";
+  std::vector<std::string> lines = {
+      "First difference: " + (first->layer ? layer_text(*first->layer) : otherwise),
+      fmt::format("tensor {} {}, {} {}", tensor.index, quote(tensor.name), name_of(tensor.dtype),
+                  graph::to_string(tensor.shape)),
+      fmt::format("at {}: ours {}, theirs {}", graph::to_string(difference.index),
+                  number_text(difference.ours), number_text(difference.theirs)),
+      fmt::format("{} of {} elements differ, by up to {:.6g}", difference.count,
+                  graph::element_count(tensor.shape), difference.largest)};
+  if (!first->path.empty()) lines.insert(lines.begin() + 2, "file " + first->path);
+  add_second_graph(result, lines);
+  return lines;
 }
 
 std::string table_of(const DiffResult& result) {
@@ -61,29 +114,29 @@ std::string verdict_of(const LayerFinding& finding) {
     text += fmt::format(" in {} by up to {:.6g}", finding.own.count, finding.own.largest);
     if (!finding.where.empty()) text += ", " + finding.where;
     if (!finding.undumped.empty()) {
-      text += fmt::format("; or else a layer without a dump is: {}", ranges_text(finding.undumped));
+      text +=
+          fmt::format("; or else a layer without a {} is: {}",
+                      finding.counterpart ? "counterpart" : "dump", ranges_text(finding.undumped));
     }
   }
-  if (finding.matches.empty()) return text;
-  return fmt::format("{}; matches {}", text, fmt::join(finding.matches, " and "));
+  if (!finding.matches.empty())
+    text += fmt::format("; matches {}", fmt::join(finding.matches, " and "));
+  const bool shows_location =
+      finding.blame == Blame::kWrong && finding.layer && !finding.layer->location.empty();
+  return shows_location ? text + ";" + graph::at_location(finding.layer->location) : text;
 }
 
 std::vector<std::string> headline_of(const DiffResult& result) {
-  const LayerFinding* first = result.first();
-  if (first == nullptr) return {"No difference from " + result.against};
-  const TensorInfo& tensor = first->tensor;
-  const Difference& difference = first->total;
-  std::vector<std::string> lines = {
-      first->layer
-          ? fmt::format("First difference: layer {} ({})", first->layer->index, first->layer->op)
-          : "First difference: an input, so their run was not given what ours was",
-      fmt::format("tensor {} {}, {} {}", tensor.index, quote(tensor.name), name_of(tensor.dtype),
-                  graph::to_string(tensor.shape)),
-      fmt::format("at {}: ours {}, theirs {}", graph::to_string(difference.index),
-                  number_text(difference.ours), number_text(difference.theirs)),
-      fmt::format("{} of {} elements differ, by up to {:.6g}", difference.count,
-                  graph::element_count(tensor.shape), difference.largest)};
-  if (!first->path.empty()) lines.insert(lines.begin() + 2, "file " + first->path);
+  if (!result.passes) return first_difference(result);
+  const PassFindings& passes = *result.passes;
+  if (passes.culprit.empty()) return {"No pass changes the results in " + result.against};
+  std::vector<std::string> lines = {passes.failure};
+  if (passes.failure.empty()) lines = first_difference(result);
+  lines.insert(lines.begin(),
+               fmt::format("First pass that changes {}: {}, at line {} of the log",
+                           passes.changes_outputs ? "the results"
+                                                  : "a tensor, though no output for these inputs",
+                           passes.culprit, passes.line));
   return lines;
 }
 
@@ -117,10 +170,18 @@ std::vector<std::string> remarks_on(const DiffResult& result) {
         "For a unit test, give `assay export` the same model and inputs, and --layer {}",
         wrong->layer->index));
   }
-  remarks.push_back(fmt::format(
-      "{} same, {} wrong, {} inherited, {} undecided; {} of {} layers have no dump",
-      result.count(Blame::kSame), result.count(Blame::kWrong), result.count(Blame::kInherited),
-      result.count(Blame::kUndecided), result.undumped, result.layers));
+  if (result.passes) {
+    const std::vector<std::string>& skipped = result.passes->skipped;
+    remarks.push_back(fmt::format("{} dumps compared, and {} not{}", result.passes->compared,
+                                  skipped.size(),
+                                  skipped.empty() ? "" : "; the first is " + skipped[0]));
+    if (result.findings.empty()) return remarks;
+  }
+  remarks.push_back(
+      fmt::format("{} same, {} wrong, {} inherited, {} undecided; {} of {} layers have no {}",
+                  result.count(Blame::kSame), result.count(Blame::kWrong),
+                  result.count(Blame::kInherited), result.count(Blame::kUndecided), result.undumped,
+                  result.layers, result.departure ? "counterpart" : "dump"));
   return remarks;
 }
 
@@ -129,7 +190,7 @@ std::string to_text(const DiffResult& result) {
   for (const std::string& line : headline_of(result)) {
     text += (text.empty() ? "" : "  ") + printable(line) + "\n";
   }
-  if (result.first() != nullptr) text += "\n" + table_of(result) + "\n";
+  if (result.first() != nullptr && result.has_fault()) text += "\n" + table_of(result) + "\n";
   for (const std::string& remark : remarks_on(result)) text += printable(remark) + "\n";
   return text;
 }

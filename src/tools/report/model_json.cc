@@ -15,17 +15,16 @@ Json output_json(const RunOutput& output) {
   return {{"name", output.name},
           {"dtype", name_of(output.tensor.dtype())},
           {"shape", output.tensor.shape()},
-          {"file", output.path.empty() ? Json() : Json(output.path)}};
+          {"file", text_or_null(output.path)}};
 }
 
 Json tensor_json(const TensorInfo& tensor) {
-  Json json = {
-      {"name", tensor.name},
-      {"index", tensor.index},
-      {"dtype", name_of(tensor.dtype)},
-      {"shape", tensor.ranked ? Json(tensor.shape) : Json()},
-      {"quantization", nullptr},
-      {"signature_name", tensor.signature_name.empty() ? Json() : Json(tensor.signature_name)}};
+  Json json = {{"name", tensor.name},
+               {"index", tensor.index},
+               {"dtype", name_of(tensor.dtype)},
+               {"shape", tensor.ranked ? Json(tensor.shape) : Json()},
+               {"quantization", nullptr},
+               {"signature_name", text_or_null(tensor.signature_name)}};
   const Quantization& quantization = tensor.quantization;
   if (!quantization.scales.empty()) {
     json["quantization"] = {{"scales", quantization.scales},
@@ -43,11 +42,40 @@ Json signature_json(const graph::Signature& signature) {
 }
 
 Json layer_json(const LayerInfo& layer) {
-  return {{"index", layer.index}, {"name", layer.name}, {"op", layer.op}};
+  Json json = {{"index", layer.index}, {"name", layer.name}, {"op", layer.op}};
+  if (!layer.location.empty()) json["location"] = layer.location;
+  return json;
+}
+
+Json operand_json(const LayerTensor& tensor) {
+  Json json = tensor_json(tensor);
+  json["constant"] = tensor.is_constant;
+  return json;
+}
+
+Json description_json(const LayerDescription& layer) {
+  Json json = layer_json(layer), attributes = Json::object();
+  for (const auto& [name, value] : layer.attributes) {
+    const auto* real = std::get_if<double>(&value);
+    attributes[name] = real != nullptr
+                           ? real_json(*real)
+                           : std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  json["location"] = text_or_null(layer.location);
+  json["subgraph"] = layer.subgraph;
+  json["attributes"] = attributes;
+  json["inputs"] = list_of(layer.inputs, operand_json);
+  json["outputs"] = list_of(layer.outputs, operand_json);
+  return json;
+}
+
+Json total_json(const TimeTotal& total) {
+  return {{"name", total.name}, {"steps", total.steps}, {"ms", total.seconds * 1e3}};
 }
 
 Json step_json(const StepProfile& step) {
   Json json = layer_json(step.layers.front());
+  json["location"] = text_or_null(step.layers.front().location);
   json["kernel"] = step.kernel;
   json["ms"] = step.seconds * 1e3;
   json["layers"] = list_of(step.layers, layer_json);
@@ -55,8 +83,11 @@ Json step_json(const StepProfile& step) {
 }
 
 Json case_json(const ExportedCase& written) {
-  return {{"folder", written.folder},
-          {"layer", written.layer ? layer_json(*written.layer) : Json()}};
+  Json json = {{"folder", written.folder},
+               {"layer", written.layer ? layer_json(*written.layer) : Json()}};
+  if (written.last_layer) json["last_layer"] = layer_json(*written.last_layer);
+  if (!written.failure.empty()) json["unpredictable"] = written.failure;
+  return json;
 }
 
 Json skipped_json(const SkippedLayer& skipped) {
@@ -78,21 +109,20 @@ std::string to_json(const RunResult& result) {
 }
 
 std::string to_json(const Inspection& inspection) {
-  return json_line(
-      {{"format", inspection.format},
-       {"version", inspection.version},
-       {"inputs", list_of(inspection.inputs, tensor_json)},
-       {"outputs", list_of(inspection.outputs, tensor_json)},
-       {"operators", inspection.operators},
-       {"layers", list_of(inspection.layers, layer_json)},
-       {"variables", inspection.variables},
-       {"signatures", list_of(inspection.signatures, signature_json)},
-       {"tosa_version", inspection.tosa_version.empty() ? Json() : Json(inspection.tosa_version)},
-       {"profiles", inspection.profiles},
-       {"extensions", inspection.extensions},
-       {"warnings", inspection.warnings},
-       {"status", cases::outcome_name(inspection.outcome)},
-       {"message", inspection.message}});
+  return json_line({{"format", inspection.format},
+                    {"version", inspection.version},
+                    {"inputs", list_of(inspection.inputs, tensor_json)},
+                    {"outputs", list_of(inspection.outputs, tensor_json)},
+                    {"operators", inspection.operators},
+                    {"layers", list_of(inspection.layers, description_json)},
+                    {"variables", inspection.variables},
+                    {"signatures", list_of(inspection.signatures, signature_json)},
+                    {"tosa_version", text_or_null(inspection.tosa_version)},
+                    {"profiles", inspection.profiles},
+                    {"extensions", inspection.extensions},
+                    {"warnings", inspection.warnings},
+                    {"status", cases::outcome_name(inspection.outcome)},
+                    {"message", inspection.message}});
 }
 
 std::string to_json(const BenchResult& result) {
@@ -104,7 +134,9 @@ std::string to_json(const BenchResult& result) {
                     {"median_ms", result.median_seconds * 1e3},
                     {"arena_bytes", result.profile.arena_bytes},
                     {"scratch_bytes", result.profile.scratch_bytes},
-                    {"layers", list_of(result.profile.steps, step_json)}});
+                    {"layers", list_of(result.profile.steps, step_json)},
+                    {"operators", list_of(result.operators, total_json)},
+                    {"kernels", list_of(result.kernels, total_json)}});
 }
 
 std::string to_json(const Conversion& conversion) {

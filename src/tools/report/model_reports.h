@@ -12,8 +12,9 @@
 namespace assay::tools {
 
 std::string to_text(const RunResult& result);
-std::string to_text(const Inspection& inspection);
-std::string to_text(const BenchResult& result);
+std::string to_text(const Inspection& inspection, bool shows_layers);
+/// Of a long model it has only the slowest steps, unless `shows_all`.
+std::string to_text(const BenchResult& result, bool shows_all);
 std::string to_text(const Conversion& conversion);
 std::string to_text(const ExportResult& result);
 

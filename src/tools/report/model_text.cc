@@ -44,16 +44,32 @@ std::string describe_needs(const Inspection& inspection) {
   return fmt::format("Needs: TOSA {}, {}\n", inspection.tosa_version, fmt::join(needs, ", "));
 }
 
-std::string describe(const StepProfile& step, double total_seconds) {
-  std::vector<std::string_view> ops;
-  for (const LayerInfo& layer : step.layers) {
-    if (std::find(ops.begin(), ops.end(), layer.op) == ops.end()) ops.emplace_back(layer.op);
+std::string describe(const LayerDescription& layer) {
+  std::string text =
+      fmt::format("  {}{} {}{}\n", layer.index,
+                  layer.subgraph > 0 ? fmt::format(" of subgraph {}", layer.subgraph) : "",
+                  printable(layer.op), graph::at_location(layer.location));
+  std::vector<std::string> attributes;
+  for (const LayerAttribute& attribute : layer.attributes) {
+    attributes.push_back(
+        std::visit([&](const auto& value) { return fmt::format("{}={}", attribute.name, value); },
+                   attribute.value));
   }
-  const LayerInfo& first = step.layers.front();
-  return fmt::format("{:>5} {:>10.4f} {:>5.1f}%  {:<28.28}  {:<34}  {:.40}\n", first.index,
-                     step.seconds * 1e3, 100 * step.seconds / total_seconds,
-                     printable(fmt::to_string(fmt::join(ops, "+"))), step.kernel,
-                     printable(first.name));
+  if (!attributes.empty())
+    text += "    " + printable(fmt::to_string(fmt::join(attributes, " "))) + "\n";
+  for (const LayerTensor& tensor : layer.inputs)
+    text += fmt::format("    {:<5} {:>4}{}", tensor.is_constant ? "const" : "in", tensor.index,
+                        describe(tensor));
+  for (const LayerTensor& tensor : layer.outputs)
+    text += fmt::format("    out   {:>4}{}", tensor.index, describe(tensor));
+  return text;
+}
+
+std::string subject_of(const ExportedCase& written) {
+  if (!written.layer) return "the model";
+  if (written.last_layer)
+    return fmt::format("layers {} to {}", written.layer->index, written.last_layer->index);
+  return fmt::format("layer {} ({})", written.layer->index, printable(written.layer->op));
 }
 
 std::string part_text(const std::optional<PartEnds>& part) {
@@ -90,7 +106,7 @@ std::string to_text(const RunResult& result) {
   return text;
 }
 
-std::string to_text(const Inspection& inspection) {
+std::string to_text(const Inspection& inspection, bool shows_layers) {
   std::string text = fmt::format("Format: {} {}\nInputs:\n", inspection.format, inspection.version);
   for (const TensorInfo& input : inspection.inputs) text += describe(input);
   text += "Outputs:\n";
@@ -105,6 +121,10 @@ std::string to_text(const Inspection& inspection) {
   for (const auto& [op, count] : inspection.operators) {
     text += fmt::format("  {:>5} {}\n", count, printable(op));
   }
+  if (shows_layers) {
+    text += "Layers:\n";
+    for (const LayerDescription& layer : inspection.layers) text += describe(layer);
+  }
   if (inspection.variables > 0) text += fmt::format("Variables: {}\n", inspection.variables);
   if (!inspection.tosa_version.empty()) text += describe_needs(inspection);
   for (const std::string& warning : inspection.warnings)
@@ -113,24 +133,12 @@ std::string to_text(const Inspection& inspection) {
                             inspection.message.empty() ? "" : ": ", printable(inspection.message));
 }
 
-std::string to_text(const BenchResult& result) {
-  double total = 1e-12;
-  for (const StepProfile& step : result.profile.steps) total += step.seconds;
-  std::string text = fmt::format("{:>5} {:>10} {:>6}  {:<28}  {:<34}  {}\n", "layer", "ms", "share",
-                                 "operators", "kernel", "name");
-  for (const StepProfile& step : result.profile.steps) text += describe(step, total);
-  return text + fmt::format(
-                    "\nTarget: {}, {} thread{}\nLoad:   {:.3f} ms\nArena:  {} bytes\n"
-                    "Run:    {:.4f} ms at best, {:.4f} ms in the median of {}\n",
-                    result.target, result.threads, result.threads == 1 ? "" : "s",
-                    result.load_seconds * 1e3, result.profile.arena_bytes, result.min_seconds * 1e3,
-                    result.median_seconds * 1e3, result.runs);
-}
-
 std::string to_text(const Conversion& conversion) {
-  std::string text = fmt::format("Wrote {} as TOSA {}\n", conversion.path, conversion.tosa_version);
+  std::string text = fmt::format("Wrote {} as TOSA {}{}\n", conversion.path,
+                                 conversion.tosa_version, conversion.is_mlir ? " in MLIR" : "");
   for (const std::string& input : conversion.fixed_inputs) {
-    text += fmt::format("The unknown dimensions of input {} are written as 1\n", quote(input));
+    text += fmt::format("The unknown dimensions of input {} are written as 1{}\n", quote(input),
+                        conversion.keeps_batch ? ", except the first" : "");
   }
   return text + part_text(conversion.part);
 }
@@ -142,11 +150,10 @@ std::string to_text(const ExportResult& result) {
                         printable(skipped.layer.op), printable(skipped.reason));
   }
   for (const ExportedCase& written : result.cases) {
-    text += fmt::format("Wrote {} to {}\n",
-                        written.layer ? fmt::format("layer {} ({})", written.layer->index,
-                                                    printable(written.layer->op))
-                                      : "the model",
-                        printable(written.folder));
+    text += fmt::format("Wrote {} to {}\n", subject_of(written), printable(written.folder));
+    if (!written.failure.empty())
+      text += fmt::format("It has no expected results, and must end as unpredictable: {}\n",
+                          printable(written.failure));
   }
   return text + part_text(result.part);
 }

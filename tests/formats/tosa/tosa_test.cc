@@ -1,6 +1,7 @@
 #include <flatbuffers/flatbuffer_builder.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
 #include "api/model_state.h"
 #include "base/random.h"
 #include "formats/read.h"
@@ -304,6 +305,32 @@ TEST(Binary, DamageGivesAResultOrAnError) {
     }
   }
   EXPECT_GT(refused, 2000);
+}
+
+TEST(TosaWriter, PutsConstantsAfterTheFlatBufferIfTheyAreTooLarge) {
+  constexpr int64_t kCount = 100;
+  Values weights(kCount);
+  std::iota(weights.begin(), weights.end(), -7);
+  const Tensor constant = tensor_of(kInt32, weights);
+  const Document document{
+      {},
+      {{.name = "main",
+        .operators = {{.op = "CONST", .outputs = {"w"}}, {"ADD", {}, {"x", "w"}, {"y"}}},
+        .tensors = {{"x", kInt32, {kCount}},
+                    {.name = "w",
+                     .dtype = kInt32,
+                     .shape = {kCount},
+                     .data = Bytes::copy_of(constant.bytes())},
+                    {"y", kInt32, {kCount}}},
+        .inputs = {"x"},
+        .outputs = {"y"}}}};
+  std::string file;
+  write_binary(document, [&](std::string_view piece) { file += piece; }, 0);
+  EXPECT_TRUE(file.ends_with(document.blocks[0].tensors[1].data.text()));
+  const Tensor zeros(kInt32, {kCount});
+  EXPECT_EQ(values_of(run(Bytes::owning(file), zeros)), weights);
+  file.pop_back();
+  EXPECT_THROW(run(Bytes::owning(file), zeros), FileError);
 }
 
 }  // namespace
