@@ -91,7 +91,7 @@ def test_an_unknown_batch_is_valid_in_the_draft(cli, suites, tmp_path):
 
 
 def test_the_suites_operators_come_back_from_llvm(cli, suites, tmp_path):
-    """Ours is read by LLVM 24, whose custom text and bytecode then give the first file's results."""
+    """Ours is read by LLVM 24, whose custom text and bytecode give the same results."""
 
     def check(case, path):
         folder, _ = case
@@ -162,7 +162,8 @@ def test_infer_shapes_does_as_arms(request_file, prefix):
 
 
 def test_infer_shapes_under_pytest(request_file, tmp_path):
-    test = f"def test():\n    __import__('subprocess').run(['infer_shapes', '{request_file}'], check=True)"
+    call = f"subprocess.run(['infer_shapes', '{request_file}'], check=True)"
+    test = f"import subprocess\ndef test():\n    {call}"
     (tmp_path / "test_it.py").write_text(test)
     for flags, status in [([], 1), (["--assay"], 0)]:
         command = [sys.executable, "-m", "pytest", *flags]

@@ -12,7 +12,7 @@ def constant(name, values, tensor=INT):
 
 
 def chain(*steps, tensor="tensor<64xi32>"):
-    """Each step, an operator and a constant, works on the one before. It is located by its number."""
+    """Each step, an operator and a constant, works on the one before. Its number locates it."""
     body, last = "", "%x"
     for number, (op, value) in enumerate(steps):
         if op == "clamp":

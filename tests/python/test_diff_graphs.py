@@ -84,7 +84,7 @@ def test_a_dropped_layer_and_an_idle_one_that_starts_to_act(diff):
 
 
 def test_floats_that_drift_apart_are_no_fault(diff, cli, tmp_path):
-    """The first sum is within the tolerance of its size, and what is left after the second is not."""
+    """The first sum is within the tolerance of its size, but what the second leaves is not."""
     floats = "tensor<64xf32>"
     ours = chain(("add", "1000.0"), ("sub", "1000.0"), tensor=floats)
     status, report = diff(ours, chain(("add", "1000.01"), ("sub", "1000.0"), tensor=floats))
