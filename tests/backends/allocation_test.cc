@@ -11,10 +11,13 @@ namespace {
 std::atomic<int64_t> allocations = 0;
 }
 
-// The array forms call these.
-void* operator new(size_t bytes) {
+// The array forms call these. A sanitizer's own forms do not, so `nothrow` is replaced as well.
+void* operator new(size_t bytes, const std::nothrow_t&) noexcept {
   ++allocations;
-  if (void* memory = std::malloc(bytes)) return memory;
+  return std::malloc(bytes);
+}
+void* operator new(size_t bytes) {
+  if (void* memory = operator new(bytes, std::nothrow)) return memory;
   throw std::bad_alloc();
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
