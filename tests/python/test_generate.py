@@ -94,7 +94,7 @@ def test_cases_keep_to_their_bytes():
         ({"operators": ["CONV2D"]}, "no cases of the operator 'CONV2D', but of ABS, .*CONV_2D"),
         ({"operators": ["GELU"]}, "GELU float32: the chosen arithmetic's build has no result"),
         ({"operators": ["CEIL"], "types": ["int8"]}, "there are float32"),
-        ({"format": "onnx"}, "must be tflite, tosa or cmsis"),
+        ({"format": "onnx"}, "must be tflite, tosa, mlir or cmsis"),
         ({"invalid": True}, "only in the format tosa"),
         ({"format": "cmsis", "layers": 2}, "one layer at a time"),
         ({"layers": 2, "operators": ["IF"]}, "only as a case of one layer"),
