@@ -26,8 +26,8 @@ def arm(program, *arguments, cwd=None):
     assert done.returncode == 0, (arguments, done.stderr[:2000])
 
 
-def validate(path, target=TARGET, options="strict-op-spec-alignment"):
-    checks = [f"--tosa-attach-target={target}", f"--tosa-validate={options}"]
+def validate(path, target=TARGET):
+    checks = [f"--tosa-attach-target={target}", "--tosa-validate=strict-op-spec-alignment"]
     arm("tosa-opt", path, "-o", os.devnull, *checks)
 
 
@@ -82,12 +82,17 @@ def test_converted_networks(cli, tmp_path, name):
     np.testing.assert_array_equal(in_arms_model(tmp_path / "m.mlir", [image]), model.run(image))
 
 
-def test_an_unknown_batch_is_valid_in_the_draft(cli, suites, tmp_path):
-    cli("convert", suites / "models/mlperf-tiny/kws_ref_model.tflite", tmp_path / "m.mlir")
-    assert "tensor<?x49x10x1xi8>" in (tmp_path / "m.mlir").read_text()
-    validate(
-        tmp_path / "m.mlir", DRAFT, options="strict-op-spec-alignment=false"
-    )  # The strict check takes no -1 in a shape.
+def test_an_unknown_batch_passes_through_llvm_and_is_valid_once_fixed(cli, suites, tmp_path):
+    original = suites / "models/mlperf-tiny/kws_ref_model.tflite"
+    ours, theirs, fixed = (tmp_path / f"{name}.mlir" for name in ("ours", "theirs", "fixed"))
+    assert cli("convert", original, ours).returncode == 0
+    # This runs each operation's verifier. --tosa-validate takes no -1 in a RESHAPE's shape.
+    arm("tosa-opt", ours, "-o", theirs)
+    assert "tensor<?x49x10x1xi8>" in theirs.read_text()
+    assert cli("convert", theirs, fixed, "--shape", "0=3x49x10x1").returncode == 0
+    validate(fixed)
+    batch = np.random.default_rng(0).integers(-128, 128, (3, 49, 10, 1), np.int8)
+    np.testing.assert_array_equal(in_arms_model(fixed, [batch]), assay.load(original).run(batch))
 
 
 def test_the_suites_operators_come_back_from_llvm(cli, suites, tmp_path):
