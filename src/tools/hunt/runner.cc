@@ -141,9 +141,12 @@ class Runner : public Target {
   }
 
   Reply ask_until_whole(cases::RunnerCall& call, double seconds) {
+    int complaints_of_room = 0;
     for (int resends = 0; resends <= kMostResends; ++resends) {
       call.layer.serial = ++serial_;
       Reply reply = ask(call, seconds);
+      // The runner says so before it reaches the checksum, so a size may only have been damaged.
+      if (reply.head.verdict == ASSAY_NO_ROOM && ++complaints_of_room < 3) continue;
       if (reply.silence != Fault::kNone || reply.head.verdict != ASSAY_DAMAGED) return reply;
       // One damaged byte may have made two frames, and so two complaints.
       const cases::RunnerCall hello{{.serial = ++serial_, .function = ASSAY_HELLO}};
