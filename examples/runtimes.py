@@ -95,7 +95,9 @@ def iree(model: bytes, inputs: Arrays) -> Arrays:
         causes = re.findall(r"error: (.*?)(?:: %|$)", str(error), re.MULTILINE)
         raise ValueError(causes[0] if causes else "the compiler crashes") from None
     results = runtime.load_vm_flatbuffer(compiled, driver="local-sync").main(*inputs)
-    return [each.to_host() for each in (results if isinstance(results, tuple) else [results])]
+    arrays = [each.to_host() for each in (results if isinstance(results, tuple) else [results])]
+    # IREE holds an int48 in an int64 without extending its sign.
+    return [x << 16 >> 16 if x.dtype == np.int64 and b"i48" in model else x for x in arrays]
 
 
 RUNTIMES: dict[str, tuple[Any, dict[str, Any]]] = {

@@ -278,3 +278,13 @@ def test_shrinking_a_model_keeps_the_few_values_that_round_otherwise(cli, tmp_pa
     ]
     assert "CONV_2D int8: one step off" in finding["summary"]
     assert np.load(Path(finding["folder"], "tflm/output_0.npy")).size <= 4
+
+
+def without_extending_signs(model, inputs):
+    return [x.astype(np.int64) & 0xFFFFFFFF for x in sound(model, inputs)]
+
+
+def test_values_that_do_not_fit_are_not_blamed_on_their_array_type():
+    cases = {"format": "tosa", "operators": ["BITWISE_NOT"], "types": ["int32"], "count": 10}
+    findings = assay.hunt(without_extending_signs, **cases)
+    assert {each.detail for each in findings} == {"output 0: its int64 values do not all fit int32"}

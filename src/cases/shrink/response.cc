@@ -70,6 +70,11 @@ Mismatch compare_output(const Specimen& specimen, size_t index, const TensorView
                        graph::to_string(expected.shape));
   }
   const std::optional<Tensor> converted = as_type(given, expected.dtype, specimen.is_tosa());
+  if (!converted && is_float(given.dtype()) == is_float(expected.dtype)) {
+    response.symptom = "values outside its type";
+    return fmt::format("its {} values do not all fit {}", name_of(given.dtype()),
+                       name_of(expected.dtype));
+  }
   if (!converted) {
     response.symptom = "a wrong type";
     return fmt::format("the type is {}, expected {}", name_of(given.dtype()),
