@@ -31,8 +31,10 @@ target_compile_options(assay_cli PRIVATE -O0)
 
 target_compile_options(assay_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  # GCC 12 crashes in this pass on SVE vectors that lie in arrays. Kernels have no use for it.
+  # GCC 12 crashes in these passes on SVE vectors that lie in arrays.
   target_compile_options(assay_kernels PRIVATE -fno-tree-slp-vectorize)
+  set_source_files_properties(kernels/conv/output/finish.cc PROPERTIES
+    COMPILE_OPTIONS -fno-ivopts SKIP_PRECOMPILE_HEADERS ON)
 endif()
 # It reads all weights of a strict model, in loops that only -O3 makes vectors of.
 set_source_files_properties(ops/families/sum_ranges.cc PROPERTIES
@@ -41,7 +43,6 @@ if(ASSAY_SINGLE_TARGET)
   target_compile_definitions(assay_kernels PUBLIC HWY_COMPILE_ONLY_STATIC)
 else()
   include(${PROJECT_SOURCE_DIR}/cmake/InstructionSets.cmake)
-  target_compile_definitions(assay_kernels PUBLIC ${ASSAY_DISPATCH_DEFINITION})
 endif()
 
 set_source_files_properties(api/version.cc PROPERTIES

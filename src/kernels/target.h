@@ -1,4 +1,4 @@
-// The instruction sets that kernels are compiled for, by Highway's names.
+// The instruction sets that kernels are compiled for: Highway's, and the one of dot_products.h.
 #pragma once
 
 #include <string>

@@ -14,39 +14,26 @@ include_directories(SYSTEM ${HWY_HEADERS} ${FMT_HEADERS} ${GTEST_SOURCES} ${GTES
 add_compile_definitions(HWY_HEADER_ONLY FMT_HEADER_ONLY)
 add_compile_options(-O1 -ffp-contract=off -Wno-psabi)
 
-# Only the files that Highway compiles for each instruction set differ between the programs.
-file(GLOB_RECURSE shared CONFIGURE_DEPENDS
-  ${root}/src/base/*.cc ${root}/src/kernels/*.cc ${root}/tests/kernels/*.cc)
-foreach(source IN LISTS shared)
-  file(STRINGS ${source} depends_on_target REGEX "<hwy/(foreach_target|targets).h>")
-  if(depends_on_target)
-    list(APPEND per_target ${source})
-  endif()
-endforeach()
-list(REMOVE_ITEM shared ${per_target})
-add_library(shared OBJECT ${shared}
-  ${GTEST_SOURCES}/src/gtest-all.cc ${GTEST_SOURCES}/src/gtest_main.cc)
-
-# program(<name> <GCC's architecture> <definition>)
-function(program name architecture definition)
-  add_executable(${name} ${per_target} highway_library.cc)
-  target_compile_options(${name} PRIVATE -O3 -fno-tree-slp-vectorize -march=${architecture})
-  target_compile_definitions(${name} PRIVATE ${definition})
-  target_link_libraries(${name} PRIVATE shared -static)
-endfunction()
-
-# The first chooses at run time, as an ordinary build does. GCC 12 cannot so choose dot products.
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${root}/src/kernels/*.cc)
+add_library(assay_kernels OBJECT ${kernels})
+target_compile_options(assay_kernels PRIVATE -O3 -fno-tree-slp-vectorize)
+set_source_files_properties(${root}/src/kernels/conv/output/finish.cc PROPERTIES
+  COMPILE_OPTIONS -fno-ivopts)
+set(ASSAY_GENERATED ${PROJECT_BINARY_DIR})
 include(${root}/cmake/InstructionSets.cmake)
-program(any_arm armv8-a ${ASSAY_DISPATCH_DEFINITION})
-program(dot_products armv8.2-a+dotprod+crypto HWY_COMPILE_ONLY_STATIC)
 
-# emulate(<Highway's target> <program> <QEMU's CPU>)
-function(emulate target program cpu)
-  add_test(NAME ${target} COMMAND qemu-aarch64 -cpu ${cpu} $<TARGET_FILE:${program}> --gtest_brief=1)
+file(GLOB_RECURSE others CONFIGURE_DEPENDS ${root}/src/base/*.cc ${root}/tests/kernels/*.cc)
+add_executable(kernels_test ${others} highway_library.cc
+  ${GTEST_SOURCES}/src/gtest-all.cc ${GTEST_SOURCES}/src/gtest_main.cc)
+target_link_libraries(kernels_test PRIVATE assay_kernels -static)
+
+# emulate(<the target that must be chosen> <QEMU's CPU>)
+function(emulate target cpu)
+  add_test(NAME ${target} COMMAND qemu-aarch64 -cpu ${cpu} $<TARGET_FILE:kernels_test> --gtest_brief=1)
   set_tests_properties(${target} PROPERTIES ENVIRONMENT ASSAY_EXPECTED_TARGET=${target})
 endfunction()
 
 enable_testing()
-emulate(NEON_WITHOUT_AES any_arm cortex-a53)
-emulate(NEON dot_products cortex-a76)
-emulate(SVE any_arm max,sve512=on)
+emulate(NEON_WITHOUT_AES cortex-a53)
+emulate(NEON_DOT cortex-a76)
+emulate(SVE max,sve512=on)

@@ -165,10 +165,57 @@ HWY_INLINE void multiply_pixel(const Product& product, int64_t pixel,
       product, pixel, (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
 }
 
+// One pixel and kStreams panels of two vectors, which are `spacing` panels apart. Memory delivers
+// several distant streams of weights half again as fast as one.
+constexpr int kStreams = 4;
+
+template <Form kForm, size_t... kIndex, class... Sums>
+HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first, int64_t spacing,
+                                 std::byte* to, Sums... sums) {
+  const std::byte* weights[kStreams];
+  for (int i = 0; i < kStreams; ++i)
+    weights[i] = layer.initial + first[i * spacing].offset + 2 * vector_bytes();
+  int64_t done = 0;
+  for (const Segment& segment : layer.segments) {
+    const std::byte* at = layer.input + layer.windows[0] + segment.offset;
+    for (const std::byte* const end = at + segment.words * kWordBytes; at != end;
+         at += words_per_step(kForm) * kWordBytes, done += weight_bytes_per_step<kForm, 2>()) {
+      ((sums = opaque(accumulate<kForm, 2>(sums, at, weights[kIndex / 2] + done, kIndex % 2))),
+       ...);
+    }
+  }
+  Product panel = layer;
+  ((panel.initial = weights[kIndex / 2] - 2 * vector_bytes(),
+    store_as(hn::Add(sums, initial_sums<kForm>(panel, 0, kIndex % 2)), SumTag<kForm>(),
+             to + kIndex / 2 * spacing * layer.sums_pitch + kIndex % 2 * vector_bytes())),
+   ...);
+}
+
+// Returns how many of the first panels it has taken.
+template <Form kForm, size_t... kIndex>
+HWY_INLINE int64_t multiply_in_streams(const Product& layer, std::span<const PackedPanel> panels,
+                                       std::index_sequence<kIndex...> /*indices*/) {
+  int64_t wide = 0;
+  while (wide < std::ssize(panels) && panels[wide].vectors == 2) ++wide;
+  const int64_t spacing = wide / kStreams;
+  for (int64_t i = 0; i < spacing; ++i) {
+    multiply_streams<kForm, kIndex...>(layer, &panels[i], spacing,
+                                       layer.sums + i * layer.sums_pitch,
+                                       (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
+  }
+  return spacing * kStreams;
+}
+
 template <Form kForm>
 HWY_FLATTEN void multiply_panels(const Product& layer, std::span<const PackedPanel> panels) {
   Product product = layer;
   const std::byte* const first = layer.initial;
+  if constexpr (!is_light(kForm) && !has_word_per_lane(kForm)) {
+    const int64_t taken =
+        multiply_in_streams<kForm>(product, panels, std::make_index_sequence<2 * kStreams>());
+    panels = panels.subspan(taken);
+    product.sums += taken * product.sums_pitch;
+  }
   for (const PackedPanel& panel : panels) {
     product.initial = first + panel.offset;
     product.weights = product.initial + panel.vectors * vector_bytes();
@@ -325,7 +372,7 @@ Multiplier describe_form(Form form) {
     case Form::kLaneFloats:
       return describe<Form::kLaneFloats>(0.6);
     case Form::kLaneQuads:
-      return describe<Form::kLaneQuads>(kHasDotProducts ? 0.7 : 5);
+      return describe<Form::kLaneQuads>(kHasDotProducts && kPermutesBytes ? 0.7 : 5);
     case Form::kLanePairs:
       break;
   }
@@ -341,7 +388,10 @@ namespace assay::kernels::conv {
 
 HWY_EXPORT(describe_form);
 
-Multiplier multiplier_for(Form form) { return HWY_DYNAMIC_DISPATCH(describe_form)(form); }
+template <>
+Multiplier multiplier_in_copy<ASSAY_ADDS_DOT_PRODUCTS>(Form form) {
+  return HWY_DYNAMIC_DISPATCH(describe_form)(form);
+}
 
 }  // namespace assay::kernels::conv
 #endif

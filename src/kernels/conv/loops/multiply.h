@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <span>
 
+#include "kernels/dot_products.h"
+
 namespace assay::kernels::conv {
 
 inline constexpr int64_t kWordBytes = 4;
@@ -121,6 +123,13 @@ struct Multiplier {
   void (*find_excess)(const Product& product, int32_t weight_zero_point, int32_t* excess);
 };
 
-Multiplier multiplier_for(Form form);
+template <bool kAddsDotProducts>
+Multiplier multiplier_in_copy(Form form);
+template <>
+Multiplier multiplier_in_copy<false>(Form form);
+template <>
+Multiplier multiplier_in_copy<true>(Form form);
+
+inline Multiplier multiplier_for(Form form) { return ASSAY_ACTIVE_COPY(multiplier_in_copy)(form); }
 
 }  // namespace assay::kernels::conv

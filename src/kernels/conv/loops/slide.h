@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "kernels/conv/geometry.h"
+#include "kernels/dot_products.h"
 
 namespace assay::kernels::conv {
 
@@ -36,8 +37,19 @@ struct Slide {
 /// For one panel of int8 channels.
 using ByteSlideLoop = void (*)(const Slide&);
 
+template <bool kAddsDotProducts>
 ByteSlideLoop pair_slide_loop(int64_t stride, int64_t vectors);
+template <>
+ByteSlideLoop pair_slide_loop<false>(int64_t stride, int64_t vectors);
+template <>
+ByteSlideLoop pair_slide_loop<true>(int64_t stride, int64_t vectors);
+
+template <bool kAddsDotProducts>
 ByteSlideLoop quad_slide_loop(int64_t stride, int64_t vectors);
+template <>
+ByteSlideLoop quad_slide_loop<false>(int64_t stride, int64_t vectors);
+template <>
+ByteSlideLoop quad_slide_loop<true>(int64_t stride, int64_t vectors);
 
 /// Floats wait on memory, so they take a few columns at a time through many channels, which reads
 /// nearly in order. The sums are the outputs.

@@ -203,7 +203,8 @@ namespace assay::kernels::conv {
 
 HWY_EXPORT(find_pair_slide_loop);
 
-ByteSlideLoop pair_slide_loop(int64_t stride, int64_t vectors) {
+template <>
+ByteSlideLoop pair_slide_loop<ASSAY_ADDS_DOT_PRODUCTS>(int64_t stride, int64_t vectors) {
   return HWY_DYNAMIC_DISPATCH(find_pair_slide_loop)(stride, vectors);
 }
 

@@ -130,7 +130,8 @@ namespace assay::kernels::conv {
 
 HWY_EXPORT(find_quad_slide_loop);
 
-ByteSlideLoop quad_slide_loop(int64_t stride, int64_t vectors) {
+template <>
+ByteSlideLoop quad_slide_loop<ASSAY_ADDS_DOT_PRODUCTS>(int64_t stride, int64_t vectors) {
   return HWY_DYNAMIC_DISPATCH(find_quad_slide_loop)(stride, vectors);
 }
 

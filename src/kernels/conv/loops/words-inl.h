@@ -9,10 +9,15 @@
 #include <cstring>
 
 #include "kernels/conv/loops/multiply.h"
+#include "kernels/dot_products.h"
 #include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::conv::HWY_NAMESPACE {
+
+#if ASSAY_ADDS_DOT_PRODUCTS
+inline namespace with_dot_products {  // The linker must not take these for the plain target's.
+#endif
 
 using namespace kernels::HWY_NAMESPACE;
 
@@ -28,11 +33,14 @@ using QuadTag = hn::ScalableTag<QuadInput>;
 inline constexpr int32_t kQuadOffset = hwy::IsSigned<QuadInput>() ? 0 : -128;
 
 #if (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL) || HWY_TARGET_IS_SVE || \
-    HWY_TARGET == HWY_NEON_BF16 || defined(__ARM_FEATURE_DOTPROD)
+    HWY_TARGET == HWY_NEON_BF16 || defined(__ARM_FEATURE_DOTPROD) || ASSAY_ADDS_DOT_PRODUCTS
 inline constexpr bool kHasDotProducts = true;
 #else
 inline constexpr bool kHasDotProducts = false;
 #endif
+
+// Whether one instruction picks bytes from anywhere in two vectors.
+inline constexpr bool kPermutesBytes = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3_DL;
 
 // Whether SatWidenMulPairwiseAdd is one instruction.
 inline constexpr bool kHasBytePairs = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3;
@@ -126,8 +134,18 @@ HWY_INLINE auto quad_order(int vector) {
 
 HWY_INLINE Pairs as_pairs(Ints words) { return hn::BitCast(PairTag(), words); }
 
+// AVX-512VL has the instructions of AVX-VNNI in another encoding.
+#if ASSAY_ADDS_DOT_PRODUCTS && HWY_ARCH_X86 && defined(ASSAY_AVX_VNNI_TWIN)
+#define ASSAY_VNNI_ENCODING "%{evex%} "
+#elif ASSAY_ADDS_DOT_PRODUCTS && HWY_ARCH_X86 && !defined(ASSAY_AVX_VNNI_EMULATED)
+#define ASSAY_VNNI_ENCODING "%{vex%} "
+#endif
+
 HWY_INLINE Ints add_pairs(Ints sum, Pairs a, Pairs b) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+#ifdef ASSAY_VNNI_ENCODING
+  asm(ASSAY_VNNI_ENCODING "vpdpwssd %2, %1, %0" : "+x"(sum.raw) : "x"(a.raw), "x"(b.raw));
+  return sum;
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
   Ints unused = sum;  // This is one instruction here, and keeps the lanes in order.
   return hn::ReorderWidenMulAccumulate(IntTag(), a, b, sum, unused);
 #elif HWY_TARGET == HWY_AVX2 && HWY_COMPILER_GCC_ACTUAL
@@ -140,8 +158,20 @@ HWY_INLINE Ints add_pairs(Ints sum, Pairs a, Pairs b) {
 }
 
 HWY_INLINE Ints add_quads(Ints sum, hn::Vec<QuadTag> inputs, Ints weights) {
+#ifdef ASSAY_VNNI_ENCODING
+  asm(ASSAY_VNNI_ENCODING "vpdpbusd %2, %1, %0"
+      : "+x"(sum.raw)
+      : "x"(inputs.raw), "x"(weights.raw));
+  return sum;
+#elif ASSAY_ADDS_DOT_PRODUCTS && HWY_ARCH_ARM
+  asm(".arch armv8.2-a+dotprod\nsdot %0.4s, %1.16b, %2.16b"
+      : "+w"(sum.raw)
+      : "w"(inputs.raw), "w"(weights.raw));
+  return sum;
+#else
   return hn::SumOfMulQuadAccumulate(IntTag(), inputs,
                                     hn::BitCast(hn::ScalableTag<int8_t>(), weights), sum);
+#endif
 }
 
 HWY_INLINE Floats add_product(Floats sum, Floats a, Floats b) {
@@ -187,6 +217,10 @@ HWY_INLINE Sum accumulate(Sum sum, const std::byte* input, const std::byte* weig
     return add_pairs(sum, words(pairs), load_as(pairs, weights));
   }
 }
+
+#if ASSAY_ADDS_DOT_PRODUCTS
+}  // namespace with_dot_products
+#endif
 
 }  // namespace assay::kernels::conv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

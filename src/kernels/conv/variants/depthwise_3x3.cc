@@ -65,10 +65,10 @@ class ByteKernel final : public SlidingKernel {
  public:
   ByteKernel(const Convolution& problem, const Variant& variant)
       : SlidingKernel(problem, variant, 2) {
-    for (const int vectors : {1, 2}) {
-      loops_[vectors - 1] = (is_quad(variant.form) ? quad_slide_loop : pair_slide_loop)(
-          geometry_.width().stride, vectors);
-    }
+    const auto loop_for = is_quad(variant.form) ? ASSAY_ACTIVE_COPY(quad_slide_loop)
+                                                : ASSAY_ACTIVE_COPY(pair_slide_loop);
+    for (const int vectors : {1, 2})
+      loops_[vectors - 1] = loop_for(geometry_.width().stride, vectors);
     scratch_.add(output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output));
   }
 
