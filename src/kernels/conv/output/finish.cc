@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/conv/loops/words-inl.h"
+#include "kernels/conv/output/float_scales-inl.h"
 #include "kernels/requantize-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -54,10 +55,10 @@ HWY_INLINE void store_parts(D d, hn::Vec<D> v, std::byte* to, int64_t pitch) {
 
 // Makes a vector of bytes at a time, which is kPixels pixels. `first` and `second` scale the even
 // and the odd vectors of sums.
-template <int kPixels, ScaleMode kMode>
+template <int kPixels, class Scales>
 HWY_INLINE void requantize_pixels(const Finish& finish, const Panel& panel, const int32_t* sums,
-                                  int64_t pixels, Block output, const VectorScales<kMode>& first,
-                                  const VectorScales<kMode>& second) {
+                                  int64_t pixels, Block output, const Scales& first,
+                                  const Scales& second) {
   const ByteTag d;
   const int64_t lanes = hn::Lanes(IntTag());
   const Pairs zero_point = hn::Set(PairTag(), static_cast<int16_t>(finish.zero_point));
@@ -89,16 +90,30 @@ HWY_INLINE void requantize_pixels(const Finish& finish, const Panel& panel, cons
   }
 }
 
+template <class Scales, class Table>
+HWY_INLINE void requantize_panel(const Finish& finish, const Table& table, const Panel& panel,
+                                 Block block, int64_t pixels, Block output) {
+  const auto* sums = reinterpret_cast<const int32_t*>(block.data);
+  const int64_t slot = panel.index * finish.scales_pitch;
+  const Scales first(table, slot);
+  if (panel.vectors == 1)
+    return requantize_pixels<4>(finish, panel, sums, pixels, output, first, first);
+  const Scales second(table, slot + hn::Lanes(IntTag()));
+  requantize_pixels<2>(finish, panel, sums, pixels, output, first, second);
+}
+
 template <ScaleMode kMode>
 void requantize_to_bytes(const Finish& finish, const Panel& panel, Block block, int64_t pixels,
                          Block output) {
-  const auto* sums = reinterpret_cast<const int32_t*>(block.data);
-  const int64_t slot = panel.index * finish.scales_pitch;
-  const VectorScales<kMode> first(*finish.scales, slot);
-  if (panel.vectors == 1)
-    return requantize_pixels<4>(finish, panel, sums, pixels, output, first, first);
-  const VectorScales<kMode> second(*finish.scales, slot + hn::Lanes(IntTag()));
-  requantize_pixels<2>(finish, panel, sums, pixels, output, first, second);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  if (finish.float_scales && pixels >= kLeastPixelsForFloatScales &&
+      finish.float_scales->is_exact[finish.scales_pitch == 0 ? 0 : panel.index]) {
+    const RoundingDown rounding;
+    return requantize_panel<FloatVectorScales<kMode != ScaleMode::kPlain>>(
+        finish, *finish.float_scales, panel, block, pixels, output);
+  }
+#endif
+  requantize_panel<VectorScales<kMode>>(finish, *finish.scales, panel, block, pixels, output);
 }
 
 // A lone pixel has too few sums to fill a vector of bytes, so it goes a vector of sums at a time.

@@ -1,5 +1,7 @@
 #include "kernels/conv/output/output_stage.h"
 
+#include <hwy/detect_compiler_arch.h>
+
 #include <algorithm>
 #include <functional>
 #include <limits>
@@ -17,22 +19,30 @@ Finish make_finish(const Convolution& problem, std::span<const Panel> panels) {
       std::ranges::adjacent_find(rule.scales, std::not_equal_to()) == rule.scales.end();
   if (has_one_scale) panels = panels.first(1);
   const bool negatives_matter = rule.min < rule.zero_point;
-  const auto make_table = [&] {
+  const auto lane_scales = [&] {
     std::vector<Scale> scales(panels.size() * lanes, rule.scales.front());
     for (const Panel& panel : panels) {
       std::copy_n(&rule.scales[panel.channel], panel.count, &scales[panel.index * lanes]);
     }
-    return ScaleTable(scales, rule.rounding, negatives_matter);
+    return scales;
   };
-  const Recipe recipe(
-      "scales", std::span(rule.scales).first(has_one_scale ? 1 : rule.scales.size()), rule.rounding,
-      negatives_matter, panels.size(), panels.front(), panels.back());
-  return {lanes,
-          share(problem.shelf, recipe, make_table),
-          has_one_scale ? 0 : lanes,
-          rule.zero_point,
-          static_cast<double>(rule.min),
-          static_cast<double>(rule.max)};
+  const auto recipe = [&](std::string_view product) {
+    return Recipe(product, std::span(rule.scales).first(has_one_scale ? 1 : rule.scales.size()),
+                  rule.rounding, negatives_matter, panels.size(), panels.front(), panels.back());
+  };
+  Finish finish{lanes,
+                share(problem.shelf, recipe("scales"),
+                      [&] { return ScaleTable(lane_scales(), rule.rounding, negatives_matter); }),
+                has_one_scale ? 0 : lanes,
+                rule.zero_point,
+                static_cast<double>(rule.min),
+                static_cast<double>(rule.max)};
+  if (HWY_ARCH_X86 && problem.output == Element::kInt8 &&
+      problem.geometry.output_pixels() >= kLeastPixelsForFloatScales) {
+    finish.float_scales = share(problem.shelf, recipe("float scales"),
+                                [&] { return FloatScales(lane_scales(), rule.rounding, lanes); });
+  }
+  return finish;
 }
 
 }  // namespace

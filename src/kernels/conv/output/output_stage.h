@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/conv/convolution.h"
+#include "kernels/conv/output/float_scales.h"
 #include "kernels/conv/weights/panel.h"
 
 namespace assay::kernels::conv {
@@ -25,7 +26,11 @@ struct Finish {
   int32_t zero_point;
   double min;
   double max;
+  std::shared_ptr<const FloatScales> float_scales;  // The same scales, or null.
 };
+
+/// Fewer do not pay for changing the direction of rounding.
+inline constexpr int64_t kLeastPixelsForFloatScales = 24;
 
 using FinishLoop = void (*)(const Finish&, const Panel&, Block sums, int64_t pixels, Block output);
 
