@@ -55,7 +55,10 @@ TEST(Generated, Graphs) {
 
 TEST(Generated, CopiesAndGathersRunTheirKernels) {
   const KernelCounts counts = expect_engines_agree(
-      {Format::kTosa, {"CONCAT", "PAD", "REVERSE", "SLICE", "TILE", "TRANSPOSE", "GATHER"}}, 400);
+      {Format::kTosa,
+       {"CONCAT", "PAD", "RESHAPE", "REVERSE", "SLICE", "TILE", "TRANSPOSE", "GATHER", "SCATTER"}},
+      400);
+  EXPECT_GT(counts.fewest("scatter"), 5);
   EXPECT_GT(counts.fewest("strided_copy"), 80);
   EXPECT_GT(counts.fewest("gather"), 5);
   EXPECT_EQ(counts.most("reference"), 0);

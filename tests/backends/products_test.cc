@@ -117,12 +117,64 @@ TEST(Products, Matrices) {
   check([](RandomGraph& g) {
     const Types types = g.random.pick({kBytes, kFloats});
     const Shape size = g.shape(4, 20);
+    const ValueId right = weights(g, types.weight, {size[0], size[2], size[3]});
+    const int64_t rows = size[1] + (g.graph.values[right].is_constant() ? 0 : 3);
     return g.builder.add(Op::kMatmul,
-                         {g.input(types.input, {size[0], size[1], size[2]}),
-                          weights(g, types.weight, {size[0], size[2], size[3]}),
+                         {g.input(types.input, {size[0], rows, size[2]}), right,
                           zero_point(g, types.input), zero_point(g, types.weight)},
                          types.sum);
   });
+}
+
+// Of up to three rows for each of the matrices.
+ValueId multiply_rows(RandomGraph& g, Types types, Op op, ValueId matrices) {
+  const Shape shape = g.builder.shape(matrices);
+  const int64_t depth = shape[op == Op::kMatmul ? 1 : 2];
+  return g.builder.add(op,
+                       {g.input(types.input, {shape[0], g.random.between(1, 3), depth}), matrices,
+                        zero_point(g, types.input), zero_point(g, types.weight)},
+                       types.sum);
+}
+
+ValueId tile(RandomGraph& g, ValueId x, const Shape& multiples) {
+  return g.builder.add(Op::kTile, {x, g.builder.shape_operand(multiples)}, g.builder.dtype(x));
+}
+
+TEST(Products, FewRowsReadACacheWhereItLies) {
+  const KernelCounts counts = expect_engines_agree(80, [](RandomGraph& g) {
+    ops::Builder& b = g.builder;
+    const Types types = g.random.pick({kBytes, kFloats});
+    const int64_t heads = g.random.between(1, 3), sharers = g.random.between(1, 3);
+    const int64_t length = g.random.between(1, 150), width = g.random.between(1, 150);
+    ValueId x = g.input(types.weight, {length + 2, heads, width});
+    x = b.transpose(b.slice(x, {1, 0, 0}, {length, heads, width}), {1, 0, 2});
+    x = tile(g, b.reshape(x, {heads, 1, length, width}), {1, sharers, 1, 1});
+    x = b.reshape(x, {heads * sharers, length, width});
+    if (g.random.one_in(2)) x = b.transpose(x, {0, 2, 1});
+    return multiply_rows(g, types, g.random.pick({Op::kMatmul, Op::kMatmulT}), x);
+  });
+  EXPECT_EQ(counts.kernels(), std::set<std::string>{"row_products"});
+}
+
+TEST(Products, FewRowsMeetAnyLayout) {
+  const KernelCounts counts = expect_engines_agree(300, [](RandomGraph& g) {
+    ops::Builder& b = g.builder;
+    const Types types = g.random.pick({kBytes, kFloats});
+    ValueId x = g.input(types.weight, g.shape(3, 8));
+    for (int64_t nodes = g.random.between(0, 4); nodes > 0; --nodes) {
+      const Shape shape = b.shape(x);
+      const Integers order = g.permutation(3);
+      const int64_t kind = g.random.between(0, 4);
+      if (kind == 0) x = b.transpose(x, order);
+      if (kind == 1) x = g.slice(x);
+      if (kind == 2) x = tile(g, x, g.shape(3, 2));
+      if (kind == 3) x = b.reshape(x, {shape[order[0]], shape[order[1]], shape[order[2]]});
+      if (kind == 4) x = b.reshape(x, {1, shape[0] * shape[1], shape[2]});
+      g.sometimes_output(x);
+    }
+    return multiply_rows(g, types, g.random.pick({Op::kMatmul, Op::kMatmulT}), x);
+  });
+  EXPECT_EQ(counts.fewest("row_products"), 300);
 }
 
 ValueId convolve_crop(RandomGraph& g, const Integers& pad) {

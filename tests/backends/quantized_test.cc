@@ -79,9 +79,48 @@ TEST(QuantizedSteps, DynamicQuantize) {
                       g.random.pick({1.0, -77.7, double{NAN}}));
     const ValueId rows = g.random.pick({x, x, low, b.add(Op::kAbs, {x}, kFloat32)});
     const ValueId steps = b.result(g.random.pick({kInt8, kInt16})), scales = b.result(kFloat32);
-    b.add({Op::kDynamicQuantize, {rows}, {steps, scales}});
+    if (b.dtype(steps) == kInt8 && g.random.one_in(2)) {
+      const ValueId zero_points = b.result(kInt32);
+      b.add({Op::kDynamicQuantizeAffine, {rows}, {steps, scales, zero_points}});
+      g.output(zero_points);
+    } else {
+      b.add({Op::kDynamicQuantize, {rows}, {steps, scales}});
+    }
     g.output(scales);
     return steps;
+  });
+}
+
+TEST(QuantizedSteps, DequantizeSums) {
+  expect_kernel("dequantize_sums", 400, [](RandomGraph& g) {
+    ops::Builder& b = g.builder;
+    const Shape shape = {g.random.between(1, 3), g.random.between(1, 5), g.random.between(1, 40)};
+    const Shape rows = {g.random.pick<int64_t>({1, shape[0], shape[0]}),
+                        g.random.pick<int64_t>({1, shape[1]}), 1};
+    const auto channels = [&] {
+      return Shape{1, g.random.one_in(20) ? shape[1] : 1, g.random.one_in(4) ? 1 : shape[2]};
+    };
+    const auto times = [&](ValueId x, ValueId y) {
+      const ValueId product = b.add(Op::kMul, {x, y, b.integer(kInt8, 0)}, b.dtype(x));
+      if (g.random.one_in(20)) g.output(product);
+      return product;
+    };
+    ValueId x = g.input(kInt32, shape, 1 << 26);
+    if (g.random.one_in(2)) {
+      const ValueId offsets =
+          times(g.input(kInt32, rows, 128), g.constant(kInt32, channels(), 9999));
+      x = b.add(Op::kSub, {x, offsets}, kInt32);
+    }
+    x = b.cast(x, kFloat32);
+    const ValueId of_weights = g.constant(kFloat32, channels()), of_rows = g.input(kFloat32, rows);
+    x = g.random.one_in(2) ? times(x, times(of_weights, of_rows))
+                           : times(times(x, of_weights), of_rows);
+    if (g.random.one_in(4)) x = b.reshape(x, {1, b.type(x).size(), 1});
+    if (g.random.one_in(2)) {
+      x = b.add(Op::kAdd, {x, g.constant(kFloat32, {1, 1, g.random.pick<int64_t>({1, shape[2]})})},
+                kFloat32);
+    }
+    return g.random.one_in(2) ? x : b.clamp(x, g.random.pick({0.0, -1e7}), 6e6);
   });
 }
 

@@ -167,6 +167,8 @@ TEST(Elementwise, ApproximatedFloatOperations) {
   expect_floats(kTanh, [](D a, D) { return std::tanh(a); }, 4);
   expect_floats(kErf, [](D a, D) { return std::erf(a); }, 2);
   expect_floats(kLog, [](D a, D) { return std::log(a); }, 1);
+  expect_floats(kSin, [](D a, D) { return std::sin(a); }, 3);
+  expect_floats(kCos, [](D a, D) { return std::cos(a); }, 3);
 }
 
 TEST(Elementwise, InterpolatesInATable) {

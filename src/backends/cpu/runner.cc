@@ -70,18 +70,11 @@ class FastRunner : public runtime::Runner {
         schedule_(schedule),
         arena_(hwy::AllocateAligned<std::byte>(schedule.arena_bytes() + 1)) {
     if (!arena_) fail<LimitError>("out of memory for {} bytes of tensors", schedule.arena_bytes());
-    for (size_t index = 0; index < graph.subgraphs.size(); ++index) {
-      const graph::Subgraph& subgraph = graph.subgraphs[index];
-      subgraphs_.push_back({ports(subgraph.inputs), {}, ports(subgraph.outputs)});
-      for (const Step& step : schedule.steps(index)) {
-        subgraphs_.back().steps.push_back(bind(subgraph, step));
-      }
-    }
-    // Only the main one: a loop's body may be given the same memory to read and to write.
-    connect_ports(graph.main(), schedule.steps(0), subgraphs_[0]);
+    if (schedule.in_variables().empty()) bind_all();  // Else it waits until they have memory.
   }
 
   void call(int index, std::span<const Operand> inputs, std::span<const Operand> outputs) override {
+    if (subgraphs_.empty() || (index == 0 && have_variables_moved())) bind_all();
     const BoundSubgraph& subgraph = subgraphs_[index];
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (!subgraph.inputs[i].borrow(inputs[i])) subgraph.inputs[i].own.assign(inputs[i]);
@@ -94,7 +87,33 @@ class FastRunner : public runtime::Runner {
   }
 
  private:
-  void* address(ValueId value) const { return schedule_.address(value, arena_.get()); }
+  void* address(ValueId value) const { return schedule_.address(value, arena_.get(), variables()); }
+
+  void bind_all() {
+    std::vector<BoundSubgraph> subgraphs;
+    for (size_t index = 0; index < graph_.subgraphs.size(); ++index) {
+      const graph::Subgraph& subgraph = graph_.subgraphs[index];
+      subgraphs.push_back({ports(subgraph.inputs), {}, ports(subgraph.outputs)});
+      for (const Step& step : schedule_.steps(index)) {
+        subgraphs.back().steps.push_back(bind(subgraph, step));
+      }
+    }
+    // Only the main one: a loop's body may be given the same memory to read and to write.
+    connect_ports(graph_.main(), schedule_.steps(0), subgraphs[0]);
+    std::vector<std::pair<int, const std::byte*>> memories;
+    for (const auto& [value, variable] : schedule_.in_variables()) {
+      memories.emplace_back(variable, variables().memory(variable));
+    }
+    subgraphs_ = std::move(subgraphs);
+    variable_memories_ = std::move(memories);
+  }
+
+  // Another plan of the session may have given them other types since the last run.
+  bool have_variables_moved() const {
+    return std::ranges::any_of(variable_memories_, [&](const auto& bound) {
+      return variables().memory(bound.first) != bound.second;
+    });
+  }
 
   std::vector<Operand> operands(const std::vector<ValueId>& values) const {
     std::vector<Operand> operands;
@@ -117,7 +136,7 @@ class FastRunner : public runtime::Runner {
       // Memory that is behind two ports, or only partly behind one, stays in the arena.
       const auto [entry, is_new] = by_owner.try_emplace(owner, &port);
       entry->second->borrows = is_new && !graph_.values[owner].is_constant() &&
-                               port.own.size() > 0 &&
+                               !schedule_.in_variables().contains(owner) && port.own.size() > 0 &&
                                port.own.size() == graph_.values[owner].type.size();
     };
     for (size_t i = 0; i < bound.inputs.size(); ++i) enter(subgraph.inputs[i], bound.inputs[i]);
@@ -198,6 +217,7 @@ class FastRunner : public runtime::Runner {
   const Schedule& schedule_;
   hwy::AlignedFreeUniquePtr<std::byte[]> arena_;
   std::vector<BoundSubgraph> subgraphs_;
+  std::vector<std::pair<int, const std::byte*>> variable_memories_;  // As they were bound.
 };
 
 }  // namespace

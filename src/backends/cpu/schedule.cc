@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "backends/cpu/variable_uses.h"
 #include "base/sizes.h"
 #include "ops/validate.h"
 #include "runtime/arena.h"
@@ -29,12 +30,16 @@ Schedule::Schedule(const graph::Graph& graph, int threads)
         scratch = std::max(scratch, ops::scratch_bytes(graph, node));
     }
   }
+  share_variables();
   arena_bytes_ = scratch_bytes_ = round_up(static_cast<int64_t>(scratch), kAlignment);
   // No subgraph is ever running twice at once, so each can have a part of the arena to itself.
   for (size_t i = 0; i < steps_.size(); ++i) place_tensors(graph.subgraphs[i], steps_[i]);
 }
 
-void* Schedule::address(ValueId value, std::byte* arena) const {
+void* Schedule::address(ValueId value, std::byte* arena, runtime::Variables& variables) const {
+  if (const auto found = in_variables_.find(owners_[value]); found != in_variables_.end()) {
+    return variables.memory(found->second) + view_offsets_[value];
+  }
   const graph::Value& owner = graph_.values[owners_[value]];
   std::byte* start = owner.is_constant() ? const_cast<std::byte*>(owner.data.data())
                                          : arena + offsets_[owners_[value]];
@@ -50,13 +55,26 @@ void Schedule::drop_views(std::vector<Step>& steps) {
   std::erase_if(steps, [](const Step& step) { return step.view_offset.has_value(); });
 }
 
+void Schedule::share_variables() {
+  std::vector<Step>& steps = steps_[0];
+  for (const SharedVariable& shared : find_shared_variables(graph_, steps, owners_)) {
+    in_variables_[steps[shared.read].outputs[0]] = shared.variable;
+    steps[shared.read].nodes.clear();
+    if (!shared.update_and_write) continue;
+    const auto [update, write] = *shared.update_and_write;
+    in_variables_[steps[update].outputs[0]] = shared.variable;
+    steps[write].nodes.clear();
+  }
+  std::erase_if(steps, [](const Step& step) { return step.nodes.empty(); });
+}
+
 void Schedule::place_tensors(const graph::Subgraph& subgraph, const std::vector<Step>& steps) {
   std::vector<Lifetime> lifetimes;
   std::unordered_map<ValueId, size_t> buffers;
   const auto use = [&](const std::vector<ValueId>& values, int time) {
     for (const ValueId value : values) {
       const graph::Value& owner = graph_.values[owners_[value]];
-      if (owner.is_constant()) continue;
+      if (owner.is_constant() || in_variables_.contains(owners_[value])) continue;
       const auto [entry, is_new] = buffers.try_emplace(owners_[value], lifetimes.size());
       if (is_new) lifetimes.push_back({owner.type.bytes(), time});
       lifetimes[entry->second].last = time;

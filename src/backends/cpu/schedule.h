@@ -1,9 +1,11 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "backends/cpu/steps/step.h"
 #include "graph/graph.h"
+#include "runtime/variables.h"
 
 namespace assay::cpu {
 
@@ -19,8 +21,11 @@ class Schedule {
   /// How many bytes into its owner `value` starts.
   size_t view_offset(graph::ValueId value) const { return view_offsets_[value]; }
 
-  /// A constant lies where it is, and any other value in `arena`.
-  void* address(graph::ValueId value, std::byte* arena) const;
+  /// The owners that lie in the memory of a variable, and which that is.
+  const std::unordered_map<graph::ValueId, int>& in_variables() const { return in_variables_; }
+
+  /// A constant lies where it is, and any other value in `arena` or in one of the `variables`.
+  void* address(graph::ValueId value, std::byte* arena, runtime::Variables& variables) const;
 
   /// The arena starts with the scratch memory, which all steps share.
   size_t arena_bytes() const { return arena_bytes_; }
@@ -28,6 +33,7 @@ class Schedule {
 
  private:
   void drop_views(std::vector<Step>& steps);
+  void share_variables();
   void place_tensors(const graph::Subgraph& subgraph, const std::vector<Step>& steps);
 
   const graph::Graph& graph_;
@@ -35,6 +41,7 @@ class Schedule {
   std::vector<graph::ValueId> owners_;
   std::vector<size_t> view_offsets_;
   std::vector<size_t> offsets_;
+  std::unordered_map<graph::ValueId, int> in_variables_;
   size_t scratch_bytes_ = 0;
   size_t arena_bytes_ = 0;
 };

@@ -1,5 +1,9 @@
 #include "formats/tflite/products.h"
 
+#include <algorithm>
+#include <numeric>
+
+#include "base/weight_store.h"
 #include "formats/tflite/schema.h"
 #include "graph/elements.h"
 
@@ -33,6 +37,53 @@ bool has_narrow_sums(const LayerLowering& layer, const std::optional<Input>& bia
 
 Expr to_int32(const Expr& sums) {
   return sums.dtype() == DType::kInt48 ? saturate(sums, DType::kInt32) : sums;
+}
+
+// Whether the sums can be those of bytes, less the zero point times each filter's sum. Padding
+// would have to be that zero point, and both terms together must fit 32 bits.
+bool can_multiply_bytes(const Convolution& convolution, const Expr& filters) {
+  return convolution.op == Op::kConv2d && filters.dtype() == DType::kInt8 && filters.data() &&
+         filters.size() > 0 && filters.size() / filters.dim(0) < 1 << 15 &&
+         std::ranges::count(convolution.attributes.get(attr::kPad), 0) == 4;
+}
+
+Expr filter_sums(const Expr& filters) {
+  ops::Builder& builder = filters.builder();
+  const Bytes weights = filters.data();
+  const int64_t count = filters.dim(0), length = filters.size() / count;
+  const auto add_up = [&] {
+    std::vector<int32_t> sums(count);
+    for (int64_t i = 0; i < count; ++i) {
+      const std::span filter = weights.as<int8_t>().subspan(i * length, length);
+      sums[i] = std::accumulate(filter.begin(), filter.end(), 0);
+    }
+    return Bytes::owning(std::move(sums));
+  };
+  const Bytes sums =
+      derive(builder.graph().store, Recipe("filter sums", count), {&weights, 1}, add_up);
+  return {builder, builder.constant(DType::kInt32, {1, 1, 1, count}, sums)};
+}
+
+// The sums of images with a zero point each, and their scales.
+DynamicRows accumulate_bytes(const Convolution& convolution, const Expr& images,
+                             const Expr& filters) {
+  ops::Builder& builder = images.builder();
+  const Expr rows = images.reshape({images.dim(0), -1});
+  const Expr values(builder, builder.result(DType::kInt8));
+  const Expr scales(builder, builder.result(DType::kFloat32));
+  const Expr zero_points(builder, builder.result(DType::kInt32));
+  builder.add(
+      {Op::kDynamicQuantizeAffine, {rows.id()}, {values.id(), scales.id(), zero_points.id()}});
+  const Expr offsets = zero_points.reshape({images.dim(0), 1, 1, 1});
+  const Expr sums = convolve(convolution, values.reshape(images.shape()), 0, filters, 0, {});
+  return {sums - offsets * filter_sums(filters), scales};
+}
+
+DynamicRows accumulate_centered(const Convolution& convolution, const Expr& images,
+                                const Expr& filters, bool symmetric) {
+  const DynamicRows rows = quantize_rows(images.reshape({images.dim(0), -1}), symmetric);
+  return {convolve(convolution, rows.values.reshape(images.shape()), 0, filters, 0, {}),
+          rows.scales};
 }
 
 }  // namespace
@@ -93,11 +144,12 @@ Expr dequantize_sums(const Expr& sums, const Expr& row_scales, const Input& weig
 
 Expr accumulate_hybrid(const Convolution& convolution, const Input& input, const Input& weights,
                        bool symmetric, bool weights_first) {
-  const int64_t batch = input.value.dim(0);
-  const DynamicRows rows = quantize_rows(input.value.reshape({batch, -1}), symmetric);
-  const Expr sums = convolve(convolution, rows.values.reshape(input.value.shape()), 0,
-                             hybrid_weights(weights), 0, {});
-  return dequantize_sums(sums, rows.scales.reshape({batch, 1, 1, 1}), weights, weights_first);
+  const Expr filters = hybrid_weights(weights);
+  const DynamicRows sums = !symmetric && can_multiply_bytes(convolution, filters)
+                               ? accumulate_bytes(convolution, input.value, filters)
+                               : accumulate_centered(convolution, input.value, filters, symmetric);
+  return dequantize_sums(sums.values, sums.scales.reshape({input.value.dim(0), 1, 1, 1}), weights,
+                         weights_first);
 }
 
 Expr float_dense(const LayerLowering& layer, const Input& rows, const Input& weights,

@@ -18,4 +18,9 @@ struct Gather {
 /// Inputs: values, int32 indices. An index out of range takes the nearest row.
 std::unique_ptr<Kernel> make_gather(const Gather& gather);
 
+/// The other way: output = values, except that output[n, indices[n, w]] = rows[n, w].
+/// Inputs: values, int32 indices, rows. The output may be the memory of the values. An index out of
+/// range takes the nearest row, and of repeated ones the last counts.
+std::unique_ptr<Kernel> make_scatter(const Gather& gather);
+
 }  // namespace assay::kernels

@@ -73,6 +73,8 @@ enum class Opcode {
   kTanh,
   kErf,
   kLog,
+  kSin,
+  kCos,
 };
 
 /// The index of the instruction that computes it.

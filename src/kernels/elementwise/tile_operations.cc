@@ -116,6 +116,19 @@ HWY_INLINE Floats hyperbolic_tangent(Floats x) {
   return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(FloatTag(), x));
 }
 
+template <bool kIsSine>
+HWY_INLINE Floats sinusoid(Floats x) {
+  const FloatTag d;
+  const auto is_inside = hn::Le(hn::Abs(x), hn::Set(d, 39000.0F));
+  const Floats inside = hn::IfThenElseZero(is_inside, x);
+  const Floats near = kIsSine ? hn::Sin(d, inside) : hn::Cos(d, inside);
+  if (HWY_LIKELY(hn::AllTrue(d, is_inside))) return near;
+  HWY_ALIGN float far[hn::MaxLanes(d)];
+  hn::Store(x, d, far);
+  for (size_t i = 0; i < hn::Lanes(d); ++i) far[i] = kIsSine ? std::sin(far[i]) : std::cos(far[i]);
+  return hn::IfThenElse(is_inside, near, hn::Load(d, far));
+}
+
 HWY_INLINE Floats polynomial(Floats x, std::initializer_list<float> highest_first) {
   Floats sum = hn::Zero(FloatTag());
   for (const float coefficient : highest_first)
@@ -262,6 +275,10 @@ void compute(const TileOperation& op) {
       return map<1>(op, [](P p) HWY_ATTR { return error_function(p.x()); });
     case kLog:
       return map_scalars(op, logarithm);
+    case kSin:
+      return map<1>(op, [](P p) HWY_ATTR { return sinusoid<true>(p.x()); });
+    case kCos:
+      return map<1>(op, [](P p) HWY_ATTR { return sinusoid<false>(p.x()); });
   }
 }
 

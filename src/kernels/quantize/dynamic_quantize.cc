@@ -1,5 +1,7 @@
 #include "kernels/quantize/dynamic_quantize.h"
 
+#include <cmath>
+
 #include "base/dynamic_grid.h"
 #include "kernels/range_kernel.h"
 
@@ -13,11 +15,13 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::HWY_NAMESPACE {
 namespace {
 
-// A NaN in `x` loses.
+// A NaN in `x` loses. Where in doubt, x86 returns the second operand.
 HWY_INLINE Floats lower(Floats x, Floats bound) {
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2) return hn::Min(x, bound);
   return hn::IfThenElse(hn::Lt(x, bound), x, bound);
 }
 HWY_INLINE Floats higher(Floats x, Floats bound) {
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2) return hn::Max(x, bound);
   return hn::IfThenElse(hn::Gt(x, bound), x, bound);
 }
 
@@ -41,16 +45,18 @@ void quantize_rows(const DynamicQuantize& quantize, const Arguments& arguments, 
   for (int64_t row = begin; row < end; ++row) {
     const float* x = static_cast<const float*>(arguments.inputs[0]) + row * length;
     T* y = static_cast<T*>(arguments.outputs[0]) + row * length;
-    const DynamicGrid grid = grid_for(x, length, sizeof(T) == 1);
+    const DynamicGrid grid = grid_for(x, length, sizeof(T) == 1 && !quantize.is_affine);
     static_cast<float*>(arguments.outputs[1])[row] = grid.scale;
     const Floats zero_point = hn::Set(d, grid.zero_point);
-    const Ints whole_zero_point = hn::ConvertTo(IntTag(), zero_point);
+    const auto whole_zero_point = static_cast<int32_t>(std::lround(grid.zero_point));
+    if (quantize.is_affine) static_cast<int32_t*>(arguments.outputs[2])[row] = whole_zero_point;
+    const Ints taken_off = hn::Set(IntTag(), quantize.is_affine ? 0 : whole_zero_point);
     for_each_vector(d, length, [&](int64_t i, int64_t lanes) HWY_ATTR {
       const Floats scaled = hn::Mul(load(d, x + i, lanes), hn::Set(d, grid.inverse_scale));
       const Floats place = higher(hn::Add(zero_point, scaled), hn::Set(d, grid.lowest));
       const Ints steps =
           hn::ConvertInRangeTo(IntTag(), nudge_away(hn::Min(place, hn::Set(d, 127.0F))));
-      store_narrow(hn::Sub(steps, whole_zero_point), y + i, lanes);
+      store_narrow(hn::Sub(steps, taken_off), y + i, lanes);
     });
   }
 }

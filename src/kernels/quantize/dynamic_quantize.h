@@ -14,6 +14,8 @@ struct DynamicQuantize {
   int64_t length = 1;
   /// The grid is symmetric for int8, and has a zero point for int16.
   Element output = Element::kInt8;
+  /// For int8 with a zero point, which is then left in and is a third output, of int32.
+  bool is_affine = false;
 };
 
 /// Input: the rows. Outputs: the steps, and each row's scale.

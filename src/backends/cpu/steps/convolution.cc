@@ -8,8 +8,10 @@
 #include "backends/cpu/steps/geometry.h"
 #include "backends/cpu/steps/product_stages.h"
 #include "backends/cpu/steps/selectors.h"
+#include "fusion/strided_matrices.h"
 #include "kernels/conv/matmul.h"
 #include "kernels/conv/transposed.h"
+#include "kernels/matmul/row_products.h"
 #include "ops/families/convolution.h"
 #include "ops/operator.h"
 #include "ops/validate.h"
@@ -110,6 +112,35 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
   if (product.crop) take_crop(selection, *product.crop, problem->geometry, step);
   if (product.residual && is_finished) take_residual(selection, *product.residual, *problem, step);
   return step_of(step, make_convolution(std::move(*problem)));
+}
+
+std::optional<Step> select_row_products(const Selection& selection, int index) {
+  constexpr int64_t kMostRows = 3;  // With more, packing the right operand pays.
+  const graph::Node& node = selection.node(index);
+  if (node.op != Op::kMatmul && node.op != Op::kMatmulT) return std::nullopt;
+  const std::optional<Convolution> operands = describe_operands(selection, node);
+  if (!operands || operands->weights != nullptr ||
+      (operands->input != Element::kInt8 && operands->input != Element::kFloat32)) {
+    return std::nullopt;
+  }
+  const std::optional<ConvGeometry> geometry = product_geometry(selection.graph(), node);
+  if (!geometry || geometry->height().input > kMostRows) return std::nullopt;
+
+  fusion::StridedMatrices right = fusion::match_strided_matrices(selection, node.inputs[kWeights]);
+  if (node.op == Op::kMatmulT) std::swap(right.row_stride, right.column_stride);
+  fusion::Group step = selection.on_first_input(index);
+  step.inputs.push_back(right.source);
+  step.nodes.insert(step.nodes.end(), right.nodes.begin(), right.nodes.end());
+  return step_of(step, kernels::make_row_products({.element = operands->input,
+                                                   .rows = geometry->height().input,
+                                                   .depth = geometry->inputs,
+                                                   .columns = geometry->outputs,
+                                                   .starts = std::move(right.starts),
+                                                   .depth_stride = right.row_stride,
+                                                   .column_stride = right.column_stride,
+                                                   .left_zero_point = operands->input_zero_point,
+                                                   .right_zero_point = operands->weight_zero_point},
+                                                  selection.threads()));
 }
 
 std::optional<Step> select_matmul(const Selection& selection, int index) {

@@ -167,16 +167,19 @@ std::optional<Step> select_strided_copy(const Selection& selection, int index) {
   return step;
 }
 
-std::optional<Step> select_gather(const Selection& selection, int index) {
+std::optional<Step> select_gather_or_scatter(const Selection& selection, int index) {
   const Node& node = selection.node(index);
-  if (node.op != Op::kGather) return std::nullopt;
+  if (node.op != Op::kGather && node.op != Op::kScatter) return std::nullopt;
   const graph::TensorType& values = selection.type(node.inputs[0]);
   const graph::TensorType& indices = selection.type(node.inputs[1]);
   if (values.block_scaled || values.size() == 0 || indices.dtype != DType::kInt32)
     return std::nullopt;
   const int64_t row_bytes = values.shape[2] * static_cast<int64_t>(size_of(values.dtype));
-  return Step{selection.alone(index), kernels::make_gather({values.shape[0], values.shape[1],
-                                                            indices.shape[1], row_bytes})};
+  const kernels::Gather rows{values.shape[0], values.shape[1], indices.shape[1], row_bytes};
+  if (node.op == Op::kGather) return Step{selection.alone(index), kernels::make_gather(rows)};
+  Step step{selection.alone(index), kernels::make_scatter(rows)};
+  step.can_work_in_place = !node.is_checked;
+  return step;
 }
 
 }  // namespace assay::cpu

@@ -4,8 +4,10 @@
 
 #include "backends/cpu/steps/elements.h"
 #include "backends/cpu/steps/selectors.h"
+#include "fusion/dequantized_sums.h"
 #include "fusion/stages.h"
 #include "graph/elements.h"
+#include "kernels/quantize/dequantize_sums.h"
 #include "kernels/quantize/dynamic_quantize.h"
 #include "kernels/quantize/real_rescale.h"
 #include "kernels/quantize/wide_rescale.h"
@@ -27,6 +29,13 @@ void absorb_narrowing(const Selection& selection, kernels::RealRescale& problem,
   problem.min = static_cast<int32_t>(graph::lowest_integer(stage->dtype));
   problem.max = static_cast<int32_t>(graph::highest_integer(stage->dtype));
   step.extend(*stage);
+}
+
+template <class T>
+std::vector<T> for_each_channel(const ops::Operand& constant, int64_t channels) {
+  const std::span values = constant.as<const T>();
+  return values.size() == 1 ? std::vector<T>(channels, values[0])
+                            : std::vector<T>(values.begin(), values.end());
 }
 
 }  // namespace
@@ -69,11 +78,34 @@ std::optional<Step> select_real_rescale(const Selection& selection, int index) {
 
 std::optional<Step> select_dynamic_quantize(const Selection& selection, int index) {
   const graph::Node& node = selection.node(index);
-  if (node.op != Op::kDynamicQuantize) return std::nullopt;
+  const bool is_affine = node.op == Op::kDynamicQuantizeAffine;
+  if (node.op != Op::kDynamicQuantize && !is_affine) return std::nullopt;
   const graph::TensorType& steps = selection.type(node.outputs[0]);
-  return step_of(
-      selection.on_first_input(index),
-      kernels::make_dynamic_quantize({steps.shape[0], steps.shape[1], *element_of(steps)}));
+  return step_of(selection.on_first_input(index),
+                 kernels::make_dynamic_quantize(
+                     {steps.shape[0], steps.shape[1], *element_of(steps), is_affine}));
+}
+
+std::optional<Step> select_dequantize_sums(const Selection& selection, int index) {
+  const std::optional<fusion::DequantizedSums> found =
+      fusion::match_dequantized_sums(selection, index);
+  if (!found) return std::nullopt;
+  const graph::TensorType& sums = selection.type(found->group.inputs[0]);
+  const int64_t channels = sums.shape.back(), rows = sums.size() / channels;
+  kernels::DequantizeSums problem{
+      .rows = rows,
+      .rows_per_scale = rows / selection.type(found->group.inputs[1]).size(),
+      .weight_scales = for_each_channel<float>(selection.operand(found->weight_scales), channels),
+      .bias = std::vector(channels, -0.0F),  // It changes no number, not even a zero's sign.
+      .joins_scales = found->joins_scales,
+      .min = static_cast<float>(found->bounds.min),
+      .max = static_cast<float>(found->bounds.max)};
+  if (found->filter_sums != graph::kNone)
+    problem.filter_sums =
+        for_each_channel<int32_t>(selection.operand(found->filter_sums), channels);
+  if (found->bias != graph::kNone)
+    problem.bias = for_each_channel<float>(selection.operand(found->bias), channels);
+  return step_of(found->group, kernels::make_dequantize_sums(std::move(problem)));
 }
 
 }  // namespace assay::cpu

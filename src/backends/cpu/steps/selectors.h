@@ -6,17 +6,19 @@ namespace assay::cpu {
 
 std::optional<Step> select_convolution(const Selection&, int);
 std::optional<Step> select_gradient(const Selection&, int);
+std::optional<Step> select_row_products(const Selection&, int);
 std::optional<Step> select_matmul(const Selection&, int);
 std::optional<Step> select_quantized_arithmetic(const Selection&, int);
 std::optional<Step> select_resize(const Selection&, int);
 std::optional<Step> select_pool(const Selection&, int);
 std::optional<Step> select_reduction(const Selection&, int);
 std::optional<Step> select_strided_copy(const Selection&, int);
-std::optional<Step> select_gather(const Selection&, int);
+std::optional<Step> select_gather_or_scatter(const Selection&, int);
 std::optional<Step> select_byte_table(const Selection&, int);
 std::optional<Step> select_wide_rescale(const Selection&, int);
 std::optional<Step> select_real_rescale(const Selection&, int);
 std::optional<Step> select_dynamic_quantize(const Selection&, int);
+std::optional<Step> select_dequantize_sums(const Selection&, int);
 std::optional<Step> select_wide_matmul(const Selection&, int);
 std::optional<Step> select_lstm(const Selection&, int);
 std::optional<Step> select_view(const Selection&, int);
@@ -29,15 +31,17 @@ std::optional<Step> select_reference_loop(const Selection&, int);
 inline constexpr Selector kSelectors[] = {
     select_convolution,
     select_gradient,
+    select_row_products,
     select_matmul,
     select_wide_matmul,
+    select_dequantize_sums,
     select_quantized_arithmetic,
     select_resize,
     select_pool,
     select_reduction,
     select_view,
     select_strided_copy,
-    select_gather,
+    select_gather_or_scatter,
     select_byte_table,
     select_wide_rescale,
     select_real_rescale,

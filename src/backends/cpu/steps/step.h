@@ -18,6 +18,8 @@ struct Step : fusion::Group {
   std::optional<size_t> view_offset;
   /// Those that the kernel updates in place, as its last outputs. They have initial values.
   std::vector<int> variables;
+  /// Whether the output may be given the memory of the first input.
+  bool can_work_in_place = false;
 };
 
 /// Empty if `kernel` is null.

@@ -1,0 +1,31 @@
+// Products of a few rows with matrices that come at run time, such as a language model's cache.
+// Packing those would take longer than multiplying them where they lie.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "kernels/element.h"
+#include "kernels/kernel.h"
+
+namespace assay::kernels {
+
+/// output[n, r, c] = the sum over k of (left[n, r, k] - left_zero_point) *
+///     (right[starts[n] + k * depth_stride + c * column_stride] - right_zero_point)
+struct RowProducts {
+  Element element = Element::kFloat32;  // Or int8, whose sums are int32 and wrap.
+  int64_t rows = 1;
+  int64_t depth = 1;
+  int64_t columns = 1;
+  std::vector<int64_t> starts;
+  int64_t depth_stride = 1;  // One of these two is 1.
+  int64_t column_stride = 1;
+  int32_t left_zero_point = 0;
+  int32_t right_zero_point = 0;
+};
+
+/// Inputs: left, right.
+std::unique_ptr<Kernel> make_row_products(RowProducts products, int threads);
+
+}  // namespace assay::kernels
