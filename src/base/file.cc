@@ -27,7 +27,7 @@ std::error_code fill(const fs::path& path, FunctionRef<void(Sink)> produce) {
   };
   note_failure();
   produce([&](std::string_view piece) {
-    file.write(piece.data(), std::ssize(piece));
+    file << piece;
     note_failure();
   });
   file.close();

@@ -68,9 +68,11 @@ std::vector<std::string_view> initializers_in(std::string_view source) {
       continue;
     }
     const char letter = source[at++];
-    if (letter == '{' && (depth > 0 || previous == '=') && depth++ == 0) start = at;
-    if (letter == '}' && depth > 0 && --depth == 0)
-      initializers.push_back(source.substr(start, at - 1 - start));
+    if (letter == '{' && (depth > 0 || previous == '=')) {
+      if (depth++ == 0) start = at;
+    } else if (letter == '}' && depth > 0) {
+      if (--depth == 0) initializers.push_back(source.substr(start, at - 1 - start));
+    }
     if (kBlanks.find(letter) == std::string_view::npos) previous = letter;
   }
   // That of a file that was cut short.

@@ -45,7 +45,7 @@ size_t token_length(std::string_view text) {
 
 void Source::extend(const Token& token) {
   if (text.empty()) *this = {token.text, token.line};
-  text = {text.data(), token.text.data() + token.text.size()};
+  text = {text.begin(), token.text.end()};
 }
 
 Lexer::Lexer(const Source& source, const std::string& path, bool skips_directives)

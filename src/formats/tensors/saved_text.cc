@@ -77,7 +77,7 @@ class TextReader {
     Saved saved{Tensor(dtype, *shape), count};
     for (size_t i = 0; i < count * per_element; ++i) {
       if (store(cells()[i], per_element > 1 ? DType::kUint8 : dtype, saved.tensor, i)) continue;
-      const std::string_view before = {printed_.source.data(), cells()[i].data()};
+      const std::string_view before = {printed_.source.begin(), cells()[i].begin()};
       fail<FileError>("{}:{}: value {}, {}, is not of type {}", path_,
                       1 + std::ranges::count(before, '\n'), i, quote(cells()[i]), name_of(dtype));
     }

@@ -61,18 +61,18 @@ Mention mention_in(std::string_view text) {
 std::vector<LogSection> sections_of(std::string_view log) {
   std::vector<LogSection> sections;
   int64_t number = 1;
-  const char* counted = log.data();
+  auto counted = log.begin();
   for (const std::string_view line : split(log, "\r\n")) {
     // The characters beside a hexdump's bytes may spell anything, but follow two blanks.
     const size_t gap = line.rfind("  ");
     const bool is_row = gap != line.npos && gap > 32 && line.size() - gap <= 20;
     const Mention mention = mention_in(is_row ? line.substr(0, gap) : line);
-    const char* end = line.data() + line.size();
+    const auto end = line.end();
     if (mention) {
-      number += std::count(std::exchange(counted, line.data()), line.data(), '\n');
+      number += std::count(std::exchange(counted, line.begin()), line.begin(), '\n');
       sections.push_back({mention, number, line, {end, end}});
     } else if (!sections.empty()) {
-      sections.back().lines = {sections.back().lines.data(), end};
+      sections.back().lines = {sections.back().lines.begin(), end};
     }
   }
   return sections;

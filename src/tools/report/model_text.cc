@@ -50,6 +50,7 @@ std::string describe(const LayerDescription& layer) {
                   layer.subgraph > 0 ? fmt::format(" of subgraph {}", layer.subgraph) : "",
                   printable(layer.op), graph::at_location(layer.location));
   std::vector<std::string> attributes;
+  attributes.reserve(layer.attributes.size());
   for (const LayerAttribute& attribute : layer.attributes) {
     attributes.push_back(
         std::visit([&](const auto& value) { return fmt::format("{}={}", attribute.name, value); },
