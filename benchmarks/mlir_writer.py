@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-DTYPES = {"f32": "float32", "i8": "int8", "i16": "int16", "i32": "int32"}
+DTYPES = {"f32": "float32", "i8": "int8", "i32": "int32"}
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,21 @@ HWY_INLINE Ints multiply_shift(Ints a, Ints b, int shift, Rounding rounding) {
   return hn::ShiftRightSame(high, shift - 32);
 }
 
+/// These two give `b` if the values are equal or either is a NaN, as x86's instructions do.
+HWY_INLINE Floats lower(Floats a, Floats b) {
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2) return hn::Min(a, b);
+  return hn::IfThenElse(hn::Lt(a, b), a, b);
+}
+HWY_INLINE Floats higher(Floats a, Floats b) {
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2) return hn::Max(a, b);
+  return hn::IfThenElse(hn::Gt(a, b), a, b);
+}
+
+/// A NaN passes, and a zero keeps its sign.
+HWY_INLINE Floats clamp_numbers(Floats v, Floats min, Floats max) {
+  return lower(max, higher(min, v));
+}
+
 /// TOSA's apply_max_s. A NaN wins unless `ignore_nan`.
 template <class V>
 HWY_INLINE V maximum(V a, V b, bool ignore_nan) {

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "kernels/quantize/dequantize_sums.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/conv/loops/words-inl.h"
+#include "kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::HWY_NAMESPACE {
@@ -37,9 +37,8 @@ void dequantize_rows(const DequantizeSums& problem, const Arguments& arguments, 
         const Floats real = hn::ConvertTo(d, sum), weight_scale = load(d, weight_scales + i, lanes);
         const Floats scaled = kJoinsScales ? hn::Mul(real, hn::Mul(weight_scale, scale))
                                            : hn::Mul(hn::Mul(real, weight_scale), scale);
-        store(
-            conv::HWY_NAMESPACE::clamp_numbers(hn::Add(scaled, load(d, bias + i, lanes)), min, max),
-            d, output + i, lanes);
+        store(clamp_numbers(hn::Add(scaled, load(d, bias + i, lanes)), min, max), d, output + i,
+              lanes);
       });
     }
   }

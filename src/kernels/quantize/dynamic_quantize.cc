@@ -15,16 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::HWY_NAMESPACE {
 namespace {
 
-// A NaN in `x` loses. Where in doubt, x86 returns the second operand.
-HWY_INLINE Floats lower(Floats x, Floats bound) {
-  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2) return hn::Min(x, bound);
-  return hn::IfThenElse(hn::Lt(x, bound), x, bound);
-}
-HWY_INLINE Floats higher(Floats x, Floats bound) {
-  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2) return hn::Max(x, bound);
-  return hn::IfThenElse(hn::Gt(x, bound), x, bound);
-}
-
 DynamicGrid grid_for(const float* x, int64_t length, bool symmetric) {
   const FloatTag d;
   Floats lowest = hn::Zero(d);

@@ -57,15 +57,6 @@ HWY_INLINE V opaque(V v) {
   return v;
 }
 
-/// A NaN passes, and a zero keeps its sign.
-HWY_INLINE Floats clamp_numbers(Floats v, Floats min, Floats max) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
-  return hn::Min(max, hn::Max(min, v));  // Where in doubt, x86 returns the second operand.
-#else
-  return hn::IfThenElse(hn::Lt(v, min), min, hn::IfThenElse(hn::Gt(v, max), max, v));
-#endif
-}
-
 template <class D>
 HWY_INLINE hn::Vec<D> load_as(D d, const std::byte* from) {
   const hn::Repartition<uint8_t, D> bytes;
