@@ -19,6 +19,7 @@ constexpr Variant kVariants[] = {
     {"direct_quads", Form::kQuads, estimate_direct, make_direct},
     {"direct_light_quads", Form::kLightQuads, estimate_direct, make_direct},
     {"direct_light_octets", Form::kLightOctets, estimate_direct, make_direct},
+    {"direct_bundles", Form::kQuads, estimate_bundled, make_bundled},
     {"dot_float", Form::kFloats, estimate_dot, make_dot},
     {"dot_pairs", Form::kPairs, estimate_dot, make_dot},
     {"depthwise_float", Form::kLaneFloats, estimate_depthwise, make_depthwise},
@@ -27,6 +28,7 @@ constexpr Variant kVariants[] = {
     {"depthwise_3x3_float", Form::kLaneFloats, estimate_depthwise_3x3, make_depthwise_3x3},
     {"depthwise_3x3_pairs", Form::kLanePairs, estimate_depthwise_3x3, make_depthwise_3x3},
     {"depthwise_3x3_quads", Form::kLaneQuads, estimate_depthwise_3x3, make_depthwise_3x3},
+    {"depthwise_lone_pairs", Form::kLanePairs, estimate_depthwise_lone, make_depthwise_lone},
     {"winograd2_float", Form::kFloats, estimate_winograd, make_winograd, {2, 1}},
     {"winograd4_float", Form::kFloats, estimate_winograd, make_winograd, {4, 1}},
     {"winograd2_pairs", Form::kPairs, estimate_winograd, make_winograd, {2, 1}},
@@ -34,6 +36,7 @@ constexpr Variant kVariants[] = {
     {"winograd2_strided_float", Form::kFloats, estimate_winograd, make_winograd, {2, 2}},
     {"winograd2_strided_pairs", Form::kPairs, estimate_winograd, make_winograd, {2, 2}},
     {"split_bytes", Form::kPairs, estimate_split_bytes, make_split_bytes},
+    {"pruned", Form::kPairs, estimate_pruned, make_pruned},
 };
 
 bool has_supported_types(const Convolution& problem) {
@@ -65,7 +68,24 @@ const Variant** packed_variant(const Convolution& problem) {
                               []() -> const Variant* { return nullptr; });
 }
 
+// The variants that apply, or only the one named, from the cheapest on.
+std::vector<std::pair<double, const Variant*>> candidates_for(const Convolution& problem,
+                                                              std::string_view name) {
+  std::vector<std::pair<double, const Variant*>> candidates;
+  for (const Variant& each : kVariants) {
+    if (!name.empty() && each.name != name) continue;
+    if (is_float(each.form) != problem.is_float()) continue;
+    if (const Cycles cycles = each.estimate(problem, each)) candidates.emplace_back(*cycles, &each);
+  }
+  std::sort(candidates.begin(), candidates.end());
+  return candidates;
+}
+
 }  // namespace
+
+double least_cycles(const Convolution& problem) {
+  return candidates_for(problem, {}).front().first;
+}
 
 double weight_traffic(const Convolution& problem, double bytes) {
   constexpr double kCachedBytes = 4 << 20;  // One core's fair part of the last cache.
@@ -97,15 +117,7 @@ std::unique_ptr<Kernel> make_convolution(Convolution problem, std::string_view v
   simplify(geometry, problem.layout, depthwise ? 2 : 1);
   if (!conv::has_moderate_window(geometry)) return nullptr;
 
-  std::vector<std::pair<double, const conv::Variant*>> candidates;
-  for (const conv::Variant& each : conv::kVariants) {
-    if (!variant.empty() && each.name != variant) continue;
-    if (conv::is_float(each.form) != problem.is_float()) continue;
-    if (const conv::Cycles cycles = each.estimate(problem, each)) {
-      candidates.emplace_back(*cycles, &each);
-    }
-  }
-  std::sort(candidates.begin(), candidates.end());
+  auto candidates = conv::candidates_for(problem, variant);
   const conv::Variant** packed = variant.empty() ? conv::packed_variant(problem) : nullptr;
   if (packed != nullptr) {
     const auto found =

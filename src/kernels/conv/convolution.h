@@ -55,6 +55,9 @@ struct Convolution {
   bool local_bound = false;
 
   int threads = 1;
+  /// Whether another layer made the input. Its values then tend to lie near the zero point, since
+  /// their range was chosen for the largest. Only the speed depends on this.
+  bool has_inner_input = false;
   /// Those of the network's other layers, which push this one's out of the caches.
   int64_t other_weight_bytes = 0;
   /// Where kernels for other shapes of the input have left what they packed of these weights, and

@@ -91,6 +91,31 @@ void fill_with_extremes(Random& random, RandomArray& operand) {
   }
 }
 
+// As in a trained network, where most inputs lie near the zero point.
+void draw_to_zero_point(Random& random, ConvolutionCase& test) {
+  const int32_t zero_point = test.problem.input_zero_point;
+  const int divisor = random.pick({2, 3, 5, 9, 20});
+  const int rarity = random.pick({8, 40, 1000});
+  for (double& input : test.input.values) {
+    if (!random.one_in(rarity)) input = zero_point + std::trunc((input - zero_point) / divisor);
+  }
+}
+
+// Gives some channels only weights that add nothing.
+void kill_channels(Random& random, ConvolutionCase& test) {
+  const ConvGeometry& geometry = test.problem.geometry;
+  const kernels::WeightLayout& layout = test.problem.layout;
+  for (const auto& [channels, stride] :
+       {std::pair{geometry.inputs, layout.input}, {geometry.outputs, layout.output}}) {
+    const int survival = random.pick({1, 2, 5, 1000});
+    std::vector<bool> is_dead;
+    for (int64_t i = 0; i < channels; ++i) is_dead.push_back(!random.one_in(survival));
+    for (int64_t i = 0; i < std::ssize(test.weights.values); ++i) {
+      if (is_dead[i / stride % channels]) test.weights.values[i] = test.problem.weight_zero_point;
+    }
+  }
+}
+
 ConvolutionCase random_case(Random& random, const ConvGeometry& geometry, Element input) {
   ConvolutionCase test = ConvolutionCase::make(random, geometry, input);
   kernels::Convolution& problem = test.problem;
@@ -116,6 +141,7 @@ ConvolutionCase random_case(Random& random, const ConvGeometry& geometry, Elemen
   }
   if (random.one_in(6)) fill_with_extremes(random, test.input);
   if (random.one_in(6)) fill_with_extremes(random, test.weights);
+  if (random.one_in(2)) draw_to_zero_point(random, test);
   if (random.one_in(4)) {
     for (double& weight : test.weights.values) weight = std::floor(weight / random.between(1, 9));
   }
@@ -174,7 +200,131 @@ TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
     }
   }
   for (const std::string_view variant : kernels::convolution_variants()) {
+    // These have tests of their own below.
+    if (variant == "pruned" || variant == "direct_bundles" || variant == "depthwise_lone_pairs")
+      continue;
     EXPECT_GE(counts[variant], 5) << variant;
+  }
+}
+
+TEST(Convolution, LeavesOutDeadChannels) {
+  int pruned = 0;
+  for (int seed = 0; seed < 120; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const ConvGeometry geometry = square(random.between(2, 7), random.pick({1, 1, 3}),
+                                         random.between(1, 70), random.between(1, 70));
+    ConvolutionCase test = random_case(random, geometry, Element::kInt8);
+    test.problem.output = Element::kInt8;
+    test.problem.requantization = random_requantization(random, test);
+    kill_channels(random, test);
+    const std::vector<PlainSum> sums = test.plain_sums();
+    for_each_target([&] {
+      if (const auto kernel = test.kernel("pruned")) {
+        EXPECT_TRUE(computes(*kernel, test, sums));
+        ++pruned;
+      }
+    });
+  }
+  EXPECT_GE(pruned, 40);
+}
+
+TEST(Convolution, TakesDepthwiseLayersWithOneWindow) {
+  int lone = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    ConvGeometry geometry{.batch = random.pick({1, 1, 3}), .groups = random.between(8, 150)};
+    for (ConvAxis& axis : std::span(geometry.axes).last(random.between(1, 3))) {
+      axis = {.kernel = random.between(1, 5),
+              .dilation = random.between(1, 2),
+              .padding = -random.between(0, 1)};
+      axis.input = axis.span(1) - axis.padding + random.between(0, 1);
+    }
+    lone += check_variants(random_case(random, geometry, Element::kInt8))["depthwise_lone_pairs"];
+  }
+  EXPECT_GE(lone, 20);
+}
+
+// Runs `test` in bundles on every target that has them, and returns whether one does.
+bool check_bundles(const ConvolutionCase& test) {
+  bool ran = false;
+  for_each_target([&] {
+    const auto kernel = test.kernel("direct_bundles");
+    if (!kernel) return;
+    EXPECT_TRUE(computes(*kernel, test, test.plain_sums()));
+    ran = true;
+  });
+  return ran;
+}
+
+TEST(Convolution, BundlesTakeInputsOfEveryMagnitude) {
+  for (int seed = 0; seed < 300; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    ConvGeometry geometry =
+        square(random.between(1, 17), 1, random.between(1, 130), random.between(1, 40));
+    if (random.one_in(2)) {
+      geometry.axes[1] = random_axis(random, 12);
+      geometry.axes[2] = random_axis(random, 12);
+    }
+    ConvolutionCase test = random_case(random, geometry, Element::kInt8);
+    if (random.one_in(2)) test.problem.input_zero_point = -128;
+    draw_to_zero_point(random, test);
+    if (!check_bundles(test)) GTEST_SKIP() << "only AVX2 has bundles";
+  }
+}
+
+// Gives `count` inputs that meet in one 16-bit sum so much above their zero point in all.
+void spread_over_half(std::span<double> pixel, int count, int total) {
+  for (int i = 0; i < count; ++i) {
+    const int share = total / (count - i);
+    pixel[i / 2 * 4 + i % 2] += share;
+    total -= share;
+  }
+}
+
+// One pixel's inputs come up to what a 16-bit sum can take, and pass it. The other pixels decide
+// the size of the bundles: each has a value so large that only so many words can be summed at once.
+TEST(Convolution, BundlesRepairWhatWouldOverflow) {
+  constexpr int64_t kChannels = 32;
+  for (const int weight : {-128, -101, 64, 127}) {
+    for (const int count : {2, 4, 8, 16}) {
+      for (const int zero_point : {-128, -1}) {
+        const int budget = zero_point == -128 ? INT16_MAX / std::abs(weight) : 128;
+        for (const int total :
+             {budget - 3, budget - 1, budget, budget + 1, budget + 2, -127, -128, -129}) {
+          if (zero_point + total / count - 1 < -128 || zero_point + total / count + 1 > 127)
+            continue;
+          Random random(1);
+          ConvolutionCase test =
+              ConvolutionCase::make(random, square(8, 1, kChannels, 24), Element::kInt8);
+          test.problem.input_zero_point = zero_point;
+          std::ranges::fill(test.weights.values, weight);
+          std::ranges::fill(test.input.values, zero_point + budget * 3 / 4 / count);
+          const std::span pixel = std::span(test.input.values).first(kChannels);
+          std::ranges::fill(pixel, zero_point);
+          spread_over_half(pixel, count, total);
+          if (!check_bundles(test)) GTEST_SKIP() << "only AVX2 has bundles";
+        }
+      }
+    }
+  }
+}
+
+// The size of the bundles is chosen by a sample, which here can be the one pixel that is quiet.
+TEST(Convolution, BundlesSurviveAMisleadingSample) {
+  for (const int zero_point : {-128, 5}) {
+    for (const int64_t kernel : {1, 3}) {
+      for (int64_t quiet_pixel = 0; quiet_pixel < 9; ++quiet_pixel) {
+        Random random(quiet_pixel);
+        ConvolutionCase test =
+            ConvolutionCase::make(random, square(3, kernel, 64, 16), Element::kInt8);
+        test.problem.input_zero_point = zero_point;
+        std::fill_n(test.input.values.begin() + quiet_pixel * 64, 64, zero_point);
+        if (!check_bundles(test)) GTEST_SKIP() << "only AVX2 has bundles";
+      }
+    }
   }
 }
 

@@ -173,8 +173,7 @@ template <Form kForm, size_t... kIndex, class... Sums>
 HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first, int64_t spacing,
                                  std::byte* to, Sums... sums) {
   const std::byte* weights[kStreams];
-  for (int i = 0; i < kStreams; ++i)
-    weights[i] = layer.initial + first[i * spacing].offset + 2 * vector_bytes();
+  for (int i = 0; i < kStreams; ++i) weights[i] = layer.weights + first[i * spacing].weights;
   int64_t done = 0;
   for (const Segment& segment : layer.segments) {
     const std::byte* at = layer.input + layer.windows[0] + segment.offset;
@@ -185,7 +184,7 @@ HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first,
     }
   }
   Product panel = layer;
-  ((panel.initial = weights[kIndex / 2] - 2 * vector_bytes(),
+  ((panel.initial = layer.initial + first[kIndex / 2 * spacing].initial,
     store_as(hn::Add(sums, initial_sums<kForm>(panel, 0, kIndex % 2)), SumTag<kForm>(),
              to + kIndex / 2 * spacing * layer.sums_pitch + kIndex % 2 * vector_bytes())),
    ...);
@@ -209,7 +208,8 @@ HWY_INLINE int64_t multiply_in_streams(const Product& layer, std::span<const Pac
 template <Form kForm>
 HWY_FLATTEN void multiply_panels(const Product& layer, std::span<const PackedPanel> panels) {
   Product product = layer;
-  const std::byte* const first = layer.initial;
+  const std::byte* const initial = layer.initial;
+  const std::byte* const weights = layer.weights;
   if constexpr (!is_light(kForm) && !has_word_per_lane(kForm)) {
     const int64_t taken =
         multiply_in_streams<kForm>(product, panels, std::make_index_sequence<2 * kStreams>());
@@ -217,8 +217,8 @@ HWY_FLATTEN void multiply_panels(const Product& layer, std::span<const PackedPan
     product.sums += taken * product.sums_pitch;
   }
   for (const PackedPanel& panel : panels) {
-    product.initial = first + panel.offset;
-    product.weights = product.initial + panel.vectors * vector_bytes();
+    product.initial = initial + panel.initial;
+    product.weights = weights + panel.weights;
     product.repeats = panel.repeats;
     if (panel.vectors == 2) {
       multiply_pixel<kForm, 2>(product, 0, std::make_index_sequence<8>());
@@ -364,6 +364,7 @@ Multiplier describe_form(Form form) {
     case Form::kCrossedPairs:
       return describe<Form::kCrossedPairs>(kHasDotProducts ? 0.8 : 0.6);
     case Form::kQuads:
+    case Form::kUnsignedWeights:
       return describe<Form::kQuads>(kHasDotProducts ? 0.5 : 2.5);
     case Form::kLightQuads:
       return describe<Form::kLightQuads>(kHasBytePairs ? 1.02 : 4);

@@ -21,17 +21,20 @@ enum class Form {
   kNarrowPairs,   // The same, with weights that stay int8 until they are loaded.
   kCrossedPairs,  // Words a, b and weights u, v give (a + v) * (b + u), with half the multiplies.
   kQuads,         // Four bytes, for dot-product instructions.
-  kLightQuads,    // Four bytes where those are missing, for weights so light that pairs of
-                  // products fit 16 bits.
-  kLightOctets,   // The same, with the pairs of two words added in 16 bits.
-  kLaneFloats,    // As kFloats, but each lane has a word of its own: depthwise.
-  kLanePairs,     // As kPairs, likewise.
-  kLaneQuads,     // As kQuads, likewise.
+  kUnsignedWeights,  // As kQuads, with 128 added to each weight. It is only for bundles.
+  kLightQuads,       // Four bytes where those are missing, for weights so light that pairs of
+                     // products fit 16 bits.
+  kLightOctets,      // The same, with the pairs of two words added in 16 bits.
+  kLaneFloats,       // As kFloats, but each lane has a word of its own: depthwise.
+  kLanePairs,        // As kPairs, likewise.
+  kLaneQuads,        // As kQuads, likewise.
 };
 
 constexpr bool is_float(Form form) { return form == Form::kFloats || form == Form::kLaneFloats; }
 
-constexpr bool is_quad(Form form) { return form == Form::kQuads || form == Form::kLaneQuads; }
+constexpr bool is_quad(Form form) {
+  return form == Form::kQuads || form == Form::kUnsignedWeights || form == Form::kLaneQuads;
+}
 
 constexpr bool is_light(Form form) {
   return form == Form::kLightQuads || form == Form::kLightOctets;
@@ -91,15 +94,16 @@ struct Product {
   Upcoming outputs_to_come;
 };
 
-/// Where a panel's starting sums lie among those of a layer. Its weights follow them.
+/// Where a panel's starting sums and weights lie among those of a layer.
 struct PackedPanel {
-  int64_t offset;
+  int64_t initial;
+  int64_t weights;
   int64_t vectors;
   std::span<const int32_t> repeats;
 };
 
 /// For a lone pixel, to which a call for each panel would cost as much as its products. `initial`
-/// is that of the layer, and `sums_pitch` leads from panel to panel.
+/// and `weights` are those of the layer, and `sums_pitch` leads from panel to panel.
 using PanelsLoop = void (*)(const Product&, std::span<const PackedPanel>);
 
 /// For `channels` that each have their weights in a row, and are summed across the lanes.

@@ -23,6 +23,8 @@ using namespace kernels::HWY_NAMESPACE;
 
 using PairTag = hn::ScalableTag<int16_t>;
 using Pairs = hn::Vec<PairTag>;
+using SignedByteTag = hn::ScalableTag<int8_t>;
+using SignedBytes = hn::Vec<SignedByteTag>;
 
 template <Form kForm>
 using SumTag = hwy::If<is_float(kForm), FloatTag, IntTag>;

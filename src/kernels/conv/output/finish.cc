@@ -9,37 +9,13 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/conv/loops/words-inl.h"
+#include "kernels/conv/output/bytes-inl.h"
 #include "kernels/conv/output/float_scales-inl.h"
 #include "kernels/requantize-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::conv::HWY_NAMESPACE {
 namespace {
-
-using ByteTag = hn::ScalableTag<int8_t>;
-using Bytes = hn::Vec<ByteTag>;
-
-// Four vectors plus `zero_point`, saturated to bytes.
-HWY_INLINE Bytes to_bytes(Ints a, Ints b, Ints c, Ints d, Pairs zero_point) {
-  const PairTag pairs;
-#if HWY_ARCH_X86 && HWY_MAX_BYTES > 16
-  // x86 narrows within blocks of 128 bits. One permutation at the end is cheaper than three.
-  const IntTag words;
-  constexpr int kBlocks = hn::MaxLanes(words) / 4;
-  const Ints lane = hn::Iota(words, 0);
-  const Ints source = hn::Add(hn::ShiftLeft<2>(hn::And(lane, hn::Set(words, kBlocks - 1))),
-                              hn::ShiftRight<kBlocks / 2>(lane));
-  const Bytes mixed = hn::ReorderDemote2To(
-      ByteTag(), hn::SaturatedAdd(hn::ReorderDemote2To(pairs, a, b), zero_point),
-      hn::SaturatedAdd(hn::ReorderDemote2To(pairs, c, d), zero_point));
-  return hn::BitCast(ByteTag(), hn::TableLookupLanes(hn::BitCast(words, mixed),
-                                                     hn::IndicesFromVec(words, source)));
-#else
-  return hn::OrderedDemote2To(ByteTag(),
-                              hn::SaturatedAdd(hn::OrderedDemote2To(pairs, a, b), zero_point),
-                              hn::SaturatedAdd(hn::OrderedDemote2To(pairs, c, d), zero_point));
-#endif
-}
 
 // Stores the kParts equal parts of `v` a pitch apart.
 template <int kParts, class D>
@@ -53,67 +29,80 @@ HWY_INLINE void store_parts(D d, hn::Vec<D> v, std::byte* to, int64_t pitch) {
   }
 }
 
+// Stores what a ByteMaker has made of kPixels pixels.
+template <int kPixels>
+HWY_INLINE void store_pixels(SignedBytes mixed, std::byte* to, int64_t pitch) {
+  if constexpr (HWY_TARGET == HWY_AVX2) {
+    // The halves must be parted anyway, and interleaving them is quicker than a permutation.
+    const hn::Half<IntTag> half;
+    const auto low = hn::LowerHalf(half, hn::BitCast(IntTag(), mixed));
+    const auto high = hn::UpperHalf(half, hn::BitCast(IntTag(), mixed));
+    store_parts<kPixels / 2>(half, hn::InterleaveLower(half, low, high), to, pitch);
+    store_parts<kPixels / 2>(half, hn::InterleaveUpper(half, low, high), to + kPixels / 2 * pitch,
+                             pitch);
+  } else {
+    store_parts<kPixels>(SignedByteTag(), in_order(mixed), to, pitch);
+  }
+}
+
 // Makes a vector of bytes at a time, which is kPixels pixels. `first` and `second` scale the even
 // and the odd vectors of sums.
-template <int kPixels, class Scales>
+template <int kPixels, bool kIsPlainRelu, class Scales>
 HWY_INLINE void requantize_pixels(const Finish& finish, const Panel& panel, const int32_t* sums,
                                   int64_t pixels, Block output, const Scales& first,
                                   const Scales& second) {
-  const ByteTag d;
+  const SignedByteTag d;
   const int64_t lanes = hn::Lanes(IntTag());
-  const Pairs zero_point = hn::Set(PairTag(), static_cast<int16_t>(finish.zero_point));
-  const Bytes min = hn::Set(d, static_cast<int8_t>(finish.min));
-  const Bytes max = hn::Set(d, static_cast<int8_t>(finish.max));
+  const ByteMaker<kIsPlainRelu> to_bytes(finish);
+  const auto next_bytes = [&]() HWY_ATTR {
+    sums += 4 * lanes;
+    return to_bytes(first(sums - 4 * lanes), second(sums - 3 * lanes), first(sums - 2 * lanes),
+                    second(sums - lanes));
+  };
   const int64_t count = panel.count;
   // Idle lanes may be stored too where the pixels that follow will replace them.
   const int64_t overlaid = count == panel.lanes    ? 0
                            : count == output.pitch ? (lanes - 1) / count
                                                    : pixels;
-  const int64_t whole = pixels - kPixels - overlaid;
-  for (int64_t pixel = 0; pixel < pixels; pixel += kPixels, sums += 4 * lanes) {
-    const Bytes bytes =
-        hn::Clamp(to_bytes(first(sums), second(sums + lanes), first(sums + 2 * lanes),
-                           second(sums + 3 * lanes), zero_point),
-                  min, max);
-    std::byte* to = output.data + pixel * output.pitch;
-    if (HWY_LIKELY(pixel <= whole)) {
-      store_parts<kPixels>(d, bytes, to, output.pitch);
-      continue;
-    }
-    const hn::Half<hwy::If<kPixels == 2, ByteTag, hn::Half<ByteTag>>> part;
+  std::byte* to = output.data;
+  for (; pixels >= kPixels + overlaid; pixels -= kPixels, to += kPixels * output.pitch)
+    store_pixels<kPixels>(next_bytes(), to, output.pitch);
+  for (; pixels > 0; pixels -= kPixels, to += kPixels * output.pitch) {
+    const hn::Half<hwy::If<kPixels == 2, SignedByteTag, hn::Half<SignedByteTag>>> part;
     HWY_ALIGN int8_t parts[hn::MaxLanes(d)];
-    hn::Store(bytes, d, parts);
-    for (int64_t i = 0; i < HWY_MIN(kPixels, pixels - pixel); ++i) {
+    hn::Store(in_order(next_bytes()), d, parts);
+    for (int64_t i = 0; i < HWY_MIN(kPixels, pixels); ++i) {
       store(hn::LoadU(part, parts + i * hn::Lanes(part)), part,
             reinterpret_cast<int8_t*>(to + i * output.pitch), count);
     }
   }
 }
 
-template <class Scales, class Table>
+template <class Scales, bool kIsPlainRelu, class Table>
 HWY_INLINE void requantize_panel(const Finish& finish, const Table& table, const Panel& panel,
                                  Block block, int64_t pixels, Block output) {
   const auto* sums = reinterpret_cast<const int32_t*>(block.data);
-  const int64_t slot = panel.index * finish.scales_pitch;
+  const int64_t slot = finish.first_scale(panel);
   const Scales first(table, slot);
   if (panel.vectors == 1)
-    return requantize_pixels<4>(finish, panel, sums, pixels, output, first, first);
+    return requantize_pixels<4, kIsPlainRelu>(finish, panel, sums, pixels, output, first, first);
   const Scales second(table, slot + hn::Lanes(IntTag()));
-  requantize_pixels<2>(finish, panel, sums, pixels, output, first, second);
+  requantize_pixels<2, kIsPlainRelu>(finish, panel, sums, pixels, output, first, second);
 }
 
-template <ScaleMode kMode>
-void requantize_to_bytes(const Finish& finish, const Panel& panel, Block block, int64_t pixels,
-                         Block output) {
+template <ScaleMode kMode, bool kIsPlainRelu>
+HWY_FLATTEN void requantize_to_bytes(const Finish& finish, const Panel& panel, Block block,
+                                     int64_t pixels, Block output) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  if (finish.float_scales && pixels >= kLeastPixelsForFloatScales &&
-      finish.float_scales->is_exact[finish.scales_pitch == 0 ? 0 : panel.index]) {
+  if (pixels >= kLeastPixelsForFloatScales && finish.has_float_scales(panel)) {
     const RoundingDown rounding;
-    return requantize_panel<FloatVectorScales<kMode != ScaleMode::kPlain>>(
-        finish, *finish.float_scales, panel, block, pixels, output);
+    return requantize_panel<FloatVectorScales<kMode != ScaleMode::kPlain && !kIsPlainRelu>,
+                            kIsPlainRelu>(finish, *finish.float_scales, panel, block, pixels,
+                                          output);
   }
 #endif
-  requantize_panel<VectorScales<kMode>>(finish, *finish.scales, panel, block, pixels, output);
+  requantize_panel<VectorScales<kMode>, kIsPlainRelu>(finish, *finish.scales, panel, block, pixels,
+                                                      output);
 }
 
 // A lone pixel has too few sums to fill a vector of bytes, so it goes a vector of sums at a time.
@@ -181,7 +170,7 @@ void requantize(const Finish& finish, const Panel& panel, Block sums, int64_t pi
   const Ints min = hn::Set(d, static_cast<int32_t>(finish.min));
   const Ints max = hn::Set(d, static_cast<int32_t>(finish.max));
   for (int64_t lane = 0; lane < panel.lanes; lane += lanes) {
-    const int64_t slot = panel.index * finish.scales_pitch + lane;
+    const int64_t slot = finish.first_scale(panel) + lane;
     const VectorScales<ScaleMode::kAmplifying> scale(*finish.scales, slot);
     for (int64_t pixel = 0; pixel < pixels; ++pixel) {
       const Ints v = scale(reinterpret_cast<const int32_t*>(sums.data + pixel * sums.pitch) + lane);
@@ -211,12 +200,17 @@ HWY_FLATTEN void panel_by_panel(const Finish& finish, std::span<const Panel> pan
 template <class T, FinishLoop kLoop = clamp_and_store<T>>
 constexpr FinishLoops kLoops = {kLoop, panel_by_panel<T, kLoop>};
 
-template <ScaleMode kMode>
-constexpr FinishLoops kByteLoops = {requantize_to_bytes<kMode>, requantize_pixel<kMode>};
+template <ScaleMode kMode, bool kIsPlainRelu = false>
+constexpr FinishLoops kByteLoops = {requantize_to_bytes<kMode, kIsPlainRelu>,
+                                    requantize_pixel<kMode>};
 
 FinishLoops find_finish_loops(Element output, const Finish& finish) {
   switch (output) {
     case Element::kInt8:
+      if (finish.is_plain_relu()) {
+        return finish.scales->mode == ScaleMode::kPlain ? kByteLoops<ScaleMode::kPlain, true>
+                                                        : kByteLoops<ScaleMode::kAmplifying, true>;
+      }
       if (finish.scales->mode == ScaleMode::kPlain) return kByteLoops<ScaleMode::kPlain>;
       if (finish.scales->mode == ScaleMode::kSigned) return kByteLoops<ScaleMode::kSigned>;
       return kByteLoops<ScaleMode::kAmplifying>;

@@ -45,7 +45,11 @@ class FloatVectorScales {
         negative_(hn::LoadU(FloatTag(), &table.round_negative[channel])) {}
 
   HWY_INLINE Ints operator()(const int32_t* sums) const {
-    const Floats x = hn::ConvertTo(FloatTag(), hn::LoadU(IntTag(), sums));
+    return (*this)(hn::LoadU(IntTag(), sums));
+  }
+
+  HWY_INLINE Ints operator()(Ints sums) const {
+    const Floats x = hn::ConvertTo(FloatTag(), sums);
     const Floats round = kIsSigned ? hn::IfNegativeThenElse(x, negative_, positive_) : positive_;
     const Floats scaled = hn::MulAdd(x, high_, hn::MulAdd(x, low_, round));
 #if HWY_MAX_BYTES == 64

@@ -27,10 +27,21 @@ struct Finish {
   double min;
   double max;
   std::shared_ptr<const FloatScales> float_scales;  // The same scales, or null.
+
+  int64_t first_scale(const Panel& panel) const { return panel.index * scales_pitch; }
+
+  bool has_float_scales(const Panel& panel) const {
+    return float_scales && float_scales->is_exact[scales_pitch == 0 ? 0 : panel.index];
+  }
+
+  /// Whether a scaled sum only has to be clamped to 0..255, and then lowered by 128.
+  bool is_plain_relu() const {
+    return zero_point == INT8_MIN && min == INT8_MIN && max == INT8_MAX;
+  }
 };
 
 /// Fewer do not pay for changing the direction of rounding.
-inline constexpr int64_t kLeastPixelsForFloatScales = 24;
+inline constexpr int64_t kLeastPixelsForFloatScales = 8;
 
 using FinishLoop = void (*)(const Finish&, const Panel&, Block sums, int64_t pixels, Block output);
 
@@ -68,6 +79,7 @@ class OutputStage {
     if (sums.data != output.data || clamps_) loops_.block(finish_, panel, sums, pixels, output);
   }
 
+  const Finish& rule() const { return finish_; }
   bool clamps() const { return clamps_; }
 
   /// Spares a matrix-vector product most of each panel's overhead.

@@ -40,6 +40,22 @@ Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) 
           .split_panels = weights > geometry.input_pixels() * pixel_bytes};
 }
 
+// The steps of an unrolled recurrent layer have the same weights, but their own biases and zero
+// points. One packed copy for all of them stays in the cache.
+bool keeps_biases_apart(const Convolution& problem, Form form) {
+  return problem.geometry.output_pixels() == 1 && problem.geometry.groups == 1 &&
+         problem.weights != nullptr && (form == Form::kPairs || form == Form::kNarrowPairs);
+}
+
+Convolution without_biases(const Convolution& problem) {
+  return {.geometry = problem.geometry,
+          .input = problem.input,
+          .weights = problem.weights,
+          .layout = problem.layout,
+          .weight_zero_point = problem.weight_zero_point,
+          .shelf = problem.shelf};
+}
+
 Upcoming take_lines(std::span<const std::byte>& rest, int64_t lines) {
   const Upcoming upcoming{rest.empty() ? nullptr : rest.data(), kAlignment};
   rest = rest.subspan(std::min(rest.size(), lines * kAlignment));
@@ -60,7 +76,9 @@ class DirectKernel final : public StripKernel {
         sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
         excess_at_(scratch_.add(
             has_excess() ? std::ssize(input_.windows(schedule_.strip_rows())) * kWordBytes : 0)) {
-    weights_ = share_panel_weights(problem, variant.form, runs_.take_order(), schedule_.panels(),
+    const bool biases_apart = keeps_biases_apart(problem, variant.form);
+    weights_ = share_panel_weights(biases_apart ? without_biases(problem) : problem, variant.form,
+                                   runs_.take_order(), schedule_.panels(),
                                    std::to_integer<int32_t>(input_.padding()));
     const ConvAxis& height = geometry_.height();
     for (int64_t row = 0; row < height.output; row += schedule_.strip_rows()) {
@@ -69,7 +87,13 @@ class DirectKernel final : public StripKernel {
     }
     for (const Panel& panel : schedule_.panels()) {
       repeats_.push_back(runs_.offsets_of(weights_->repeated_words(panel)));
-      packed_.push_back({weights_->offset(panel), panel.vectors, repeats_.back()});
+      const int64_t offset = weights_->offset(panel);
+      const int64_t bias_bytes = panel.lanes * kWordBytes;
+      packed_.push_back({biases_apart ? std::ssize(biases_) : offset, offset + bias_bytes,
+                         panel.vectors, repeats_.back()});
+      if (!biases_apart) continue;
+      biases_.resize(biases_.size() + bias_bytes);
+      pack_bias(problem, panel, &biases_[packed_.back().initial]);
     }
   }
 
@@ -78,7 +102,8 @@ class DirectKernel final : public StripKernel {
 
   // The sums of many panels are finished at once, in the room of a chunk's pixels.
   void run_pixel(const Task& task, const std::byte* weights, Product& product) const {
-    product.initial = weights;
+    product.initial = biases_.empty() ? weights : biases_.data();
+    product.weights = weights;
     product.sums = task.scratch + sums_at_;
     product.sums_pitch = schedule_.panels().front().lanes * kWordBytes;
     for (std::span<const Panel> rest = task.panels; !rest.empty();) {
@@ -134,6 +159,7 @@ class DirectKernel final : public StripKernel {
   std::vector<std::vector<Chunk>> chunks_;     // Of each strip.
   std::vector<std::vector<int32_t>> repeats_;  // Of each panel.
   std::vector<PackedPanel> packed_;
+  std::vector<std::byte> biases_;  // Unless they are packed with the weights.
   int32_t weight_zero_point_;
   int64_t sums_at_;
   int64_t excess_at_;

@@ -26,6 +26,9 @@ struct Variant {
 Cycles estimate_direct(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant);
 
+Cycles estimate_bundled(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_bundled(const Convolution& problem, const Variant& variant);
+
 Cycles estimate_dot(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_dot(const Convolution& problem, const Variant& variant);
 
@@ -38,11 +41,20 @@ std::unique_ptr<Kernel> make_depthwise(const Convolution& problem, const Variant
 Cycles estimate_depthwise_3x3(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_depthwise_3x3(const Convolution& problem, const Variant& variant);
 
+Cycles estimate_depthwise_lone(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_depthwise_lone(const Convolution& problem, const Variant& variant);
+
 Cycles estimate_winograd(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant& variant);
 
 Cycles estimate_split_bytes(const Convolution& problem, const Variant& variant);
 std::unique_ptr<Kernel> make_split_bytes(const Convolution& problem, const Variant& variant);
+
+Cycles estimate_pruned(const Convolution& problem, const Variant& variant);
+std::unique_ptr<Kernel> make_pruned(const Convolution& problem, const Variant& variant);
+
+/// The estimate of the cheapest variant.
+double least_cycles(const Convolution& problem);
 
 /// The cycles that a run waits for `bytes` of packed weights, from wherever so many must lie.
 double weight_traffic(const Convolution& problem, double bytes);

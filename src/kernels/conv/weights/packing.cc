@@ -129,7 +129,8 @@ Packer::Packer(const Convolution& problem, Form form, WeightOrder order)
       layout_(problem.layout),
       order_(std::move(order)),
       group_outputs_(problem.geometry.outputs),
-      zero_point_(is_quad(form) ? 0 : problem.weight_zero_point),
+      zero_point_(form == Form::kUnsignedWeights ? INT8_MIN
+                                                 : (is_quad(form) ? 0 : problem.weight_zero_point)),
       idle_(problem.weight_zero_point - zero_point_) {}
 
 template <class From, class To, int kValues>
@@ -235,6 +236,37 @@ void pack_bias(Convolution::RunTimeBias kind, const void* bias, const Panel& pan
 int64_t largest_sum(const Convolution& problem) {
   return keep(problem.weights != nullptr ? problem.shelf : nullptr,
               recipe_of("largest sum", problem), [&] { return find_largest_sum(problem); });
+}
+
+std::vector<uint8_t> largest_weights(const Convolution& problem) {
+  const ConvGeometry& geometry = problem.geometry;
+  const WeightLayout layout = problem.layout;
+  const int64_t inputs = geometry.inputs;
+  const int64_t outputs = geometry.outputs;
+  std::vector<uint8_t> largest(inputs, problem.weights == nullptr ? 128 : 0);
+  for (int64_t tap = 0; tap < geometry.taps() && problem.weights != nullptr; ++tap) {
+    const int8_t* HWY_RESTRICT weights = static_cast<const int8_t*>(problem.weights) +
+                                         layout.start + layout.offset_of(tap_at(geometry, tap));
+    const auto raise = [weights](uint8_t most, int64_t place) {
+      const auto weight = static_cast<uint8_t>(weights[place]);
+      return std::max(most, std::min(weight, static_cast<uint8_t>(-weight)));
+    };
+    // The inner loop goes along memory, so that the compiler makes vectors of it.
+    uint8_t* HWY_RESTRICT most = largest.data();
+    if (layout.input == 1) {
+      for (int64_t o = 0; o < outputs; ++o) {
+        for (int64_t i = 0; i < inputs; ++i) most[i] = raise(most[i], o * layout.output + i);
+      }
+      continue;
+    }
+    for (int64_t i = 0; i < inputs; ++i) {
+      uint8_t of_input = most[i];
+      for (int64_t o = 0; o < outputs; ++o)
+        of_input = raise(of_input, i * layout.input + o * layout.output);
+      most[i] = of_input;
+    }
+  }
+  return largest;
 }
 
 std::span<const std::byte> weight_memory(const Convolution& problem) {

@@ -90,6 +90,10 @@ std::span<const std::byte> weight_memory(const Convolution& problem);
 /// The greatest magnitude that a sum of integer products can have.
 int64_t largest_sum(const Convolution& problem);
 
+/// For each input channel of the first group, the greatest magnitude that one of its int8 weights
+/// can have. The zero point is not taken off.
+std::vector<uint8_t> largest_weights(const Convolution& problem);
+
 /// Whether 32-bit lanes give the sums, bias included.
 bool sums_fit_32_bits(const Convolution& problem);
 
