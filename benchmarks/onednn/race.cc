@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cmath>
 #include <limits>
+#include <oneapi/dnnl/dnnl.hpp>
 #include <thread>
 
 #include "base/fail.h"
@@ -21,8 +22,6 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr int kTurns = 5;
 constexpr double kLargestFloatDifference = 1e-4;
-// oneDNN scales in floats and, without VNNI, halves the weights, so its integers are only close.
-constexpr double kLargestInt8Difference = 0.05;
 // Both sides' threads spin for a while after a run, and would take the other's cores.
 constexpr std::chrono::milliseconds kTimeToFallAsleep{10};
 
@@ -37,6 +36,10 @@ void take_turn(Side& side, int threads, Seconds length, double& best) {
     best = std::min(best, Seconds(Clock::now() - start).count());
   }
 }
+
+// oneDNN scales in floats and, without VNNI, halves the weights or lets sums saturate. So its
+// integers are only close. Results that had nothing to do with each other would differ by 1.4.
+double largest_int8_difference() { return peer_has_vnni() ? 0.05 : 0.25; }
 
 double relative_difference(const Tensor& ours, const Tensor& theirs) {
   const std::span<const float> a = ours.values<float>(), b = theirs.values<float>();
@@ -65,6 +68,14 @@ void compare_int8(const Tensor& ours, const Tensor& theirs, Race& result) {
 
 }  // namespace
 
+bool peer_has_vnni() {
+  const auto has = [](dnnl::cpu_isa isa) {
+    const auto bits = static_cast<unsigned>(isa);
+    return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
+  };
+  return has(dnnl::cpu_isa::avx2_vnni) || has(dnnl::cpu_isa::avx512_core_vnni);
+}
+
 Race race(const formats::benchdnn::Problem& problem, int threads, double milliseconds) {
   omp_set_num_threads(threads);
   const tools::Workload workload(problem);
@@ -86,7 +97,7 @@ Race race(const formats::benchdnn::Problem& problem, int threads, double millise
     result.difference =
         std::max(result.difference, relative_difference(our_outputs[i], peer_outputs[i]));
   }
-  if (result.difference > (is_int8 ? kLargestInt8Difference : kLargestFloatDifference)) {
+  if (result.difference > (is_int8 ? largest_int8_difference() : kLargestFloatDifference)) {
     fail<Error>("{}: the results differ by {:.2g} of their size, with oneDNN's {}",
                 arguments_of(problem).back(), result.difference, result.peer_kernel);
   }

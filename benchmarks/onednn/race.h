@@ -22,6 +22,8 @@ struct Race {
   double ratio() const { return peer_seconds / our_seconds; }
 };
 
+bool peer_has_vnni();
+
 /// The two take turns on the same data for about `milliseconds`. Throws if their results disagree.
 Race race(const formats::benchdnn::Problem& problem, int threads, double milliseconds);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <random>
@@ -17,9 +18,9 @@ namespace {
 struct Row {
   /// After "shapes_". Empty for the random layers.
   std::string_view file;
-  /// 0 where there is none.
   double f32_target;
   double s8_target;
+  double s8_target_with_vnni;
   double milliseconds;
   std::string_view driver = "conv";
   /// Of the file's problems, those whose line has this.
@@ -30,15 +31,16 @@ struct Row {
 constexpr std::string_view kOneSample = "1[26]x[0-9]*x[0-9]*:";
 
 constexpr Row kRows[] = {
-    {"dilated_2d_unit-stride_padding", 1.5, 1.5, 5},
-    {"dilated_rfcn", 1.3, 1.3, 1000},
-    {"resnet_50_v1_5", 1.1, 1.0, 200},
-    {"mobilenet", 1.1, 0.95, 200},
-    {"mobilenet_dw", 1.3, 1.5, 200},
-    {"", 1.1, 1.1, 100},
-    {"2d", 0, 0, 100, "deconv"},
-    {"bert", 0, 0, 100, "matmul", kOneSample},
-    {"transformer", 0, 0, 100, "matmul", kOneSample},
+    {"dilated_2d_unit-stride_padding", 1.5, 1.5, 1.5, 5},
+    {"dilated_rfcn", 1.3, 1.3, 1.3, 1000},
+    {"resnet_50_v1_5", 1.1, 1.0, 1.2, 200},
+    {"mobilenet", 1.1, 0.95, 1.2, 200},
+    {"mobilenet_dw", 1.3, 1.5, 1.5, 200},
+    {"", 1.1, 1.1, 1.1, 100},
+    {"2d", 1.2, 1.2, 1.2, 100, "deconv"},
+    {"bert", 0.85, 0.75, 0.85, 100, "matmul", kOneSample},
+    {"transformer", 0.85, 0.75, 0.85, 100, "matmul", kOneSample},
+    {"llama3_8b", 0.85, 0.75, 0.85, 100, "matmul"},
 };
 
 struct Column {
@@ -75,9 +77,10 @@ std::vector<Race> measure(const std::string& folder, const Row& row, const Colum
   return races;
 }
 
-// A row of the second table: what oneDNN ran on how many problems, and how its integers compare.
-std::string describe_peer(std::string_view shapes, const Column& column,
-                          std::span<const Race> races) {
+// A row of the second table: how the ratios spread, what oneDNN ran on how many problems, and how
+// its integers compare.
+std::string describe_races(std::string_view shapes, const Column& column,
+                           std::span<const Race> races) {
   std::map<std::string, int> counts;
   double unequal = 0;
   for (const Race& each : races) {
@@ -88,7 +91,12 @@ std::string describe_peer(std::string_view shapes, const Column& column,
   kernels.reserve(counts.size());
   for (const auto& [kernel, count] : counts)
     kernels.push_back(fmt::format("`{}` ({})", kernel, count));
-  return fmt::format("| {} | {} | {} | {} |\n", shapes, column.title, fmt::join(kernels, ", "),
+  std::vector<double> ratios;
+  for (const Race& each : races) ratios.push_back(each.ratio());
+  std::ranges::sort(ratios);
+  const double median = (ratios[(ratios.size() - 1) / 2] + ratios[ratios.size() / 2]) / 2;
+  return fmt::format("| {} | {} | {:.2f} | {:.2f} | {} | {} |\n", shapes, column.title, median,
+                     ratios.front(), fmt::join(kernels, ", "),
                      column.options == kS8 ? fmt::format("{:.0f}%", 100 * unequal) : "");
 }
 
@@ -138,12 +146,14 @@ bool print_table(const std::string& folder, bool everything) {
         continue;
       }
       const std::vector<Race> races = measure(folder, row, column);
-      peer_rows += describe_peer(shapes, column, races);
+      peer_rows += describe_races(shapes, column, races);
       const double ratio = mean_ratio(races);
       fmt::print(" {:.2f}", ratio);
-      if (column.target != nullptr && row.*column.target != 0) {
-        const bool met = ratio >= row.*column.target;
-        fmt::print(" ({}{})", row.*column.target, met ? "" : ", missed");
+      if (column.target != nullptr) {
+        const bool with_vnni = column.options == kS8 && peer_has_vnni();
+        const double target = with_vnni ? row.s8_target_with_vnni : row.*column.target;
+        const bool met = ratio >= target;
+        fmt::print(" ({}{})", target, met ? "" : ", missed");
         all_met = all_met && met;
       }
       fmt::print(" |");
@@ -151,8 +161,8 @@ bool print_table(const std::string& folder, bool everything) {
     }
   }
   fmt::print(
-      "\n\n| Shapes | Work | oneDNN's kernels (problems) | Unequal results "
-      "|\n|---|---|---|---|\n{}",
+      "\n\n| Shapes | Work | Median | Least | oneDNN's kernels (problems) | Unequal results "
+      "|\n|---|---|---|---|---|---|\n{}",
       peer_rows);
   return all_met;
 }

@@ -11,6 +11,9 @@
 
 namespace assay::kernels {
 
+/// Each run of a network with more weights than this fetches them from main memory.
+inline constexpr int64_t kMostCachedWeightBytes = 32 << 20;
+
 /// The operands of one call, dense and in C order, aligned at least for their element type.
 /// A kernel touches no byte outside them.
 struct Arguments {
@@ -30,6 +33,10 @@ class Kernel {
   virtual std::string name() const = 0;
 
   virtual size_t scratch_bytes() const { return 0; }
+
+  /// Starts to fetch what a run reads first of the kernel's own data. Weights that stream through
+  /// the caches leave nothing of it there.
+  virtual void prefetch() const {}
 
   /// Never allocates.
   virtual void run(const Arguments& arguments) const = 0;

@@ -8,6 +8,7 @@
 #include "backends/cpu/screen.h"
 #include "base/fail.h"
 #include "base/interrupt.h"
+#include "kernels/prefetch.h"
 #include "ops/operator.h"
 
 namespace assay::cpu {
@@ -20,6 +21,7 @@ using ops::Operand;
 static_assert(HWY_ALIGNMENT % kAlignment == 0);
 
 constexpr size_t kLeastBytesOfLongStep = 4096;
+constexpr size_t kBytesOfKernel = 512;  // About those of its object.
 
 // A step with the addresses of its operands, in the form that its kernel or its loop takes. That of
 // a checked node may have both.
@@ -188,8 +190,22 @@ class FastRunner : public runtime::Runner {
     poll_interrupt();
     for (BoundStep& step : steps) {
       if (!step.is_brief) poll_interrupt();
+      prefetch({&step + 1, std::to_address(steps.end())});
       run_step(step);
     }
+  }
+
+  // Among many brief steps, each would else wait for its own parameters.
+  void prefetch(std::span<const BoundStep> next) const {
+    if (next.size() < 3) return;
+    __builtin_prefetch(next[0].kernel);
+    if (!streams_weights_) return;
+    // Each of these needs what the one after it has fetched a step earlier.
+    if (next[0].kernel != nullptr) next[0].kernel->prefetch();
+    for (const void* input : next[0].kernel_inputs) __builtin_prefetch(input);
+    kernels::prefetch_bytes(next[1].kernel, kBytesOfKernel);
+    kernels::prefetch_arrays(next[1].kernel_inputs, next[1].kernel_outputs);
+    kernels::prefetch_arrays(next.subspan(2, 1));
   }
 
   void run_step(BoundStep& step) {
@@ -216,6 +232,7 @@ class FastRunner : public runtime::Runner {
   const Graph& graph_;
   const Schedule& schedule_;
   hwy::AlignedFreeUniquePtr<std::byte[]> arena_;
+  bool streams_weights_ = count_constant_bytes(graph_) > kernels::kMostCachedWeightBytes;
   std::vector<BoundSubgraph> subgraphs_;
   std::vector<std::pair<int, const std::byte*>> variable_memories_;  // As they were bound.
 };

@@ -55,9 +55,9 @@ struct Convolution {
   bool local_bound = false;
 
   int threads = 1;
-  /// Whether another layer made the input. Its values then tend to lie near the zero point, since
-  /// their range was chosen for the largest. Only the speed depends on this.
-  bool has_inner_input = false;
+  /// Inside a network most values lie near the zero point, since their range was chosen for the
+  /// largest that calibration saw. Only the speed depends on this.
+  bool expects_small_inputs = false;
   /// Those of the network's other layers, which push this one's out of the caches.
   int64_t other_weight_bytes = 0;
   /// Where kernels for other shapes of the input have left what they packed of these weights, and
@@ -65,6 +65,7 @@ struct Convolution {
   Shelf* shelf = nullptr;
 
   bool is_float() const { return input >= Element::kFloat16; }
+  bool streams_weights() const { return other_weight_bytes > kMostCachedWeightBytes; }
   Element weight() const { return is_float() ? input : Element::kInt8; }
   double largest_bias() const;  // Infinite if it is not known.
 };

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "kernels/copy/plane.h"
+#include "kernels/prefetch.h"
 #include "kernels/ranges.h"
 
 namespace assay::kernels {
@@ -100,6 +101,8 @@ class StridedCopyKernel final : public Kernel {
   }
 
   std::string name() const override { return "strided_copy"; }
+
+  void prefetch() const override { prefetch_arrays(nests_); }
 
   void run(const Arguments& arguments) const override {
     for (const LoopNest& nest : nests_) nest.run(arguments);

@@ -7,6 +7,7 @@
 
 #include "base/sizes.h"
 #include "kernels/elementwise/tile_loops.h"
+#include "kernels/prefetch.h"
 #include "kernels/ranges.h"
 
 namespace assay::kernels {
@@ -138,6 +139,11 @@ class ElementwiseKernel final : public Kernel {
   std::string name() const override { return "elementwise"; }
 
   size_t scratch_bytes() const override { return words_ * sizeof(int32_t); }
+
+  void prefetch() const override {
+    prefetch_arrays(broadcasts_, tiles_.steps, program_.inputs(), program_.outputs(),
+                    program_.constants());
+  }
 
   void run(const Arguments& arguments) const override {
     auto* scratch = reinterpret_cast<int32_t*>(arguments.scratch);

@@ -103,8 +103,10 @@ HWY_INLINE Floats round_to(Floats x) {
 // Highway's functions are defined only on part of the line.
 HWY_INLINE Floats exponential(Floats x) {
   const FloatTag d;
-  const Floats inside = hn::Clamp(x, hn::Set(d, -105.0F), hn::Set(d, 100.0F));
-  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, inside));
+  // Underflow is slow, and masked attention scores would be full of it.
+  const auto vanishes = hn::Lt(x, hn::Set(d, -104.0F));
+  const Floats inside = hn::IfThenZeroElse(vanishes, hn::Min(x, hn::Set(d, 100.0F)));
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::IfThenZeroElse(vanishes, hn::Exp(d, inside)));
 }
 
 HWY_INLINE Floats sigmoid(Floats x) {

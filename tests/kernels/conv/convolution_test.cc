@@ -289,7 +289,7 @@ void spread_over_half(std::span<double> pixel, int count, int total) {
 TEST(Convolution, BundlesRepairWhatWouldOverflow) {
   constexpr int64_t kChannels = 32;
   for (const int weight : {-128, -101, 64, 127}) {
-    for (const int count : {2, 4, 8, 16}) {
+    for (const int count : {4, 8, 16}) {
       for (const int zero_point : {-128, -1}) {
         const int budget = zero_point == -128 ? INT16_MAX / std::abs(weight) : 128;
         for (const int total :

@@ -37,13 +37,15 @@ std::optional<int32_t> zero_point_of(const ops::Operand& operand) {
   return static_cast<int32_t>(value);
 }
 
-// Whether a value is more than an input of the subgraph in another shape.
-bool is_computed(const Selection& selection, graph::ValueId value) {
+// An input of the subgraph may well use its whole range, also in another shape. So does a value
+// whose range is fitted to it on each run.
+bool tends_to_be_small(const Selection& selection, graph::ValueId value) {
   constexpr int kMostMoves = 4;
   for (int moves = 0; moves < kMostMoves; ++moves) {
     const int producer = selection.dataflow().producer(value);
     if (producer == graph::kNone) return false;
     const graph::Node& node = selection.node(producer);
+    if (node.op == Op::kDynamicQuantize || node.op == Op::kDynamicQuantizeAffine) return false;
     if (node.op != Op::kReshape && node.op != Op::kTranspose && node.op != Op::kPad) return true;
     value = node.inputs[0];
   }
@@ -66,7 +68,7 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
       .sum_bits = *output == Element::kInt64 ? 48 : 32,
       .local_bound = node.attributes.get(attr::kLocalBound),
       .threads = selection.threads(),
-      .has_inner_input = is_computed(selection, node.inputs[kInput]),
+      .expects_small_inputs = tends_to_be_small(selection, node.inputs[kInput]),
       .other_weight_bytes = selection.constant_bytes() -
                             static_cast<int64_t>(selection.type(node.inputs[kWeights]).bytes()),
       .shelf = selection.shelf_of(node.inputs[kWeights])};

@@ -11,12 +11,16 @@ std::optional<Step> step_of(fusion::Group group, std::unique_ptr<kernels::Kernel
   return Step{std::move(group), std::move(kernel)};
 }
 
-Selection::Selection(const graph::Graph& graph, const graph::Subgraph& subgraph, int threads)
-    : Cover(graph, subgraph), threads_(threads) {
+int64_t count_constant_bytes(const graph::Graph& graph) {
+  int64_t bytes = 0;
   for (const graph::Value& value : graph.values) {
-    if (value.is_constant()) constant_bytes_ += static_cast<int64_t>(value.type.bytes());
+    if (value.is_constant()) bytes += static_cast<int64_t>(value.type.bytes());
   }
+  return bytes;
 }
+
+Selection::Selection(const graph::Graph& graph, const graph::Subgraph& subgraph, int threads)
+    : Cover(graph, subgraph), threads_(threads), constant_bytes_(count_constant_bytes(graph)) {}
 
 std::vector<Step> select_steps(const graph::Graph& graph, const graph::Subgraph& subgraph,
                                int threads) {

@@ -25,6 +25,8 @@ struct Step : fusion::Group {
 /// Empty if `kernel` is null.
 std::optional<Step> step_of(fusion::Group group, std::unique_ptr<kernels::Kernel> kernel);
 
+int64_t count_constant_bytes(const graph::Graph& graph);
+
 /// A cover in the making, and what kernels want to know beside their own layer.
 class Selection : public fusion::Cover {
  public:
@@ -41,7 +43,7 @@ class Selection : public fusion::Cover {
 
  private:
   int threads_;
-  int64_t constant_bytes_ = 0;
+  int64_t constant_bytes_;
 };
 
 /// Offers a step for a free node: it asks a matcher what surrounds the node, and states as much of

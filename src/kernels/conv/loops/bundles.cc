@@ -18,6 +18,8 @@ namespace {
 
 #if HWY_TARGET == HWY_AVX2
 
+constexpr int kHighFactor = 16;
+
 using ByteTag = hn::ScalableTag<uint8_t>;
 using Bytes = hn::Vec<ByteTag>;
 using HalfTag = hn::ScalableTag<uint16_t>;
@@ -68,9 +70,9 @@ HWY_INLINE Halves bundle_sums(Bytes magnitudes, SignedBytes factors) {
   Halves sums = hn::BitCast(d, hn::SatWidenMulPairwiseAdd(PairTag(), magnitudes, factors));
   const auto add = [&](Ints moved)
                        HWY_ATTR { sums = hn::SaturatedAdd(sums, hn::BitCast(d, moved)); };
-  if constexpr (kSize > 0) add(hn::Shuffle2301(hn::BitCast(IntTag(), sums)));
-  if constexpr (kSize > 1) add(hn::Shuffle1032(hn::BitCast(IntTag(), sums)));
-  if constexpr (kSize > 2) add(hn::SwapAdjacentBlocks(hn::BitCast(IntTag(), sums)));
+  add(hn::Shuffle2301(hn::BitCast(IntTag(), sums)));
+  if constexpr (kSize > 0) add(hn::Shuffle1032(hn::BitCast(IntTag(), sums)));
+  if constexpr (kSize > 1) add(hn::SwapAdjacentBlocks(hn::BitCast(IntTag(), sums)));
   return sums;
 }
 
@@ -111,7 +113,7 @@ template <bool kIsSigned>
 HWY_INLINE Parts split(Bytes bytes, Bytes zero_point) {
   const auto parts_of = [](Bytes magnitudes) HWY_ATTR {
     return Parts{hn::And(magnitudes, hn::Set(ByteTag(), kHighFactor - 1)),
-                 hn::ShiftRight<std::countr_zero<uint16_t>(kHighFactor)>(magnitudes)};
+                 hn::ShiftRight<std::countr_zero<unsigned>(kHighFactor)>(magnitudes)};
   };
   if constexpr (!kIsSigned) return parts_of(bytes);
   const Parts above = parts_of(hn::SaturatedSub(bytes, zero_point));
@@ -176,16 +178,30 @@ HWY_FLATTEN int64_t stage(const BytePixels& pixels, const StagedBundles& shared)
   return end - to.loud;
 }
 
-template <bool kIsSigned>
-HWY_FLATTEN void split_all(const BytePixels& pixels, const StagedBundles& shared) {
+template <bool kAreSigned>
+HWY_INLINE void store_as_pairs(Bytes bytes, Pairs offset, std::byte* evens, std::byte* odds) {
+  const hwy::If<kAreSigned, PairTag, HalfTag> d;
+  const auto both = hn::BitCast(d, bytes);
+  store_as(hn::BitCast(PairTag(), hn::ShiftRight<8>(hn::ShiftLeft<8>(both))) - offset, PairTag(),
+           evens);
+  store_as(hn::BitCast(PairTag(), hn::ShiftRight<8>(both)) - offset, PairTag(), odds);
+}
+
+HWY_FLATTEN void stage_pairs(const BytePixels& pixels, const StagedBundles& shared) {
   const StagedBundles to = shared;
-  const BlockReader reader(pixels);
-  for_each_block(pixels, reader, to.totals,
-                 [&](int64_t, int64_t, int64_t offset, Bytes v) HWY_ATTR {
-                   const Parts parts = split<kIsSigned>(v, reader.zero_point());
-                   store_as(parts.low, ByteTag(), to.low + offset);
-                   store_as(parts.high, ByteTag(), to.high + offset);
-                 });
+  const Pairs zero_point = hn::Set(PairTag(), pixels.zero_point);
+  for_each_block<false>(pixels, BlockReader(pixels), nullptr,
+                        [&](int64_t, int64_t, int64_t offset, Bytes v) HWY_ATTR {
+                          store_as_pairs<false>(v, zero_point, to.low + offset, to.high + offset);
+                        });
+}
+
+template <bool kIsSigned>
+HWY_FLATTEN void widen_weights(std::span<const std::byte> weights, int32_t excess, std::byte* to) {
+  const Pairs offset = hn::Set(PairTag(), static_cast<int16_t>(excess));
+  for (size_t at = 0; at < weights.size(); at += kBlockBytes)
+    store_as_pairs<!kIsSigned>(load_as(ByteTag(), &weights[at]), offset, to + at,
+                               to + weights.size() + at);
 }
 
 // The sums of kRows pixels by a panel. Six of them, their halves and the operands fill the
@@ -257,8 +273,8 @@ struct Tile {
   }
 };
 
-// Whole tiles of the low parts, which start the sums, or of the high parts, which add to them.
-template <bool kIsSigned, int kWords, int kRows, int kVectors, int kFactor, bool kHasOneTap>
+// Whole tiles of the low parts.
+template <bool kIsSigned, int kWords, int kRows, int kVectors, bool kHasOneTap>
 HWY_NOINLINE HWY_FLATTEN void multiply_tiles(const BundleProduct& product, int64_t first,
                                              int64_t end) {
   constexpr int64_t kPitch = kVectors * kBlockBytes;
@@ -268,17 +284,17 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tiles(const BundleProduct& product, int64
       static_cast<uint32_t>((end - first) / kRows * (words / kWords) * product.taps.size());
   const int64_t step = static_cast<uint32_t>(product.upcoming.size()) / (bundles + 1);
   const auto fetch = [&] {
-    if constexpr (kRows > 1) __builtin_prefetch(ahead += step, 0, 2);
+    if constexpr (kRows > 1) hwy::Prefetch(ahead += step);
   };
   for (std::byte* sums = product.sums + first * kPitch; first < end;
        first += kRows, sums += kRows * kPitch) {
-    Tile<kIsSigned, kRows, kVectors, kFactor> tile;
+    Tile<kIsSigned, kRows, kVectors, 1> tile;
 #pragma GCC unroll 6
     for (int row = 0; row < kRows; ++row) {
-      tile.rows[row] = (kFactor == 1 ? product.low : product.high) + product.windows[first + row];
-      tile.load(row, kFactor == 1 ? product.initial : sums + row * kPitch);
+      tile.rows[row] = product.low + product.windows[first + row];
+      tile.load(row, product.initial);
     }
-    if (kFactor == 1 && product.excess != nullptr) {
+    if (product.excess != nullptr) {
 #pragma GCC unroll 6
       for (int row = 0; row < kRows; ++row) {
         for (Ints& sum : tile.sums[row]) sum -= hn::Set(IntTag(), product.excess[first + row]);
@@ -296,25 +312,21 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tiles(const BundleProduct& product, int64
   }
 }
 
-template <bool kIsSigned, int kWords, int kVectors, int kFactor>
-void multiply_part(const BundleProduct& product) {
+template <bool kIsSigned, int kWords, int kVectors>
+HWY_FLATTEN void multiply(const BundleProduct& product) {
+  constexpr int64_t kPitch = kVectors * kBlockBytes;
   constexpr int kRows = 6 / kVectors;
   const int64_t pixels = std::ssize(product.windows);
   const int64_t in_tiles = pixels / kRows * kRows;
   // The loop over the taps would show in a short window.
-  if (kFactor == 1 && product.taps.size() == 1) {
-    multiply_tiles<kIsSigned, kWords, kRows, kVectors, kFactor, kFactor == 1>(product, 0, in_tiles);
+  if (product.taps.size() == 1) {
+    multiply_tiles<kIsSigned, kWords, kRows, kVectors, true>(product, 0, in_tiles);
   } else {
-    multiply_tiles<kIsSigned, kWords, kRows, kVectors, kFactor, false>(product, 0, in_tiles);
+    multiply_tiles<kIsSigned, kWords, kRows, kVectors, false>(product, 0, in_tiles);
   }
   if (in_tiles < pixels)
-    multiply_tiles<kIsSigned, kWords, 1, kVectors, kFactor, false>(product, in_tiles, pixels);
-}
+    multiply_tiles<kIsSigned, kWords, 1, kVectors, false>(product, in_tiles, pixels);
 
-template <bool kIsSigned, int kWords, int kVectors>
-HWY_FLATTEN void multiply(const BundleProduct& product) {
-  constexpr int64_t kPitch = kVectors * kBlockBytes;
-  multiply_part<kIsSigned, kWords, kVectors, 1>(product);
   Tile<kIsSigned, 1, kVectors, kHighFactor> tile{{product.high}};
   for (const Repair& repair : product.repairs) {
     std::byte* sums = product.sums + repair.pixel * kPitch;
@@ -330,23 +342,16 @@ HWY_FLATTEN void multiply(const BundleProduct& product) {
   }
 }
 
-template <bool kIsSigned, int kVectors>
-void multiply_both_parts(const BundleProduct& product) {
-  constexpr int kWords = 1 << largest_bundle_size(kIsSigned);
-  multiply_part<kIsSigned, kWords, kVectors, 1>(product);
-  multiply_part<kIsSigned, kWords, kVectors, kHighFactor>(product);
-}
-
 template <bool kIsSigned, int... kSize>
-constexpr BundleLoops kLoops = {
-    .count_loud_words = count_loud_words<kIsSigned, kSize...>,
-    .stage = {stage<kIsSigned, kSize>...},
-    .split_all = split_all<kIsSigned>,
-    .multiply = {{{multiply<kIsSigned, 1 << kSize, 1>, multiply<kIsSigned, 1 << kSize, 2>}...}},
-    .multiply_both_parts = {multiply_both_parts<kIsSigned, 1>, multiply_both_parts<kIsSigned, 2>}};
+constexpr BundleLoops kLoops = {.count_loud_words = count_loud_words<kIsSigned, kSize...>,
+                                .stage = {stage<kIsSigned, kSize>...},
+                                .multiply = {{{multiply<kIsSigned, bundle_words(kSize), 1>,
+                                               multiply<kIsSigned, bundle_words(kSize), 2>}...}},
+                                .stage_pairs = stage_pairs,
+                                .widen_weights = widen_weights<kIsSigned>};
 
 const BundleLoops* find_bundle_loops(bool is_signed) {
-  return is_signed ? &kLoops<true, 0, 1, 2> : &kLoops<false, 0, 1, 2, 3>;
+  return is_signed ? &kLoops<true, 0, 1> : &kLoops<false, 0, 1, 2>;
 }
 
 #else

@@ -1,6 +1,6 @@
 // Exact byte products on AVX2, at the speed of 16-bit sums, for inputs that are mostly small.
 //
-// A bundle is 1, 2, 4 or 8 words of a pixel's inputs, less their zero point, whose products are
+// A bundle is 2, 4 or 8 words of a pixel's inputs, less their zero point, whose products are
 // added up in the two 16-bit halves of a lane. Each half takes two bytes of each word. That is
 // exact if the bundle is quiet, which means this of both halves:
 //
@@ -27,11 +27,12 @@ namespace assay::kernels::conv {
 /// A staged pixel is a whole number of blocks, each the size of the largest bundle.
 inline constexpr int64_t kBlockWords = 8;
 inline constexpr int64_t kBlockBytes = kBlockWords * kWordBytes;
-inline constexpr int kBundleSizes = 4;  // Size number n has 2^n words.
-inline constexpr int16_t kHighFactor = 16;
+inline constexpr int kBundleSizes = 3;
 
-/// Beyond it, the parts of a loud bundle would not be quiet.
-constexpr int largest_bundle_size(bool is_signed) { return is_signed ? 2 : 3; }
+constexpr int bundle_words(int size) { return 2 << size; }
+
+/// The parts of a loud bundle of the largest size would not be quiet if they were signed.
+constexpr int bundle_sizes(bool is_signed) { return is_signed ? kBundleSizes - 1 : kBundleSizes; }
 
 /// Pixels that lie one after the other.
 struct BytePixels {
@@ -88,12 +89,14 @@ struct BundleLoops {
   std::array<int32_t, kBundleSizes> (*count_loud_words)(const BytePixels&, int64_t step);
   /// For each size of bundle. Returns the number of loud blocks.
   std::array<int64_t (*)(const BytePixels&, const StagedBundles&), kBundleSizes> stage;
-  /// Treats all bundles as loud, and lists none.
-  void (*split_all)(const BytePixels&, const StagedBundles&);
   /// For each size of bundle.
   std::array<BundleLoop, kBundleSizes> multiply;
-  /// After split_all.
-  BundleLoop multiply_both_parts;
+
+  /// Where too many bundles are loud, these two prepare Form::kPairs instead. Bytes 0 and 2 of each
+  /// word make a pair in place of the low part, and bytes 1 and 3 in place of the high part.
+  void (*stage_pairs)(const BytePixels&, const StagedBundles&);
+  /// Writes all pairs of the first kind, and then all of the second, with `excess` taken off.
+  void (*widen_weights)(std::span<const std::byte> weights, int32_t excess, std::byte* to);
 };
 
 /// Null unless the active instruction set is AVX2.

@@ -165,10 +165,7 @@ HWY_INLINE void multiply_pixel(const Product& product, int64_t pixel,
       product, pixel, (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
 }
 
-// One pixel and kStreams panels of two vectors, which are `spacing` panels apart. Memory delivers
-// several distant streams of weights half again as fast as one.
-constexpr int kStreams = 4;
-
+// One pixel and kStreams panels of two vectors, which are `spacing` panels apart.
 template <Form kForm, size_t... kIndex, class... Sums>
 HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first, int64_t spacing,
                                  std::byte* to, Sums... sums) {

@@ -102,6 +102,10 @@ struct PackedPanel {
   std::span<const int32_t> repeats;
 };
 
+/// A lone pixel takes so many distant panels side by side. Memory delivers several streams of
+/// weights half again as fast as one.
+inline constexpr int kStreams = 4;
+
 /// For a lone pixel, to which a call for each panel would cost as much as its products. `initial`
 /// and `weights` are those of the layer, and `sums_pitch` leads from panel to panel.
 using PanelsLoop = void (*)(const Product&, std::span<const PackedPanel>);

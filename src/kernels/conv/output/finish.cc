@@ -106,9 +106,10 @@ HWY_FLATTEN void requantize_to_bytes(const Finish& finish, const Panel& panel, B
 }
 
 // A lone pixel has too few sums to fill a vector of bytes, so it goes a vector of sums at a time.
-template <ScaleMode kMode, bool kHasOneScale>
-HWY_INLINE void requantize_vectors(const Finish& finish, std::span<const Panel> panels,
-                                   std::byte* bytes, std::byte* output) {
+template <class Scales, bool kHasOneScale, class Table>
+HWY_INLINE void requantize_vectors(const Finish& finish, const Table& table,
+                                   std::span<const Panel> panels, std::byte* bytes,
+                                   std::byte* output) {
   const IntTag d;
   const int64_t lanes = hn::Lanes(d);
   const int64_t panel_lanes = finish.panel_lanes;
@@ -116,14 +117,13 @@ HWY_INLINE void requantize_vectors(const Finish& finish, std::span<const Panel> 
   // Clamping first keeps the addition from wrapping.
   const Ints min = hn::Set(d, static_cast<int32_t>(finish.min) - finish.zero_point);
   const Ints max = hn::Set(d, static_cast<int32_t>(finish.max) - finish.zero_point);
-  const ScaleTable& table = *finish.scales;
-  const VectorScales<kMode> of_all(table, 0);
+  const Scales of_all(table, 0);
   const auto* sums = reinterpret_cast<const int32_t*>(bytes);
   for (const Panel panel : panels) {
     for (int64_t lane = 0; lane < panel.lanes; lane += lanes) {
-      const Ints scaled =
-          kHasOneScale ? of_all(sums + lane)
-                       : VectorScales<kMode>(table, panel.index * panel_lanes + lane)(sums + lane);
+      const Ints scaled = kHasOneScale
+                              ? of_all(sums + lane)
+                              : Scales(table, panel.index * panel_lanes + lane)(sums + lane);
       store_narrow(hn::Add(hn::Clamp(scaled, min, max), zero_point),
                    reinterpret_cast<int8_t*>(output) + panel.channel + lane,
                    HWY_MIN(panel.count, lanes));
@@ -136,8 +136,16 @@ template <ScaleMode kMode>
 HWY_FLATTEN void requantize_pixel(const Finish& finish, std::span<const Panel> panels,
                                   std::byte* sums, std::byte* output) {
   if (finish.scales_pitch == 0)
-    return requantize_vectors<kMode, true>(finish, panels, sums, output);
-  requantize_vectors<kMode, false>(finish, panels, sums, output);
+    return requantize_vectors<VectorScales<kMode>, true>(finish, *finish.scales, panels, sums,
+                                                         output);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  if (finish.float_scales && finish.float_scales->are_all_exact) {
+    const RoundingDown rounding;
+    return requantize_vectors<FloatVectorScales<kMode != ScaleMode::kPlain>, false>(
+        finish, *finish.float_scales, panels, sums, output);
+  }
+#endif
+  requantize_vectors<VectorScales<kMode>, false>(finish, *finish.scales, panels, sums, output);
 }
 
 // For sums that need no scaling: int32 and floats.

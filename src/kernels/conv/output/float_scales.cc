@@ -15,6 +15,7 @@ FloatScales::FloatScales(std::span<const Scale> scales, Rounding rounding, int64
     const double nudge = rounds_twice ? 0x1p30 * unit : 0;
     if (scale >= 1 || (scale != 0 && 257 * 0x1p-24 >= (0.5 - nudge) * scale)) {
       is_exact[i / panel_lanes] = false;
+      are_all_exact = false;
       continue;
     }
     high[i] = static_cast<float>(static_cast<int32_t>(scale * 0x1p24)) * 0x1p-24F;

@@ -28,6 +28,7 @@ struct FloatScales {
   std::vector<float> round_positive;
   std::vector<float> round_negative;
   std::vector<bool> is_exact;  // For each panel.
+  bool are_all_exact = true;
 };
 
 }  // namespace assay::kernels::conv

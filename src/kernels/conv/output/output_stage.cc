@@ -37,8 +37,10 @@ Finish make_finish(const Convolution& problem, std::span<const Panel> panels) {
                 rule.zero_point,
                 static_cast<double>(rule.min),
                 static_cast<double>(rule.max)};
+  // A lone pixel goes across the panels, so that for it they count as pixels do.
+  const int64_t pixels = problem.geometry.output_pixels();
   if (HWY_ARCH_X86 && problem.output == Element::kInt8 &&
-      problem.geometry.output_pixels() >= kLeastPixelsForFloatScales) {
+      (pixels == 1 ? std::ssize(panels) : pixels) >= kLeastPixelsForFloatScales) {
     finish.float_scales = share(problem.shelf, recipe("float scales"),
                                 [&] { return FloatScales(lane_scales(), rule.rounding, lanes); });
   }

@@ -12,8 +12,13 @@ namespace {
 constexpr int32_t kNoOutput = INT32_MAX;
 
 // Measured on Zen 3, for a pixel by a panel of two vectors.
-constexpr double kCyclesOfWord[kBundleSizes] = {2.35, 1.86, 1.64, 1.54};
-constexpr double cycles_of_repair(int64_t words) { return 6 + 1.6 * static_cast<double>(words); }
+constexpr double kCyclesOfWord[kBundleSizes] = {1.86, 1.64, 1.54};
+constexpr double kCyclesOfWordInPairs = 2.6;
+
+// Its splitting and listing serve all panels.
+constexpr double cycles_of_repair(int words, double panels) {
+  return 7 + 1.6 * words + 24 / panels;
+}
 
 template <class T>
 T* place(const Task& task, int64_t at) {
@@ -31,7 +36,8 @@ std::vector<int8_t> half_weights(const Convolution& problem) {
 
 BundleInput::BundleInput(const Convolution& problem, int64_t rows, ScratchLayout& scratch)
     : loops_(*bundle_loops(has_signed_inputs(problem))),
-      largest_size_(largest_bundle_size(has_signed_inputs(problem))),
+      sizes_(bundle_sizes(has_signed_inputs(problem))),
+      panels_(static_cast<double>(problem.geometry.outputs) / (2 * kBlockWords)),
       channels_(problem.geometry.inputs),
       words_(divide_up(channels_, kWordBytes)),
       pitch_(round_up(channels_, kBlockBytes)),
@@ -66,6 +72,10 @@ BundleInput::BundleInput(const Convolution& problem, int64_t rows, ScratchLayout
   excess_at_ = scratch.add(std::ssize(starts_) * kWordBytes);
   loud_at_ = scratch.add(pixels * blocks * sizeof(LoudBlock));
   repairs_at_ = scratch.add((most_repairs_ + 1 + kBlockWords * taps_.size()) * sizeof(Repair));
+  for (const int64_t part : {int64_t{0}, high_at_ - low_at_}) {
+    for (const int32_t tap : tap_offsets_)
+      pair_segments_.push_back({static_cast<int32_t>(part + tap), static_cast<int32_t>(words_)});
+  }
 }
 
 BytePixels BundleInput::pixels_of(const Task& task) const {
@@ -93,10 +103,11 @@ std::optional<int> BundleInput::choose_size(const BytePixels& pixels) const {
   const std::array loud_words = loops_.count_loud_words(pixels, step);
   const auto words = static_cast<double>(divide_up(pixels.count - step / 2, step) * words_);
   std::optional<int> best;
-  double least = 2 * words * kCyclesOfWord[largest_size_];
-  for (int size = 0; size <= largest_size_ && (size == 0 || 1 << (size - 1) < words_); ++size) {
+  double least = words * kCyclesOfWordInPairs;
+  for (int size = 0; size < sizes_ && (size == 0 || bundle_words(size - 1) < words_); ++size) {
+    const int32_t repairs = loud_words[size] / bundle_words(size);
     const double cycles =
-        words * kCyclesOfWord[size] + (loud_words[size] >> size) * cycles_of_repair(1 << size);
+        words * kCyclesOfWord[size] + repairs * cycles_of_repair(bundle_words(size), panels_);
     if (cycles < least) best = size, least = cycles;
   }
   return best;
@@ -105,14 +116,15 @@ std::optional<int> BundleInput::choose_size(const BytePixels& pixels) const {
 std::optional<std::span<const Repair>> BundleInput::list_repairs(std::span<const LoudBlock> loud,
                                                                  int size, int64_t outputs,
                                                                  Repair* repairs) const {
-  constexpr unsigned kFirstWords[kBundleSizes] = {0xFF, 0x55, 0x11, 0x01};
+  constexpr unsigned kFirstWords[kBundleSizes] = {0x55, 0x11, 0x01};
   Repair* end = repairs;
   for (const LoudBlock& block : loud) {
     for (unsigned firsts = block.words & kFirstWords[size]; firsts != 0; firsts &= firsts - 1) {
       const int64_t word = block.block * kBlockWords + std::countr_zero(firsts);
-      Repair repair{.offset = static_cast<int32_t>(block.pixel * pitch_ + word * kWordBytes),
-                    .words = static_cast<int32_t>(std::min<int64_t>(1 << size, words_ - word)),
-                    .first_weight = static_cast<int32_t>(word)};
+      Repair repair{
+          .offset = static_cast<int32_t>(block.pixel * pitch_ + word * kWordBytes),
+          .words = static_cast<int32_t>(std::min<int64_t>(bundle_words(size), words_ - word)),
+          .first_weight = static_cast<int32_t>(word)};
       for (const int32_t tap : taps_) {
         if (tap > block.pixel) break;
         repair.pixel = output_at_[block.pixel - tap];
@@ -145,7 +157,7 @@ BundleInput::Staged BundleInput::stage(const Task& task) const {
   const StagedBundles to{task.scratch + low_at_, task.scratch + high_at_,
                          excess_factor_ != 0 ? place<int32_t>(task, totals_at_) : nullptr,
                          place<LoudBlock>(task, loud_at_)};
-  Staged staged{&loops_.multiply_both_parts,
+  Staged staged{nullptr,
                 {.low = to.low,
                  .high = to.high,
                  .windows = std::span(windows_).first(outputs),
@@ -158,11 +170,11 @@ BundleInput::Staged BundleInput::stage(const Task& task) const {
         list_repairs({to.loud, to.loud + loud}, *size, outputs, place<Repair>(task, repairs_at_));
     if (repairs) staged.multiply = &loops_.multiply[*size];
   }
-  if (repairs) {
-    staged.product.repairs = *repairs;
-  } else {
-    loops_.split_all(pixels, to);
+  if (!repairs) {
+    loops_.stage_pairs(pixels, to);
+    return staged;
   }
+  staged.product.repairs = *repairs;
   if (to.totals != nullptr) {
     find_excess(to.totals, outputs, place<int32_t>(task, excess_at_));
     staged.product.excess = place<int32_t>(task, excess_at_);

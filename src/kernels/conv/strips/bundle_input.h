@@ -22,17 +22,24 @@ inline bool has_signed_inputs(const Convolution& problem) {
 class BundleInput {
  public:
   struct Staged {
-    const BundleLoop* multiply;
-    BundleProduct product;  // Without its weights and sums.
+    const BundleLoop* multiply;  // Null if the inputs are staged as pairs.
+    BundleProduct product;       // Without its weights and sums.
   };
 
   BundleInput(const Convolution& problem, int64_t rows, ScratchLayout& scratch);
 
   Staged stage(const Task& task) const;
 
+  /// For inputs that are staged as pairs: the segments of a window, and the weights to go with
+  /// them.
+  std::span<const Segment> pair_segments() const { return pair_segments_; }
+  void widen_weights(std::span<const std::byte> weights, std::byte* to) const {
+    loops_.widen_weights(weights, excess_factor_, to);
+  }
+
  private:
   BytePixels pixels_of(const Task& task) const;
-  /// The quickest size, or none if it is quicker to split all inputs.
+  /// The quickest size, or none if pairs are quicker.
   std::optional<int> choose_size(const BytePixels& pixels) const;
   /// Empty if there are too many.
   std::optional<std::span<const Repair>> list_repairs(std::span<const LoudBlock> loud, int size,
@@ -40,7 +47,8 @@ class BundleInput {
   void find_excess(const int32_t* totals, int64_t outputs, int32_t* excess) const;
 
   const BundleLoops& loops_;
-  int largest_size_;
+  int sizes_;
+  double panels_;
   int64_t channels_;
   int64_t words_;  // Of a pixel.
   int64_t pitch_;  // Of a staged pixel.
@@ -55,6 +63,7 @@ class BundleInput {
   std::vector<int32_t> windows_;
   std::vector<int32_t> output_at_;  // For each staged pixel, whose window starts there, if any.
   std::vector<int8_t> half_weights_;
+  std::vector<Segment> pair_segments_;
   int64_t most_repairs_;
   int64_t copy_at_;
   int64_t low_at_;

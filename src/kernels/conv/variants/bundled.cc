@@ -8,8 +8,13 @@
 namespace assay::kernels::conv {
 namespace {
 
+// Of one output channel's weights.
+int64_t channel_bytes(const ConvGeometry& geometry) {
+  return geometry.taps() * round_up(geometry.inputs, kWordBytes);
+}
+
 int64_t weight_bytes(const ConvGeometry& geometry) {
-  return geometry.taps() * round_up(geometry.inputs, kWordBytes) * geometry.outputs;
+  return channel_bytes(geometry) * geometry.outputs;
 }
 
 // What one more row of outputs adds to the staged inputs.
@@ -63,14 +68,35 @@ class BundledKernel final : public StripKernel {
         const std::byte* next = weights_->initial(weights, (&panel)[1]);
         product.upcoming = {next, static_cast<size_t>(next - product.initial)};
       }
-      (*multiply)[panel.vectors - 1](product);
+      if (multiply != nullptr) {
+        (*multiply)[panel.vectors - 1](product);
+      } else {
+        multiply_pairs(product, panel, task.scratch + pair_weights_at_);
+      }
       output_.finish(panel, {product.sums, panel.lanes * kWordBytes}, pixels,
                      output_.output_at(task.output, 0, panel));
       schedule_.poll();
     }
   }
 
+  void multiply_pairs(const BundleProduct& product, const Panel& panel, std::byte* weights) const {
+    input_.widen_weights(
+        {product.weights, static_cast<size_t>(panel.lanes * channel_bytes(geometry_))}, weights);
+    pairs_.multiply[panel.vectors - 1](
+        {.input = product.low,
+         .windows = product.windows,
+         .segments = input_.pair_segments(),
+         .weights = weights,
+         .initial = product.initial,
+         .sums = product.sums,
+         .sums_pitch = panel.lanes * kWordBytes,
+         .inputs_to_come = {product.upcoming.data(),
+                            std::ssize(product.upcoming) / std::ssize(product.windows)}});
+  }
+
+  Multiplier pairs_ = multiplier_for(Form::kPairs);
   BundleInput input_;
+  int64_t pair_weights_at_ = scratch_.add(2 * 2 * pairs_.lanes * channel_bytes(geometry_));
   int64_t sums_at_;
 };
 
@@ -91,10 +117,10 @@ Cycles estimate_bundled(const Convolution& problem, const Variant& variant) {
   const double staging = (has_signed_inputs(problem) ? 6 : 10) *
                          static_cast<double>(staged_row_bytes(geometry)) /
                          (kBlockBytes * geometry.width().output);
-  const double cycles_of_word = problem.has_inner_input ? 0.8 : 1.7;
+  const double cycles_of_word = problem.expects_small_inputs ? 0.8 : 1.4;
   const double per_pixel = vectors * (words * cycles_of_word + 0.5 * geometry.taps() + 4) + staging;
-  // A tile of one pixel is slow.
-  return per_pixel * (geometry.output_pixels() + 1.5) + 150 +
+  // Few pixels make slow tiles, and do not pay for widening the weights.
+  return per_pixel * (geometry.output_pixels() + 3) + 150 +
          weight_traffic(problem, static_cast<double>(weight_bytes(geometry)));
 }
 

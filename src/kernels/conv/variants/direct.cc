@@ -6,6 +6,7 @@
 #include "kernels/conv/strips/strip_input.h"
 #include "kernels/conv/strips/window_runs.h"
 #include "kernels/conv/variants/strip_kernel.h"
+#include "kernels/prefetch.h"
 
 namespace assay::kernels::conv {
 namespace {
@@ -53,6 +54,7 @@ Convolution without_biases(const Convolution& problem) {
           .weights = problem.weights,
           .layout = problem.layout,
           .weight_zero_point = problem.weight_zero_point,
+          .other_weight_bytes = problem.other_weight_bytes,
           .shelf = problem.shelf};
 }
 
@@ -95,6 +97,18 @@ class DirectKernel final : public StripKernel {
       biases_.resize(biases_.size() + bias_bytes);
       pack_bias(problem, panel, &biases_[packed_.back().initial]);
     }
+    first_weights_ = weights_->constant();
+    stream_pitch_ = packed_[std::min<size_t>(packed_.size(), kChunkPixels) / kStreams].weights -
+                    packed_[0].weights;
+  }
+
+  void prefetch() const override {
+    prefetch_arrays(schedule_.panels(), packed_, biases_, runs_.segments(), input_.windows(1));
+    prefetch_bytes(weights_.get(), sizeof(PanelWeights));
+    prefetch_bytes(this, sizeof(*this));
+    if (first_weights_ == nullptr) return;
+    for (int stream = 0; stream < kStreams; ++stream)
+      prefetch_bytes(first_weights_ + stream * stream_pitch_, 512);
   }
 
  private:
@@ -104,12 +118,17 @@ class DirectKernel final : public StripKernel {
   void run_pixel(const Task& task, const std::byte* weights, Product& product) const {
     product.initial = biases_.empty() ? weights : biases_.data();
     product.weights = weights;
-    product.sums = task.scratch + sums_at_;
     product.sums_pitch = schedule_.panels().front().lanes * kWordBytes;
     for (std::span<const Panel> rest = task.panels; !rest.empty();) {
       const std::span<const Panel> panels = rest.first(std::min<size_t>(rest.size(), kChunkPixels));
+      const Block output = output_.output_at(task.output, 0, panels.front());
+      const bool adjoin = panels.back().channel - panels.front().channel ==
+                          (std::ssize(panels) - 1) * panels.front().lanes;
+      product.sums = task.scratch + sums_at_;
+      if (adjoin && !output_.clamps())
+        product.sums = output_.sums_for(panels.back(), output, product.sums).data;
       multiplier_.multiply_panels(product, {&packed_[panels.front().index], panels.size()});
-      output_.finish_pixel(panels, product.sums, task.output);
+      if (product.sums != output.data) output_.finish_pixel(panels, product.sums, task.output);
       rest = rest.subspan(panels.size());
     }
   }
@@ -160,6 +179,8 @@ class DirectKernel final : public StripKernel {
   std::vector<std::vector<int32_t>> repeats_;  // Of each panel.
   std::vector<PackedPanel> packed_;
   std::vector<std::byte> biases_;  // Unless they are packed with the weights.
+  const std::byte* first_weights_;
+  int64_t stream_pitch_;
   int32_t weight_zero_point_;
   int64_t sums_at_;
   int64_t excess_at_;

@@ -2,12 +2,9 @@
 
 #include <hwy/base.h>
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <new>
 #include <utility>
 
 #include "base/sizes.h"
@@ -73,19 +70,6 @@ int64_t find_largest_sum(const Convolution& problem) {
 }
 
 }  // namespace
-
-AlignedBytes allocate(int64_t bytes) {
-  AlignedBytes memory = hwy::AllocateAligned<std::byte>(bytes);
-  if (!memory) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  // Large pages are filled with fewer faults, and streamed a fifth faster.
-  constexpr int64_t kLargePage = 2 << 20;
-  void* start = memory.get();
-  if (size_t rest = bytes; std::align(kLargePage, kLargePage, start, rest) != nullptr)
-    madvise(start, rest / kLargePage * kLargePage, MADV_HUGEPAGE);
-#endif
-  return memory;
-}
 
 Recipe recipe_of(std::string_view product, const Convolution& problem) {
   const ConvGeometry& geometry = problem.geometry;

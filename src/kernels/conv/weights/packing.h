@@ -1,8 +1,6 @@
 // Puts weights in the order that they are multiplied in.
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -11,14 +9,10 @@
 
 #include "kernels/conv/convolution.h"
 #include "kernels/conv/loops/multiply.h"
+#include "kernels/conv/weights/memory.h"
 #include "kernels/conv/weights/panel.h"
 
 namespace assay::kernels::conv {
-
-using AlignedBytes = hwy::AlignedFreeUniquePtr<std::byte[]>;
-
-/// Uninitialized. Throws std::bad_alloc.
-AlignedBytes allocate(int64_t bytes);
 
 /// Begins the recipe of something that is made from a problem's constant weights: it says which
 /// weights those are, and how they are read.

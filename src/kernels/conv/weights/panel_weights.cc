@@ -37,7 +37,7 @@ PanelWeights::PanelWeights(const Convolution& problem, Form form, WeightOrder or
     }
   }
   if (problem.weights == nullptr) return;
-  constant_ = allocate(bytes_);
+  constant_ = problem.streams_weights() ? allocate_among_others(bytes_) : allocate(bytes_);
   for (Entry& entry : entries_) {
     pack(problem.weights, nullptr, entry, constant_.get());
     entry.light.weights = std::vector<int8_t>();

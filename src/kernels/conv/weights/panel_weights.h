@@ -21,6 +21,9 @@ class PanelWeights {
 
   int64_t scratch_bytes() const { return constant_ ? 0 : bytes_; }
 
+  /// Null unless they are packed already.
+  const std::byte* constant() const { return constant_.get(); }
+
   /// Returns what the functions below take.
   const std::byte* prepare(const Arguments& arguments, std::byte* scratch) const;
 
