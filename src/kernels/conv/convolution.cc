@@ -17,6 +17,7 @@ constexpr Variant kVariants[] = {
     {"direct_narrow_pairs", Form::kNarrowPairs, estimate_direct, make_direct},
     {"direct_crossed_pairs", Form::kCrossedPairs, estimate_direct, make_direct},
     {"direct_quads", Form::kQuads, estimate_direct, make_direct},
+    {"direct_wide_quads", Form::kQuads, estimate_direct, make_direct, {}, true},
     {"direct_light_quads", Form::kLightQuads, estimate_direct, make_direct},
     {"direct_light_octets", Form::kLightOctets, estimate_direct, make_direct},
     {"direct_bundles", Form::kQuads, estimate_bundled, make_bundled},

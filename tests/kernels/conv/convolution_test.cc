@@ -179,6 +179,10 @@ Counts check_random_cases(Element input, int cases) {
   return counts;
 }
 
+// Few random cases suit these.
+constexpr std::string_view kTestedApart[] = {"pruned", "direct_bundles", "direct_wide_quads",
+                                             "depthwise_lone_pairs"};
+
 TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
   Counts counts = check_random_cases(Element::kInt8, 500);
   counts.merge(check_random_cases(Element::kInt16, 100));
@@ -200,10 +204,30 @@ TEST(Convolution, EveryVariantAgreesWithPlainLoops) {
     }
   }
   for (const std::string_view variant : kernels::convolution_variants()) {
-    // These have tests of their own below.
-    if (variant == "pruned" || variant == "direct_bundles" || variant == "depthwise_lone_pairs")
-      continue;
+    if (std::ranges::count(kTestedApart, variant) != 0) continue;
     EXPECT_GE(counts[variant], 5) << variant;
+  }
+}
+
+TEST(Convolution, WideTilesRequantizeTheirOwnSums) {
+  for (int seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    ConvGeometry geometry =
+        square(random.between(1, 11), 1, random.between(1, 24), random.between(64, 170));
+    if (random.one_in(2)) geometry.axes[1] = geometry.axes[2] = random_axis(random, 9);
+    ConvolutionCase test = random_case(random, geometry, Element::kInt8);
+    test.problem.output = Element::kInt8;
+    test.problem.requantization = random_requantization(random, test);
+    const std::vector<PlainSum> sums = test.plain_sums();
+    for_each_target([&] {
+      const auto kernel = test.kernel("direct_wide_quads");
+      if (kernel) {
+        EXPECT_TRUE(computes(*kernel, test, sums));
+      } else {
+        EXPECT_TRUE(kernels::active_target().starts_with("SVE")) << "whose vectors may be too long";
+      }
+    });
   }
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/sizes.h"
+#include "kernels/conv/loops/wide_tile.h"
 #include "kernels/conv/strips/strip_input.h"
 #include "kernels/conv/strips/window_runs.h"
 #include "kernels/conv/variants/strip_kernel.h"
@@ -106,9 +107,9 @@ class DirectKernel final : public StripKernel {
     prefetch_arrays(schedule_.panels(), packed_, biases_, runs_.segments(), input_.windows(1));
     prefetch_bytes(weights_.get(), sizeof(PanelWeights));
     prefetch_bytes(this, sizeof(*this));
-    if (first_weights_ == nullptr) return;
-    for (int stream = 0; stream < kStreams; ++stream)
-      prefetch_bytes(first_weights_ + stream * stream_pitch_, 512);
+    constexpr size_t kBytesOfStream = 512;
+    for (int stream = 0; stream < kStreams && first_weights_ != nullptr; ++stream)
+      prefetch_bytes(first_weights_ + stream * stream_pitch_, kBytesOfStream);
   }
 
  private:
@@ -145,40 +146,70 @@ class DirectKernel final : public StripKernel {
       return run_pixel(task, weights, product);
     }
     std::span<const std::byte> rows_after = input_.rows_after(task);
-    for (const Panel& panel : task.panels) {
+    for (std::span<const Panel> rest = task.panels; !rest.empty();) {
+      const std::span<const Panel> panels = rest.first(starts_with_wide_pair(rest) ? 2 : 1);
+      rest = rest.subspan(panels.size());
       if (geometry_.groups > 1) {
-        product.input = input + panel.channel / geometry_.outputs * geometry_.inputs *
+        product.input = input + panels[0].channel / geometry_.outputs * geometry_.inputs *
                                     value_bytes(variant_.form);
       }
-      product.initial = weights_->initial(weights, panel);
-      product.repeats = repeats_[panel.index];
       for (const Chunk& chunk : chunks_[task.strip]) {
-        const Block output = output_.output_at(task.output, chunk.first_pixel, panel);
-        const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
         product.windows = windows.subspan(chunk.first_pixel, chunk.pixels);
         product.segments = segments.first(chunk.end_segment).subspan(chunk.first_segment);
         if (excess != nullptr) product.excess = excess + chunk.first_pixel;
-        product.sums = sums.data;
-        product.sums_pitch = sums.pitch;
         product.inputs_to_come = take_lines(rows_after, chunk.pixels);
-        const bool starts_line =
-            reinterpret_cast<uintptr_t>(output.data) % kAlignment < output_.panel_bytes(panel);
-        product.outputs_to_come = starts_line ? Upcoming{output.data, output.pitch} : Upcoming{};
-        product.weights = weights_->weights(weights, panel, runs_.first_word(chunk.first_segment));
-        multiplier_.multiply[panel.vectors - 1](product);
-        output_.finish(panel, sums, chunk.pixels, output);
+        if (panels.size() == 2 && chunk.pixels >= kWideTilePixels) {
+          run_wide(task, weights, panels, chunk, product);
+        } else {
+          for (const Panel& panel : panels) run_panel(task, weights, panel, chunk, product);
+        }
         schedule_.poll();
       }
     }
   }
 
+  void run_panel(const Task& task, const std::byte* weights, const Panel& panel, const Chunk& chunk,
+                 Product& product) const {
+    const Block output = output_.output_at(task.output, chunk.first_pixel, panel);
+    const Block sums = output_.sums_for(panel, output, task.scratch + sums_at_);
+    product.initial = weights_->initial(weights, panel);
+    product.weights = weights_->weights(weights, panel, runs_.first_word(chunk.first_segment));
+    product.repeats = repeats_[panel.index];
+    product.sums = sums.data;
+    product.sums_pitch = sums.pitch;
+    const bool starts_line =
+        reinterpret_cast<uintptr_t>(output.data) % kAlignment < output_.panel_bytes(panel);
+    product.outputs_to_come = starts_line ? Upcoming{output.data, output.pitch} : Upcoming{};
+    multiplier_.multiply[panel.vectors - 1](product);
+    output_.finish(panel, sums, chunk.pixels, output);
+  }
+
+  bool starts_with_wide_pair(std::span<const Panel> panels) const {
+    return wide_loop_ != nullptr && panels.size() >= 2 && panels[1].vectors == 2 &&
+           panels[1].channel == panels[0].channel + panels[0].lanes &&
+           output_.rule().has_float_scales(panels[0]) && output_.rule().has_float_scales(panels[1]);
+  }
+
+  void run_wide(const Task& task, const std::byte* weights, std::span<const Panel> pair,
+                const Chunk& chunk, const Product& product) const {
+    WidePanels wide{.output = output_.output_at(task.output, chunk.first_pixel, pair[0])};
+    for (size_t i = 0; i < 2; ++i) {
+      wide.initial[i] = weights_->initial(weights, pair[i]);
+      wide.weights[i] = weights_->weights(weights, pair[i], runs_.first_word(chunk.first_segment));
+      wide.first_scale[i] = output_.rule().first_scale(pair[i]);
+    }
+    wide_loop_(product, wide, output_.rule());
+  }
+
   Multiplier multiplier_;
+  WideLoop wide_loop_ = variant_.has_wide_tiles ? wide_loop(output_.rule()) : nullptr;
   StripInput input_;
   WindowRuns runs_;
   std::vector<std::vector<Chunk>> chunks_;     // Of each strip.
   std::vector<std::vector<int32_t>> repeats_;  // Of each panel.
   std::vector<PackedPanel> packed_;
   std::vector<std::byte> biases_;  // Unless they are packed with the weights.
+  // Where a lone pixel starts to read, so that a prefetch need not wait to find out.
   const std::byte* first_weights_;
   int64_t stream_pitch_;
   int32_t weight_zero_point_;
@@ -186,9 +217,14 @@ class DirectKernel final : public StripKernel {
   int64_t excess_at_;
 };
 
-bool applies(const Convolution& problem, Form form) {
+bool applies(const Convolution& problem, const Variant& variant) {
+  const Form form = variant.form;
   const bool from_bytes = problem.input == Element::kInt8;
   const bool one_group = problem.geometry.groups == 1;
+  if (variant.has_wide_tiles) {
+    return from_bytes && one_group && problem.output == Element::kInt8 &&
+           problem.geometry.outputs >= 4 * multiplier_for(form).lanes;
+  }
   if (is_light(form)) return from_bytes && one_group && problem.weights != nullptr;
   if (has_excess(form, problem.weight_zero_point)) return from_bytes && one_group;
   if (form == Form::kQuads) return from_bytes;
@@ -200,7 +236,7 @@ bool applies(const Convolution& problem, Form form) {
 Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   const Form form = variant.form;
-  if (!applies(problem, form)) return std::nullopt;
+  if (!applies(problem, variant)) return std::nullopt;
   const Multiplier multiplier = multiplier_for(form);
   const WindowSize size(geometry, form);
   auto words = static_cast<double>(size.words);
@@ -216,6 +252,11 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
       static_cast<double>(geometry.groups * divide_up(geometry.outputs, multiplier.lanes));
 
   double per_pixel = vectors * (words * multiplier.cycles + 4);
+  if (variant.has_wide_tiles) {
+    // In a longer window the finish hardly counts, and two panels' weights outgrow the first cache.
+    constexpr int64_t kMostWords = 96;
+    per_pixel += suits_wide_tiles() && size.words <= kMostWords ? -vectors : vectors;
+  }
   if (has_excess(form, problem.weight_zero_point))
     per_pixel += (form == Form::kQuads ? 1 : 3) * vectors + words / multiplier.lanes +
                  3.0 * size.segments + 4;

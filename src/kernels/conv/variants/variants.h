@@ -21,6 +21,7 @@ struct Variant {
   /// Null if the weights break a bound that exactness rests on.
   std::unique_ptr<Kernel> (*make)(const Convolution&, const Variant&);
   WinogradShape winograd{};
+  bool has_wide_tiles = false;
 };
 
 Cycles estimate_direct(const Convolution& problem, const Variant& variant);
