@@ -190,19 +190,18 @@ class FastRunner : public runtime::Runner {
     poll_interrupt();
     for (BoundStep& step : steps) {
       if (!step.is_brief) poll_interrupt();
-      prefetch({&step + 1, std::to_address(steps.end())});
+      if (streams_weights_) prefetch({&step + 1, std::to_address(steps.end())});
       run_step(step);
     }
   }
 
-  // Among many brief steps, each would else wait for its own parameters.
+  // Each step would else wait for its own parameters, which the weights have pushed out of the
+  // caches.
   void prefetch(std::span<const BoundStep> next) const {
     if (next.size() < 3) return;
-    __builtin_prefetch(next[0].kernel);
-    if (!streams_weights_) return;
     // Each of these needs what the one after it has fetched a step earlier.
     if (next[0].kernel != nullptr) next[0].kernel->prefetch();
-    for (const void* input : next[0].kernel_inputs) __builtin_prefetch(input);
+    for (const void* input : next[0].kernel_inputs) kernels::prefetch_line(input);
     kernels::prefetch_bytes(next[1].kernel, kBytesOfKernel);
     kernels::prefetch_arrays(next[1].kernel_inputs, next[1].kernel_outputs);
     kernels::prefetch_arrays(next.subspan(2, 1));

@@ -67,6 +67,10 @@ void add_by_estimate(const QuantizedAdd& add, LinearEstimate line, const int8_t*
       return hn::StoreN(hn::Load(d, padded[0]), d, y, count);
     }
   }
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  // GCC 12 forgets this before a last call, and the caller's next SSE instruction would stall.
+  _mm256_zeroupper();
+#endif
   add_by_definition(add, a, b, y, count);
 }
 

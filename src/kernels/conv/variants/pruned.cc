@@ -1,5 +1,7 @@
 // Pruning and weight decay leave channels whose weights are all zero. Such an input is left out,
 // and such an output is a constant, so a smaller convolution does the work.
+#include <hwy/base.h>
+
 #include <algorithm>
 #include <iterator>
 #include <numeric>
@@ -41,11 +43,31 @@ class Weights {
     return first_[output * problem_.layout.output + taps_[tap] + input * problem_.layout.input];
   }
 
-  bool connect(int64_t output, int64_t input) const {
+  // Whether an output has a weight that adds something.
+  bool has_any(int64_t output) const {
     for (int64_t tap = 0; tap < std::ssize(taps_); ++tap) {
-      if (at(output, tap, input) != problem_.weight_zero_point) return true;
+      for (int64_t input = 0; input < problem_.geometry.inputs; ++input) {
+        if (at(output, tap, input) != problem_.weight_zero_point) return true;
+      }
     }
     return false;
+  }
+
+  // The same, and it also makes `uses` nonzero for the inputs that have such a weight.
+  bool mark_uses(int64_t output, uint8_t* HWY_RESTRICT uses) const {
+    const int64_t inputs = problem_.geometry.inputs;
+    const int64_t stride = problem_.layout.input;
+    const auto zero_point = static_cast<int8_t>(problem_.weight_zero_point);
+    uint8_t any = 0;
+    for (const int64_t tap : taps_) {
+      const int8_t* weights = first_ + output * problem_.layout.output + tap;
+      for (int64_t input = 0; input < inputs; ++input) {
+        const auto difference = static_cast<uint8_t>(weights[input * stride] ^ zero_point);
+        uses[input] |= difference;
+        any |= difference;
+      }
+    }
+    return any != 0;
   }
 
  private:
@@ -74,18 +96,19 @@ Channels live_channels(int64_t count, std::span<const int32_t> dead) {
 Pruned prune(const Convolution& problem) {
   const ConvGeometry& geometry = problem.geometry;
   const Weights weights(problem);
-  Channels dead_inputs = all_channels(geometry.inputs);
+  std::vector<uint8_t> uses(geometry.inputs);
+  auto unused = uses.begin();
   Channels dead_outputs;
   for (int32_t output = 0; output < geometry.outputs; ++output) {
-    int64_t input = 0;
-    while (input < geometry.inputs && !weights.connect(output, input)) ++input;
-    if (input == geometry.inputs) {
-      dead_outputs.push_back(output);
-    } else {
-      std::erase_if(dead_inputs, [&](int32_t dead) { return weights.connect(output, dead); });
-    }
-    if (!dead_inputs.empty()) poll_interrupt();
+    // In most layers all inputs are soon known to be used, and a weight or two decide an output.
+    const bool is_live =
+        unused == uses.end() ? weights.has_any(output) : weights.mark_uses(output, uses.data());
+    if (!is_live) dead_outputs.push_back(output);
+    unused = std::find(unused, uses.end(), 0);
+    if (output % 64 == 63) poll_interrupt();
   }
+  Channels dead_inputs = all_channels(geometry.inputs);
+  std::erase_if(dead_inputs, [&](int32_t input) { return uses[input] != 0; });
   if (dead_inputs.empty() && dead_outputs.empty()) return {};
   Pruned pruned{live_channels(geometry.inputs, dead_inputs),
                 live_channels(geometry.outputs, dead_outputs)};
