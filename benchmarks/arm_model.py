@@ -1,4 +1,4 @@
-"""TOSA networks against Arm's reference model, on one thread each.
+"""TOSA networks against Arm's reference model and IREE, on one thread each.
 
 python benchmarks/arm_model.py
 """
@@ -6,7 +6,7 @@ python benchmarks/arm_model.py
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from harness import (
     print_table,
     suite,
 )
+from iree_peer import IREE, iree_run, output_bytes
 
 # A name, a file and its inputs.
 Graph = tuple[str, bytes, Sequence[Any]]
@@ -47,8 +48,8 @@ def silenced() -> Iterator[None]:
 
 
 @silenced()
-def compare(graph: bytes, inputs: Sequence[Any]) -> tuple[Times, bool]:
-    """The times, and whether both give the same bits. Arm's model cannot run without loading."""
+def compare(graph: bytes, inputs: Sequence[Any], with_iree: bool) -> tuple[Times, dict[str, bool]]:
+    """The times, and whether each peer gives our bits. Arm's model cannot run without loading."""
     from tosa_tools import tosa_reference_model as arm
 
     import assay
@@ -56,33 +57,47 @@ def compare(graph: bytes, inputs: Sequence[Any]) -> tuple[Times, bool]:
 
     plain, strict = assay.load(graph), assay.load(graph, strict=True)
     typed = [x.view(port.dtype) for x, port in zip(inputs, plain.inputs, strict=True)]
-    results = zip(stand_in.run(graph, inputs)[0], arm.run(graph, inputs)[0], strict=True)
-    same = all(ours.tobytes() == theirs.tobytes() for ours, theirs in results)
-    contenders = {
+    ours = [x.tobytes() for x in stand_in.run(graph, inputs)[0]]
+    same = {"arm": ours == [x.tobytes() for x in arm.run(graph, inputs)[0]]}
+    contenders: dict[str, Callable[[], object]] = {
         "arm": lambda: arm.run(graph, inputs),
         "stand-in": lambda: stand_in.run(graph, inputs),
         "run": lambda: plain.run(*typed),
         "strict": lambda: strict.run(*typed),
     }
+    if with_iree and (iree := iree_run(graph, typed)):
+        contenders["iree"] = iree
+        same["iree"] = ours == output_bytes(iree())
     return best_times(contenders, rounds=4, turn_seconds=0.15), same
 
 
-def print_comparison(graphs: Iterable[Graph]) -> list[Times]:
+def print_comparison(graphs: Iterable[Graph], with_iree: bool = False) -> list[Times]:
     """Returns the times of each network."""
     results: list[Times] = []
 
     def row(network: str, graph: bytes, inputs: Sequence[Any]) -> list[str]:
-        t, same = compare(graph, inputs)
+        t, same = compare(graph, inputs, with_iree)
         results.append(t)
         ours = (f"{t[who] * 1e3:.3f} ({t['arm'] / t[who]:.1f}x)" for who in ("stand-in", "run"))
         cost = f"{t['strict'] / t['run'] - 1:+.0%}"
-        return [network, f"{t['arm'] * 1e3:,.2f}", *ours, cost, "yes" if same else "no"]
+        cells = [network, f"{t['arm'] * 1e3:,.2f}", *ours, cost, "yes" if same["arm"] else "no"]
+        if "iree" in t:
+            other_bits = "" if same["iree"] else ", other bits"
+            cells.append(f"{t['iree'] * 1e3:,.3f} ({t['iree'] / t['run']:.1f}x{other_bits})")
+        elif with_iree:
+            cells.append("does not compile")
+        return cells
 
     header = ["Network", "Arm's load and run, ms", "Our load and run, ms", "Our run alone, ms"]
-    print_table([*header, "Cost of strict", "Same bits"], (row(*graph) for graph in graphs))
+    header += ["Cost of strict", "Same bits", *["IREE's run, ms (over ours)"] * with_iree]
+    print_table(header, (row(*graph) for graph in graphs))
     print_summary("Loading and running", [t["arm"] / t["stand-in"] for t in results])
     print_summary("Our run alone", [t["arm"] / t["run"] for t in results])
     print_summary("A strict run over a plain one", [t["strict"] / t["run"] for t in results])
+    if with_iree:
+        print_summary(
+            "IREE's run over ours", [t["iree"] / t["run"] for t in results if "iree" in t]
+        )
     return results
 
 
@@ -90,11 +105,13 @@ def suite_tables() -> None:
     results: list[Times] = []
     for kind in ("int", "float"):
         models = sorted((suite("tosa-networks") / kind).glob("*/model.tosa"))
-        results += print_comparison(suite_graph(model.parent) for model in models)
+        results += print_comparison(
+            (suite_graph(model.parent) for model in models), with_iree=kind == "int"
+        )
     print_summary("Loading and running, all networks", [t["arm"] / t["stand-in"] for t in results])
 
 
 if __name__ == "__main__":
-    enter_environment(TOSA_TOOLS)
+    enter_environment(TOSA_TOOLS, *IREE)
     print_machine()
     suite_tables()

@@ -20,6 +20,7 @@ from harness import (
     print_summary,
     print_table,
 )
+from iree_peer import IREE
 from network_families import as_tosa, generated_network, path_of, random_input, write_models
 from network_memory import arena_and_scratch, peak_bytes
 from tflite_peers import (
@@ -28,6 +29,7 @@ from tflite_peers import (
     assay_runtime,
     golden_network,
     openvino_runtime,
+    practice_network,
     xnnpack_runtime,
 )
 
@@ -35,6 +37,8 @@ OPENVINO = "openvino==2026.5.1"
 
 MOBILENET = "tf2_mobilenet_v2_1.0_224_ptq"
 DEEPLAB = "deeplabv3_mnv2_dm05_pascal_quant"
+MOVENET = "movenet_single_pose_lightning_ptq"
+SMALL_MOBILENET = "mobilenet_v1_0.5_160_quant"
 QUANTIZED = [
     "ad01_int8",
     "kws_ref_model",
@@ -43,23 +47,22 @@ QUANTIZED = [
     "str_ww_ref_model",
     "vww_96_int8",
     MOBILENET,
-    "mobilenet_v1_0.5_160_quant",
+    SMALL_MOBILENET,
     DEEPLAB,
-    "movenet_single_pose_lightning_ptq",
+    MOVENET,
     "dtln_noise_suppression",
     "micro_speech_quantized",
 ]
-THREADED_OR_FLOAT = [(MOBILENET, 2), (DEEPLAB, 2), ("pretrainedResnet", 1), ("vww_96_float", 1)]
+THREADED = [MOBILENET, SMALL_MOBILENET, DEEPLAB, MOVENET]
+FLOAT = ["pretrainedResnet", "vww_96_float"]
 OPEN_BATCH = ["ad01_int8", "kws_ref_model", "pretrainedResnet_quant", "vww_96_int8"]
 GENERATED = [
     *["ssd_lite_int8", "efficientdet_int8", "yolo_int8", "mobilenet_v3_int8", "efficientnet_int8"],
     *["bert_int8", "torch_vit_int8", "torch_shufflenet_int8", "unet_int8", "audio_gru_int8"],
 ]
 STREAMING = ["okay_nabu", "keyword_scrambled", "micro_speech_lstm", "trained_lstm_int8"]
-NOT_INT8 = [
-    *["efficientnet_int16", "audio_gru_int16"],
-    *["mobilenet_v3_dynamic", "bert_dynamic", "audio_gru_dynamic"],
-]
+INT16 = ["efficientnet_int16", "audio_gru_int16"]
+DYNAMIC = ["mobilenet_v3_dynamic", "bert_dynamic", "audio_gru_dynamic"]
 
 Times = Mapping[str, float]
 
@@ -140,30 +143,25 @@ def draw_chart(results: Mapping[str, Times], path: str) -> None:
 
 
 def threads_and_floats_table() -> None:
-    ratios = []
-
-    def row(name: str, threads: int) -> list[object]:
-        network = golden_network(name)
-        makers = {"Assay": assay_runtime, "XNNPACK": xnnpack_runtime}
-        times = time_on(network, {who: make(network, threads) for who, make in makers.items()})
-        ratios.append(times["XNNPACK"] / times["Assay"])
-        return [name, threads, *map(microseconds, times.values()), f"{ratios[-1]:.2f}x"]
-
-    header = ["Network", "Threads", "Assay, µs", "XNNPACK, µs", "Over XNNPACK"]
-    print_table(header, (row(*case) for case in THREADED_OR_FLOAT))
-    print_summary("Over XNNPACK", ratios)
+    print_against_xnnpack(map(golden_network, THREADED), threads=2)
+    print_against_xnnpack(map(golden_network, FLOAT), floats=True)
 
 
-def print_against_xnnpack(networks: Iterable[Network]) -> None:
+def print_against_xnnpack(
+    networks: Iterable[Network], threads: int = 1, floats: bool = False
+) -> None:
+    """Sums of `floats` have no one right result, so their wrong outputs are not counted."""
     ratios = []
 
     def row(network: Network) -> list[str]:
-        runtimes = {"Assay": assay_runtime(network), "XNNPACK": xnnpack_runtime(network)}
-        wrong = {who: network.wrong_share(run) for who, run in runtimes.items()}
+        makers = {"Assay": assay_runtime, "XNNPACK": xnnpack_runtime}
+        runtimes = {who: make(network, threads) for who, make in makers.items()}
+        shares = {
+            who: "" if floats else f" ({network.wrong_share(run):.1%})"
+            for who, run in runtimes.items()
+        }
         times = time_on(network, runtimes)
         ratios.append(times["XNNPACK"] / times["Assay"])
-        # Sums of floats have no one right result.
-        shares = {who: f" ({wrong[who]:.1%})" * ("dynamic" not in network.name) for who in runtimes}
         cells = (microseconds(times[who]) + shares[who] for who in runtimes)
         return [network.name, *cells, f"{ratios[-1]:.2f}x"]
 
@@ -172,9 +170,12 @@ def print_against_xnnpack(networks: Iterable[Network]) -> None:
 
 
 def families_tables() -> None:
-    write_models(GENERATED + NOT_INT8)
+    write_models(GENERATED + INT16 + DYNAMIC)
     print_against_xnnpack([*map(generated_network, GENERATED), *map(golden_network, STREAMING)])
-    print_against_xnnpack(map(generated_network, NOT_INT8))
+    print_against_xnnpack(map(generated_network, INT16))
+    print_against_xnnpack(
+        [*map(generated_network, DYNAMIC), practice_network("slow-hybrid-conv-a")], floats=True
+    )
 
 
 def families_tosa_table() -> None:
@@ -250,7 +251,7 @@ def main() -> None:
     parser.add_argument("--avx2", action="store_true", help="hide newer instruction sets")
     arguments = parser.parse_args()
     # OpenVINO's only dependency beside NumPy is its telemetry.
-    enter_environment(LITERT, TOSA_TOOLS, "matplotlib", without_dependencies=[OPENVINO])
+    enter_environment(LITERT, TOSA_TOOLS, *IREE, "matplotlib", without_dependencies=[OPENVINO])
     if arguments.avx2:
         allow_only_avx2()
     print_machine()

@@ -86,6 +86,15 @@ def golden_network(name: str) -> Network:
     return Network(name, folder / "model.tflite", oracle, inputs, expected)
 
 
+def practice_network(name: str) -> Network:
+    """A case of the `tflite-in-practice` suite that has one input."""
+    import numpy as np
+
+    folder = suite("tflite-in-practice") / name
+    x, expected = np.load(folder / "input_0.npy"), np.load(folder / "expected_0.npy")
+    return Network(name, folder / "model.tflite", "litert", x[None], expected[None])
+
+
 def assay_runtime(network: Network, threads: int = 1) -> Runtime:
     import assay
 

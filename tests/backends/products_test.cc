@@ -140,6 +140,25 @@ ValueId tile(RandomGraph& g, ValueId x, const Shape& multiples) {
   return g.builder.add(Op::kTile, {x, g.builder.shape_operand(multiples)}, g.builder.dtype(x));
 }
 
+// The table makes the network so large that each step prefetches for the next ones.
+TEST(Products, RunInANetworkThatStreamsItsWeights) {
+  expect_engines_agree(1, [](RandomGraph& g) {
+    ops::Builder& b = g.builder;
+    constexpr int64_t kRows = 8192, kWidth = kernels::kMostCachedWeightBytes / kRows + 1;
+    Tensor table(kInt8, {1, kRows, kWidth});
+    std::ranges::fill(table.bytes(), std::byte{3});
+    const ValueId token = b.add(Op::kAbs, {g.input(kInt32, {1, 1}, kRows - 1)}, kInt32);
+    ValueId x = b.add(Op::kGather, {b.constant(std::move(table)), token}, kInt8);
+    for (const int64_t outputs : {20, 150, 3}) {
+      const ValueId right = g.constant(kInt8, {1, b.shape(x)[2], outputs});
+      x = b.add(Op::kMatmul, {x, right, zero_point(g, kInt8), zero_point(g, kInt8)}, kInt32);
+      g.output(x);
+      x = b.add(Op::kCast, {x}, kInt8);
+    }
+    return x;
+  });
+}
+
 TEST(Products, FewRowsReadACacheWhereItLies) {
   const KernelCounts counts = expect_engines_agree(80, [](RandomGraph& g) {
     ops::Builder& b = g.builder;

@@ -12,22 +12,6 @@
 
 #include "kernels/conv/loops/words-inl.h"
 
-#ifndef ASSAY_KERNELS_ROW_PRODUCTS_ONCE
-#define ASSAY_KERNELS_ROW_PRODUCTS_ONCE
-namespace assay::kernels {
-namespace {
-
-constexpr int64_t kMostSharingRows = 3;
-
-// Of a row in scratch memory.
-int64_t widened_bytes(const RowProducts& problem) {
-  return problem.element == Element::kInt8 ? round_up(2 * (problem.depth + 1), kAlignment) : 0;
-}
-
-}  // namespace
-}  // namespace assay::kernels
-#endif
-
 HWY_BEFORE_NAMESPACE();
 namespace assay::kernels::HWY_NAMESPACE {
 namespace {
@@ -211,7 +195,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_rows(const RowProducts& problem, const Ar
   const int64_t lanes = hn::Lanes(IntTag()), columns = problem.columns;
   const Row rows[] = {
       Row(problem, static_cast<const Value*>(arguments.inputs[0]) + (first + kRow) * problem.depth,
-          arguments.scratch + kRow * widened_bytes(problem))...};
+          arguments.scratch + kRow * problem.widened_bytes())...};
   const Value* right =
       static_cast<const Value*>(arguments.inputs[1]) + problem.starts[first / problem.rows];
   auto* to = static_cast<typename Row::Sum*>(arguments.outputs[0]) + first * columns;
@@ -242,13 +226,14 @@ void multiply_range(const RowProducts& problem, const Arguments& arguments, int6
                     int64_t end) {
   constexpr std::array kLoops = {multiply_rows<Row, 0>, multiply_rows<Row, 0, 1>,
                                  multiply_rows<Row, 0, 1, 2>};
-  static_assert(kLoops.size() == kMostSharingRows);
+  static_assert(kLoops.size() == RowProducts::kMostSharingRows);
   const auto start = [&](int64_t row) { return problem.starts[row / problem.rows]; };
   fetch_first_matrix(problem,
                      static_cast<const typename Row::Value*>(arguments.inputs[1]) + start(begin));
   while (begin < end) {
     int64_t rows = 1;
-    while (rows < kMostSharingRows && begin + rows < end && start(begin + rows) == start(begin))
+    while (rows < RowProducts::kMostSharingRows && begin + rows < end &&
+           start(begin + rows) == start(begin))
       ++rows;
     kLoops[rows - 1](problem, arguments, begin,
                      start(HWY_MIN(begin + rows, end - 1)) - start(begin));
@@ -273,7 +258,7 @@ std::unique_ptr<Kernel> make_row_products(RowProducts products, int threads) {
   const RangeLoop<RowProducts> loop = HWY_DYNAMIC_DISPATCH(row_loop)(products.element);
   const int64_t rows = products.rows * std::ssize(products.starts);
   const int64_t cost = products.depth * products.columns;
-  const int64_t widened = kMostSharingRows * widened_bytes(products);
+  const int64_t widened = RowProducts::kMostSharingRows * products.widened_bytes();
   return make_range_kernel("row_products", std::move(products), loop, rows, cost,
                            {widened, threads});
 }

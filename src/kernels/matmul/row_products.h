@@ -23,6 +23,14 @@ struct RowProducts {
   int64_t column_stride = 1;
   int32_t left_zero_point = 0;
   int32_t right_zero_point = 0;
+
+  /// So many rows that meet the same matrix are multiplied together.
+  static constexpr int64_t kMostSharingRows = 3;
+
+  /// Of one row in scratch memory.
+  int64_t widened_bytes() const {
+    return element == Element::kInt8 ? round_up(2 * (depth + 1), kAlignment) : 0;
+  }
 };
 
 /// Inputs: left, right.

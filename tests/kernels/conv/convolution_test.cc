@@ -362,6 +362,40 @@ TEST(Convolution, TakesLonePixels) {
   }
 }
 
+TEST(Convolution, StepsOfARecurrentLayerShareWeightsButNotBiases) {
+  Random random(6);
+  ConvolutionCase first = ConvolutionCase::make(random, square(1, 1, 37, 150), Element::kInt8);
+  ConvolutionCase second = first;
+  std::ranges::reverse(second.problem.bias);
+  second.problem.input_zero_point = 17;
+  for_each_target([&] {
+    Shelf shelf;
+    first.problem.shelf = second.problem.shelf = &shelf;
+    const auto kernel = first.kernel("direct_narrow_pairs");
+    // Weights that are packed already are not read again.
+    ConvolutionCase blank = second;
+    std::ranges::fill(blank.weights.values, 0);
+    EXPECT_TRUE(computes(*blank.kernel("direct_narrow_pairs"), second, second.plain_sums()));
+    EXPECT_TRUE(computes(*kernel, first, first.plain_sums()));
+  });
+}
+
+TEST(Convolution, LayersOfALargeNetworkOutliveThoseThatShareTheirPages) {
+  Random random(7);
+  std::vector<std::pair<ConvolutionCase, std::unique_ptr<kernels::Kernel>>> layers;
+  for (int layer = 0; layer < 6; ++layer) {
+    ConvolutionCase test =
+        ConvolutionCase::make(random, square(1, 1, 9 + layer, 70), Element::kInt8);
+    test.problem.other_weight_bytes = 2 * kernels::kMostCachedWeightBytes;
+    layers.emplace_back(test, test.kernel());
+    if (layer % 2 == 1) layers.erase(layers.begin());
+  }
+  for (const auto& [test, kernel] : layers) {
+    kernel->prefetch();
+    EXPECT_TRUE(computes(*kernel, test, test.plain_sums()));
+  }
+}
+
 TEST(Convolution, TakesBatchesWithOneOutputInEachImage) {
   for (int seed = 0; seed < 80; ++seed) {
     Random random(seed);

@@ -23,6 +23,15 @@ int64_t staged_row_bytes(const ConvGeometry& geometry) {
   return Window::staged(geometry, 3, pitch).bytes() - Window::staged(geometry, 2, pitch).bytes();
 }
 
+// So that a strip's offsets fit 32 bits, and a pixel's blocks can be numbered in 16.
+bool has_small_strips(const ConvGeometry& geometry) {
+  constexpr int64_t kMostBytes = 1 << 22;
+  const ConvAxis& height = geometry.height();
+  const int64_t row_bytes =
+      geometry.width().span(geometry.width().output) * round_up(geometry.inputs, kBlockBytes);
+  return geometry.inputs <= 1 << 16 && height.span(1) + height.stride <= kMostBytes / row_bytes;
+}
+
 Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   const int64_t columns = geometry.width().output;
@@ -104,11 +113,8 @@ class BundledKernel final : public StripKernel {
 
 Cycles estimate_bundled(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
-  // The limit keeps a strip's offsets within 32 bits, and its list of repairs short.
   if (bundle_loops(false) == nullptr || problem.input != Element::kInt8 || geometry.groups != 1 ||
-      geometry.depth().kernel != 1 || geometry.inputs > 1 << 16 ||
-      (geometry.height().span(1) + 1) * staged_row_bytes(geometry) * geometry.width().kernel >
-          1 << 22) {
+      geometry.depth().kernel != 1 || !has_small_strips(geometry)) {
     return std::nullopt;
   }
   const auto words = static_cast<double>(geometry.taps() * divide_up(geometry.inputs, kWordBytes));
