@@ -18,7 +18,6 @@ assay_layer(cli assay_tools CLI11::CLI11)
 assay_precompile(assay_base assay_graph assay_ops assay_formats assay_passes assay_fusion
   assay_runtime assay_backends assay_api assay_cases assay_tools)
 assay_precompile(assay_cli HEADERS <CLI/CLI.hpp>)
-assay_precompile(assay_kernels)
 
 add_executable(assay_program main.cc)
 assay_configure(assay_program)
@@ -31,10 +30,12 @@ target_compile_options(assay_cli PRIVATE -O0)
 
 target_compile_options(assay_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  # GCC 12 crashes in these passes on SVE vectors that lie in arrays.
+  # GCC 12 crashes in these passes on SVE vectors that lie in arrays, and on <arm_sve.h> after a
+  # precompiled header.
   target_compile_options(assay_kernels PRIVATE -fno-tree-slp-vectorize)
-  set_source_files_properties(kernels/conv/output/finish.cc PROPERTIES
-    COMPILE_OPTIONS -fno-ivopts SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(kernels/conv/output/finish.cc PROPERTIES COMPILE_OPTIONS -fno-ivopts)
+else()
+  assay_precompile(assay_kernels)
 endif()
 # It reads all weights of a strict model, in loops that only -O3 makes vectors of.
 set_source_files_properties(ops/families/sum_ranges.cc PROPERTIES
