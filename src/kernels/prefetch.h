@@ -25,7 +25,7 @@ inline void prefetch_bytes(const void* first, size_t bytes) {
 template <std::ranges::contiguous_range... Arrays>
 void prefetch_arrays(const Arrays&... arrays) {
   constexpr size_t kMostBytes = 1024;
-  (prefetch_bytes(std::data(arrays),
+  (prefetch_bytes(static_cast<const void*>(std::data(arrays)),
                   std::min(std::size(arrays) * sizeof(*std::data(arrays)), kMostBytes)),
    ...);
 }

@@ -108,8 +108,8 @@ void kill_channels(Random& random, ConvolutionCase& test) {
   for (const auto& [channels, stride] :
        {std::pair{geometry.inputs, layout.input}, {geometry.outputs, layout.output}}) {
     const int survival = random.pick({1, 2, 5, 1000});
-    std::vector<bool> is_dead;
-    for (int64_t i = 0; i < channels; ++i) is_dead.push_back(!random.one_in(survival));
+    std::vector<bool> is_dead(channels);
+    for (int64_t i = 0; i < channels; ++i) is_dead[i] = !random.one_in(survival);
     for (int64_t i = 0; i < std::ssize(test.weights.values); ++i) {
       if (is_dead[i / stride % channels]) test.weights.values[i] = test.problem.weight_zero_point;
     }
