@@ -182,7 +182,8 @@ def families_tosa_table() -> None:
     write_models(GENERATED)
     graphs = {n.name: (as_tosa(n), n.inputs[:1]) for n in map(generated_network, GENERATED)}
     arm_model.print_comparison((n, g, list(x)) for n, (g, x) in graphs.items() if g)
-    print(f"TOSA cannot express: {', '.join(n for n, (g, _) in graphs.items() if not g)}.\n")
+    if left_out := [name for name, (graph, _) in graphs.items() if not graph]:
+        print(f"TOSA cannot express: {', '.join(left_out)}.\n")
 
 
 def cache_table() -> None:

@@ -489,6 +489,21 @@ TEST(Convolution, WinogradAddsUpThePartsOfRandomLayers) {
   }
 }
 
+TEST(Convolution, WinogradCutsLargerWindowsIntoBlocks) {
+  for (int seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    ConvGeometry geometry{.batch = random.pick({1, 2}),
+                          .inputs = random.between(1, 19),
+                          .outputs = random.between(1, 20)};
+    for (ConvAxis& axis : std::span(geometry.axes).last(2))
+      axis = same_padding(random.between(7, 17), random.between(3, 6), random.pick({1, 1, 2}));
+    ConvolutionCase test = random_case(random, geometry, Element::kInt8);
+    test.constant_weights = true;
+    EXPECT_TRUE(check_variants(test).contains("winograd2_pairs"));
+  }
+}
+
 TEST(Convolution, WinogradKeepsTransformedWeightsIn16Bits) {
   Random random(2);
   ConvolutionCase test = ConvolutionCase::make(random, square(8, 3, 4, 8), Element::kInt8);

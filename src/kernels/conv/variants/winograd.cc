@@ -1,6 +1,8 @@
 // 3x3 convolution by Winograd's method. A dilated one is the same with tiles whose
-// pixels lie a dilation apart.
+// pixels lie a dilation apart. A larger window is cut into blocks of 3x3, filled up with zeros,
+// whose inputs count as further channels.
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <functional>
 #include <string>
@@ -14,6 +16,8 @@
 
 namespace assay::kernels::conv {
 namespace {
+
+constexpr int64_t kMostBlocks = 4;
 
 int64_t count_tiles(int64_t outputs, int64_t dilation, int64_t tile) {
   const int64_t block = tile * dilation;
@@ -31,13 +35,28 @@ int64_t covered(int64_t outputs, int64_t dilation, int64_t tile) {
          (tile - 1) * dilation + 1;
 }
 
+// The first tap of each block.
+std::vector<std::array<int64_t, 3>> blocks_of(const ConvGeometry& geometry) {
+  std::vector<std::array<int64_t, 3>> blocks;
+  for (int64_t row = 0; row < geometry.height().kernel; row += 3) {
+    for (int64_t column = 0; column < geometry.width().kernel; column += 3)
+      blocks.push_back({0, row, column});
+  }
+  return blocks;
+}
+
+int64_t count_blocks(const ConvGeometry& geometry) {
+  return divide_up(geometry.height().kernel, 3) * divide_up(geometry.width().kernel, 3);
+}
+
+// Of one block.
 int64_t words_of(const Convolution& problem, const Variant& variant) {
   return divide_up(problem.geometry.inputs, values_per_word(variant.form));
 }
 
 int64_t weight_bytes(const Convolution& problem, const Variant& variant) {
-  return variant.winograd.positions() * words_of(problem, variant) * kWordBytes *
-         problem.geometry.outputs;
+  return variant.winograd.positions() * count_blocks(problem.geometry) *
+         words_of(problem, variant) * kWordBytes * problem.geometry.outputs;
 }
 
 Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
@@ -58,6 +77,7 @@ Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) 
 
 Window make_window(const Convolution& problem, const Variant& variant, int64_t rows) {
   ConvGeometry geometry = problem.geometry;
+  for (ConvAxis& axis : std::span(geometry.axes).last(2)) axis.kernel = round_up(axis.kernel, 3);
   ConvAxis& width = geometry.axes[2];
   width.output = covered(width.output, width.dilation, variant.winograd.tile);
   return Window::staged(geometry, covered(rows, geometry.height().dilation, variant.winograd.tile),
@@ -106,9 +126,18 @@ std::vector<Segment> split_words(int64_t words, int64_t count) {
 
 WeightOrder weight_order(const Convolution& problem, Form form) {
   WeightOrder order(problem.layout);
-  for (int64_t index = 0; index < problem.geometry.taps(); ++index) {
-    order.add_tap(tap_at(problem.geometry, index), problem.geometry.inputs);
-    order.align(values_per_word(form));
+  const ConvGeometry& geometry = problem.geometry;
+  const auto blocks = blocks_of(geometry);
+  for (int64_t index = 0; index < 9; ++index) {
+    for (const auto& [plane, row, column] : blocks) {
+      const std::array tap = {plane, row + index / 3, column + index % 3};
+      if (tap[1] < geometry.height().kernel && tap[2] < geometry.width().kernel) {
+        order.add_tap(tap, geometry.inputs);
+      } else {
+        order.add_zeros(geometry.inputs);
+      }
+      order.align(values_per_word(form));
+    }
   }
   return order;
 }
@@ -116,6 +145,7 @@ WeightOrder weight_order(const Convolution& problem, Form form) {
 class WinogradKernel final : public StripKernel {
  public:
   /// Each of `parts` is a run of the input's words, whose sums are transformed on their own.
+  /// A window of several blocks has only one.
   WinogradKernel(const Convolution& problem, const Variant& variant, std::vector<Segment> parts)
       : StripKernel(problem, variant,
                     make_panels(1, problem.geometry.outputs, multiplier_for(variant.form).lanes),
@@ -129,11 +159,11 @@ class WinogradKernel final : public StripKernel {
                                (geometry_.height().output - 1) % schedule_.strip_rows() + 1,
                                variant.winograd.tile)),
         parts_(std::move(parts)),
-        words_(words_of(problem, variant)),
-        tile_bytes_(round_up(words_, multiplier_.lanes) * kWordBytes),
+        words_(count_blocks(geometry_) * words_of(problem, variant)),
+        tile_bytes_(round_up(words_of(problem, variant), multiplier_.lanes) * kWordBytes),
         panel_bytes_(2 * multiplier_.lanes * kWordBytes * (1 + positions() * words_)),
         staged_at_(scratch_.add(window_.bytes())),
-        inputs_at_(scratch_.add(positions() * position_pitch(tile_bytes_))),
+        inputs_at_(scratch_.add(count_blocks(geometry_) * block_pitch())),
         products_at_(
             scratch_.add(positions() * position_pitch(2 * multiplier_.lanes * kWordBytes))),
         sums_at_(scratch_.add(strip_sums_bytes())),
@@ -141,6 +171,7 @@ class WinogradKernel final : public StripKernel {
     for (size_t i = 0; i < tiles_.size(); ++i) {
       tile_offsets_.push_back(static_cast<int32_t>(i * tile_bytes_));
     }
+    for (const auto& tap : blocks_of(geometry_)) block_offsets_.push_back(window_.tap_offset(tap));
     WeightOrder order = weight_order(problem, variant.form);
     Recipe recipe = recipe_of("transformed", problem, variant.form, order, schedule_.panels());
     recipe.add(variant.winograd);
@@ -159,6 +190,8 @@ class WinogradKernel final : public StripKernel {
   int64_t position_pitch(int64_t tile_bytes) const {
     return round_up(std::ssize(tiles_) * tile_bytes, kAlignment) | kAlignment;
   }
+
+  int64_t block_pitch() const { return positions() * position_pitch(tile_bytes_); }
 
   // Each panel has its bias, and then its weights position by position.
   AlignedBytes transform(const Convolution& problem, WeightOrder order) const {
@@ -186,7 +219,11 @@ class WinogradKernel final : public StripKernel {
                       across * window_.axes[2].pitch};
     const Transformed inputs{task.scratch + inputs_at_, position_pitch(tile_bytes_), tile_bytes_};
     stager_.stage(task, covered(task.rows, down, variant_.winograd.tile), staged.data);
-    transforms_.inputs(staged, tiles, inputs);
+    for (int64_t block = 0; block < std::ssize(block_offsets_); ++block) {
+      transforms_.inputs(
+          {staged.data + block_offsets_[block], staged.row_pitch, staged.column_pitch}, tiles,
+          {inputs.data + block * block_pitch(), inputs.position_pitch, inputs.tile_pitch});
+    }
 
     for (const Panel& panel : task.panels) {
       const int64_t lane_bytes = panel.lanes * kWordBytes;
@@ -214,9 +251,12 @@ class WinogradKernel final : public StripKernel {
 
   void multiply(Transformed inputs, const Segment& part, const std::byte* weights,
                 const Panel& panel, size_t tiles, Transformed products) const {
+    std::array<Segment, kMostBlocks> segments;
+    for (int64_t block = 0; block < std::ssize(block_offsets_); ++block)
+      segments[block] = {static_cast<int32_t>(part.offset + block * block_pitch()), part.words};
     Product product{.input = inputs.data,
                     .windows = {tile_offsets_.data(), tiles},
-                    .segments = {&part, 1},
+                    .segments = {segments.data(), block_offsets_.size()},
                     .weights = weights + part.offset * panel.lanes,
                     .initial = kZeros,
                     .sums = products.data,
@@ -236,8 +276,9 @@ class WinogradKernel final : public StripKernel {
   std::vector<WinogradTile> tiles_;
   std::vector<WinogradTile> last_tiles_;  // Of the last strip, which may be short.
   std::vector<int32_t> tile_offsets_;
+  std::vector<int32_t> block_offsets_;  // In a staged window.
   std::vector<Segment> parts_;
-  int64_t words_;
+  int64_t words_;  // Of all blocks.
   int64_t tile_bytes_;
   int64_t panel_bytes_;
   std::shared_ptr<const AlignedBytes> transformed_;
@@ -299,8 +340,12 @@ bool part_fits(Convolution problem, const Variant& variant, const Segment& part)
 
 bool applies(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
+  // The error of floats is tested for one block alone, and offsets into several must fit 32 bits.
+  const bool takes_blocks = !problem.is_float() && variant.winograd.stride == 1 &&
+                            geometry.width().output * round_up(geometry.inputs, 64) <= 1 << 20;
+  const int64_t longest = takes_blocks ? 6 : 3;
   const auto suits = [&](const ConvAxis& axis) {
-    return axis.kernel == 3 && axis.stride == variant.winograd.stride &&
+    return axis.kernel >= 3 && axis.kernel <= longest && axis.stride == variant.winograd.stride &&
            axis.dilation <= (axis.stride == 1 ? 16 : 1);
   };
   if (!suits(geometry.height()) || !suits(geometry.width()) || geometry.depth().kernel != 1 ||
@@ -327,12 +372,13 @@ Cycles estimate_winograd(const Convolution& problem, const Variant& variant) {
       count_tiles(geometry.height().output, geometry.height().dilation, variant.winograd.tile) *
       count_tiles(geometry.width().output, geometry.width().dilation, variant.winograd.tile));
   const int64_t words = words_of(problem, variant);
+  const auto blocks = static_cast<double>(count_blocks(geometry));
   const auto input_vectors = static_cast<double>(divide_up(words, multiplier.lanes));
   const auto vectors = static_cast<double>(divide_up(geometry.outputs, multiplier.lanes));
   // The transforms wait on the caches, and so for longer with wider vectors.
   const double transform = 2.0 + static_cast<double>(divide_up(multiplier.lanes, 8));
-  const double per_position =
-      input_vectors * transform + vectors * (words * multiplier.cycles + transform + 1);
+  const double per_position = blocks * input_vectors * transform +
+                              vectors * (blocks * words * multiplier.cycles + transform + 1);
   return tiles * variant.winograd.positions() * per_position +
          vectors * 3 * geometry.output_pixels() +
          weight_traffic(problem, static_cast<double>(weight_bytes(problem, variant)));
@@ -344,8 +390,8 @@ std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant&
     return std::make_unique<GuardedKernel>(problem, variant,
                                            make_convolution(problem, "direct_float"));
   }
-  constexpr int64_t kMostParts = 8;
-  for (int64_t count = 1; count <= kMostParts; count *= 2) {
+  const int64_t most_parts = count_blocks(problem.geometry) == 1 ? 8 : 1;
+  for (int64_t count = 1; count <= most_parts; count *= 2) {
     std::vector<Segment> parts = split_words(words_of(problem, variant), count);
     const auto fits = [&](const Segment& part) { return part_fits(problem, variant, part); };
     if (std::ranges::all_of(parts, fits)) {

@@ -27,6 +27,7 @@ class WeightOrder {
 
   /// Appends the first `inputs` channels of a tap.
   void add_tap(const std::array<int64_t, 3>& tap, int64_t inputs);
+  void add_zeros(int64_t count) { places_.resize(size() + count, kNone); }
   /// Appends zero weights until the size is a multiple of `values`.
   void align(int64_t values);
 
