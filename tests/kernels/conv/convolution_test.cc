@@ -152,6 +152,14 @@ ConvolutionCase random_case(Random& random, const ConvGeometry& geometry, Elemen
   return test;
 }
 
+// From int8 to int8.
+ConvolutionCase random_byte_case(Random& random, const ConvGeometry& geometry) {
+  ConvolutionCase test = random_case(random, geometry, Element::kInt8);
+  test.problem.output = Element::kInt8;
+  test.problem.requantization = random_requantization(random, test);
+  return test;
+}
+
 // Runs every variant that accepts `test` on every target, and returns how often each did.
 Counts check_variants(const ConvolutionCase& test) {
   const std::vector<PlainSum> sums = test.plain_sums();
@@ -216,9 +224,7 @@ TEST(Convolution, WideTilesRequantizeTheirOwnSums) {
     ConvGeometry geometry =
         square(random.between(1, 11), 1, random.between(1, 24), random.between(64, 170));
     if (random.one_in(2)) geometry.axes[1] = geometry.axes[2] = random_axis(random, 9);
-    ConvolutionCase test = random_case(random, geometry, Element::kInt8);
-    test.problem.output = Element::kInt8;
-    test.problem.requantization = random_requantization(random, test);
+    ConvolutionCase test = random_byte_case(random, geometry);
     const std::vector<PlainSum> sums = test.plain_sums();
     for_each_target([&] {
       const auto kernel = test.kernel("direct_wide_quads");
@@ -238,9 +244,7 @@ TEST(Convolution, LeavesOutDeadChannels) {
     Random random(seed);
     const ConvGeometry geometry = square(random.between(2, 7), random.pick({1, 1, 3}),
                                          random.between(1, 70), random.between(1, 70));
-    ConvolutionCase test = random_case(random, geometry, Element::kInt8);
-    test.problem.output = Element::kInt8;
-    test.problem.requantization = random_requantization(random, test);
+    ConvolutionCase test = random_byte_case(random, geometry);
     kill_channels(random, test);
     const std::vector<PlainSum> sums = test.plain_sums();
     for_each_target([&] {
@@ -275,6 +279,7 @@ bool check_bundles(const ConvolutionCase& test) {
   bool ran = false;
   for_each_target([&] {
     const auto kernel = test.kernel("direct_bundles");
+    EXPECT_TRUE(kernel || kernels::active_target() != "AVX2");
     if (!kernel) return;
     EXPECT_TRUE(computes(*kernel, test, test.plain_sums()));
     ran = true;

@@ -7,8 +7,7 @@
 // - Unsigned inputs meet int8 weights. Each input is counted times the largest magnitude among its
 //   channel's weights, and these add up to less than 2^15.
 // - Signed inputs meet uint8 weights, which are the true ones plus 128. The positive inputs add up
-// to
-//   less than 128, and so do the magnitudes of the negative ones.
+//   to less than 128, and so do the magnitudes of the negative ones.
 //
 // The inputs of a loud bundle are split into low + 16 * high. Both parts are at most 15 in
 // magnitude, and so quiet. The low part takes the bundle's place, and the high part is multiplied

@@ -11,7 +11,6 @@
 
 #include "base/interrupt.h"
 #include "base/sizes.h"
-#include "kernels/conv/strips/window.h"
 #include "kernels/conv/variants/sequence.h"
 #include "kernels/conv/variants/variants.h"
 #include "kernels/conv/weights/packing.h"
@@ -34,10 +33,8 @@ class Weights {
  public:
   explicit Weights(const Convolution& problem)
       : problem_(problem),
-        first_(static_cast<const int8_t*>(problem.weights) + problem.layout.start) {
-    for (int64_t tap = 0; tap < problem.geometry.taps(); ++tap)
-      taps_.push_back(problem.layout.offset_of(tap_at(problem.geometry, tap)));
-  }
+        first_(static_cast<const int8_t*>(problem.weights) + problem.layout.start),
+        taps_(tap_places(problem)) {}
 
   int8_t at(int64_t output, int64_t tap, int64_t input) const {
     return first_[output * problem_.layout.output + taps_[tap] + input * problem_.layout.input];

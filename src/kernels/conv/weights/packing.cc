@@ -44,11 +44,7 @@ int64_t find_largest_sum(const Convolution& problem) {
     return geometry.taps() * geometry.inputs * std::max(above, below) *
            (128 + std::abs(problem.weight_zero_point));
   }
-  std::vector<int64_t> taps;
-  taps.reserve(geometry.taps());
-  for (int64_t tap = 0; tap < geometry.taps(); ++tap) {
-    taps.push_back(problem.layout.offset_of(tap_at(geometry, tap)));
-  }
+  const std::vector<int64_t> taps = tap_places(problem);
   int64_t largest = 0;
   for (int64_t channel = 0; channel < geometry.output_channels(); ++channel) {
     const int8_t* weights = static_cast<const int8_t*>(problem.weights) +
@@ -217,6 +213,13 @@ void pack_bias(Convolution::RunTimeBias kind, const void* bias, const Panel& pan
   }
 }
 
+std::vector<int64_t> tap_places(const Convolution& problem) {
+  std::vector<int64_t> places(problem.geometry.taps());
+  for (int64_t tap = 0; tap < std::ssize(places); ++tap)
+    places[tap] = problem.layout.offset_of(tap_at(problem.geometry, tap));
+  return places;
+}
+
 int64_t largest_sum(const Convolution& problem) {
   return keep(problem.weights != nullptr ? problem.shelf : nullptr,
               recipe_of("largest sum", problem), [&] { return find_largest_sum(problem); });
@@ -227,10 +230,12 @@ std::vector<uint8_t> largest_weights(const Convolution& problem) {
   const WeightLayout layout = problem.layout;
   const int64_t inputs = geometry.inputs;
   const int64_t outputs = geometry.outputs;
-  std::vector<uint8_t> largest(inputs, problem.weights == nullptr ? 128 : 0);
-  for (int64_t tap = 0; tap < geometry.taps() && problem.weights != nullptr; ++tap) {
-    const int8_t* HWY_RESTRICT weights = static_cast<const int8_t*>(problem.weights) +
-                                         layout.start + layout.offset_of(tap_at(geometry, tap));
+  constexpr uint8_t kLargestOfAny = 128;
+  std::vector<uint8_t> largest(inputs, problem.weights == nullptr ? kLargestOfAny : 0);
+  if (problem.weights == nullptr) return largest;
+  for (const int64_t tap : tap_places(problem)) {
+    const int8_t* HWY_RESTRICT weights =
+        static_cast<const int8_t*>(problem.weights) + layout.start + tap;
     const auto raise = [weights](uint8_t most, int64_t place) {
       const auto weight = static_cast<uint8_t>(weights[place]);
       return std::max(most, std::min(weight, static_cast<uint8_t>(-weight)));

@@ -79,6 +79,9 @@ void pack_bias(const Convolution& problem, const Panel& panel, std::byte* to);
 /// The same from a bias that comes at run time.
 void pack_bias(Convolution::RunTimeBias kind, const void* bias, const Panel& panel, std::byte* to);
 
+/// Where each tap is among the weights of an output channel.
+std::vector<int64_t> tap_places(const Convolution& problem);
+
 /// From the first constant weight in memory to the last.
 std::span<const std::byte> weight_memory(const Convolution& problem);
 
