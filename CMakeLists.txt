@@ -6,6 +6,7 @@ option(ASSAY_BUILD_FUZZER "With the tests, build the fuzzer, which needs Clang" 
 option(ASSAY_BUILD_BENCHMARKS "Build the benchmarks that are C++ programs" OFF)
 option(ASSAY_BUILD_PYTHON "Build the Python module" OFF)
 option(ASSAY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" $ENV{CI})
+option(ASSAY_UNITY_BUILD "Compile the files of a folder as one, which is much quicker" ON)
 option(ASSAY_SINGLE_TARGET "Compile kernels only for the instruction set of CMAKE_CXX_FLAGS" OFF)
 
 # Kernels ask for -O3 themselves; elsewhere it only lengthens the build.

@@ -9,6 +9,7 @@ add_library(assay_compat OBJECT ${sources})
 assay_configure(assay_compat)
 target_link_libraries(assay_compat PUBLIC assay_api)
 assay_precompile(assay_compat)
+assay_unite(assay_compat)
 
 # assay_cmsis_nn_library(<target> <whether it rounds once>) holds all that it needs of Assay, and
 # exports only the C functions.

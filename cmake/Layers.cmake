@@ -25,10 +25,27 @@ function(assay_precompile first)
   endforeach()
 endfunction()
 
+# Most of the rest goes on templates that every file instantiates again. assay_unite(<target>)
+# compiles each folder's files as one, so their private names must differ. A file with flags of its
+# own stays apart, as does one that Highway includes once for each instruction set.
+function(assay_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ASSAY_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} includes_itself REGEX "^#define HWY_TARGET_INCLUDE")
+    if(NOT includes_itself)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 # assay_layer(<folder> <libraries>...) builds src/<folder> as the library assay_<folder>.
 function(assay_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cc)
   add_library(assay_${folder} STATIC ${sources})
   assay_configure(assay_${folder})
+  assay_unite(assay_${folder})
   target_link_libraries(assay_${folder} PUBLIC ${ARGN})
 endfunction()

@@ -9,6 +9,7 @@ function(assay_tests folder)
   set(target assay_${folder}_test)
   add_executable(${target} ${sources})
   assay_configure(${target})
+  assay_unite(${target})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Test macros expand to much code, which is slow to optimize, and more so with sanitizers.
   target_compile_options(${target} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)

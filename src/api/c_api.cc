@@ -120,6 +120,8 @@ std::vector<TensorView> views_of(const assay_tensor* inputs, size_t count) {
   return views;
 }
 
+}  // namespace
+
 // C's descriptions of some tensors, with the memory that they point into.
 class Descriptions {
  public:
@@ -153,7 +155,6 @@ class Descriptions {
   std::vector<assay_tensor_info> list_;
 };
 
-}  // namespace
 }  // namespace assay::api
 
 using namespace assay;

@@ -9,7 +9,6 @@
 
 namespace assay {
 namespace api {
-namespace {
 
 // A plan with its runner, and with the arrays through which the caller meets it.
 struct Binding {
@@ -18,6 +17,8 @@ struct Binding {
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
 };
+
+namespace {
 
 // `next_port` gives the memory of each port of `values` in turn.
 template <class NextPort>

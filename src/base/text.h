@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,5 +24,8 @@ std::string printable(std::string_view text);
 
 /// The same for a message: in quotes, and shortened if it is long.
 std::string quote(std::string_view text);
+
+/// "1 case" or "2 cases".
+std::string counted(int64_t count, std::string_view noun);
 
 }  // namespace assay

@@ -23,7 +23,8 @@ Tolerance tolerance_of(const Tensor& expected, double ceiling) {
   return {.absolute = std::min(share * std::max(2.0, largest_magnitude(expected)), ceiling)};
 }
 
-Verdict judge(const Folder& folder, const std::string& file, const TestSettings& settings) {
+Verdict judge_cmsis_case(const Folder& folder, const std::string& file,
+                         const TestSettings& settings) {
   const std::string path = folder.path_of(file);
   formats::cmsis::Vectors vectors =
       formats::cmsis::read_vectors(path, settings.operator_name, settings.options);
@@ -43,6 +44,7 @@ Verdict judge(const Folder& folder, const std::string& file, const TestSettings&
 
 }  // namespace
 
-const CaseKind kCmsisCase{"a folder of CMSIS-NN vectors with test_data.h", is_cmsis_case, judge};
+const CaseKind kCmsisCase{"a folder of CMSIS-NN vectors with test_data.h", is_cmsis_case,
+                          judge_cmsis_case};
 
 }  // namespace assay::cases

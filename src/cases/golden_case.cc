@@ -45,7 +45,8 @@ Tensor read_beside(const Folder& folder, const std::string& model, std::string_v
       .tensor;
 }
 
-Verdict judge(const Folder& folder, const std::string& file, const TestSettings& settings) {
+Verdict judge_golden_case(const Folder& folder, const std::string& file,
+                          const TestSettings& settings) {
   const Limits& limits = settings.options.limits;
   const Model model = Model::load(folder.path_of(file), settings.options);
   std::vector<Tensor> inputs;
@@ -68,6 +69,6 @@ Verdict judge(const Folder& folder, const std::string& file, const TestSettings&
 }  // namespace
 
 const CaseKind kGoldenCase{"NAME.tflite with NAME_input0_TYPE.csv and NAME_golden_TYPE.csv",
-                           is_golden_case, judge, true};
+                           is_golden_case, judge_golden_case, true};
 
 }  // namespace assay::cases

@@ -71,7 +71,8 @@ class MlirCase {
   Model model_;
 };
 
-Verdict judge(const Folder& folder, const std::string& file, const TestSettings& settings) {
+Verdict judge_mlir_case(const Folder& folder, const std::string& file,
+                        const TestSettings& settings) {
   try {
     return MlirCase(folder, file, settings).judge();
   } catch (const UnsupportedError& error) {
@@ -85,6 +86,7 @@ Verdict judge(const Folder& folder, const std::string& file, const TestSettings&
 
 }  // namespace
 
-const CaseKind kMlirCase{"a model.mlir with input_0.npy and expected_0.npy", is_mlir_case, judge};
+const CaseKind kMlirCase{"a model.mlir with input_0.npy and expected_0.npy", is_mlir_case,
+                         judge_mlir_case};
 
 }  // namespace assay::cases

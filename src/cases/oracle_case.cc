@@ -22,7 +22,8 @@ bool is_oracle_case(const Folder& folder, const std::string& file) {
 }
 
 // The arrays `prefix`0.npy, `prefix`1.npy and so on, whose first axis counts the runs.
-std::vector<Tensor> read_steps(const std::string& prefix, size_t count, const Limits& limits) {
+std::vector<Tensor> read_numbered_files(const std::string& prefix, size_t count,
+                                        const Limits& limits) {
   std::vector<Tensor> arrays;
   for (size_t i = 0; i < count; ++i) {
     const std::string path = fmt::format("{}{}.npy", prefix, i);
@@ -49,9 +50,9 @@ Verdict judge_against(const Folder& folder, const std::string& file, const std::
   options.arithmetic = arithmetic;
   const Model model = Model::load(folder.path_of(file), options);
   const std::vector<Tensor> inputs =
-      read_steps(folder.path_of("input_"), model.inputs().size(), options.limits);
-  const std::vector<Tensor> outputs =
-      read_steps(folder.path_of(oracle + "/output_"), model.outputs().size(), options.limits);
+      read_numbered_files(folder.path_of("input_"), model.inputs().size(), options.limits);
+  const std::vector<Tensor> outputs = read_numbered_files(folder.path_of(oracle + "/output_"),
+                                                          model.outputs().size(), options.limits);
   if (outputs.empty()) return {Status::kFailed, "the model has no output to judge"};
 
   Session session = model.session();
@@ -92,7 +93,8 @@ Verdict judge_failing(const Folder& folder, const std::string& file, const TestS
   return {Status::kSkipped, "no build has outputs for it"};
 }
 
-Verdict judge(const Folder& folder, const std::string& file, const TestSettings& settings) {
+Verdict judge_oracle_case(const Folder& folder, const std::string& file,
+                          const TestSettings& settings) {
   const Arithmetic arithmetic = settings.options.arithmetic;
   const std::string chosen(name_of(arithmetic));
   if (has_outputs(folder, chosen)) return judge_against(folder, file, chosen, arithmetic, settings);
@@ -121,6 +123,6 @@ Mismatch compare_tflite_output(const Tensor& result, const TensorView& expected,
 }
 
 const CaseKind kOracleCase{"a model.tflite with outputs in tflm/ or litert/", is_oracle_case,
-                           judge};
+                           judge_oracle_case};
 
 }  // namespace assay::cases

@@ -160,12 +160,13 @@ bool is_tosa_case(const Folder& /*folder*/, const std::string& file) {
   return lower_case(file) == "desc.json";
 }
 
-Verdict judge(const Folder& folder, const std::string& file, const TestSettings& settings) {
+Verdict judge_tosa_case(const Folder& folder, const std::string& file,
+                        const TestSettings& settings) {
   return TosaCase(folder, file, settings).judge();
 }
 
 }  // namespace
 
-const CaseKind kTosaCase{"a folder with desc.json", is_tosa_case, judge};
+const CaseKind kTosaCase{"a folder with desc.json", is_tosa_case, judge_tosa_case};
 
 }  // namespace assay::cases

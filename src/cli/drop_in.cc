@@ -12,7 +12,7 @@
 namespace assay::cli {
 namespace {
 
-struct Arguments {
+struct DropInArguments {
   tools::DropInRequest request;
   std::string log_level = "NONE";
   std::string debug_mask;
@@ -80,7 +80,7 @@ void refuse(CLI::App& command, const std::string& flags, const std::string& reas
   command.add_option_function<std::string>(flags, fail_on_use)->group("");
 }
 
-void write_log(const Arguments& arguments, const tools::DropInResult& result) {
+void write_log(const DropInArguments& arguments, const tools::DropInResult& result) {
   std::string log = result.intermediates;
   if (lower_case(arguments.log_level) != "none" || !arguments.debug_mask.empty()) {
     for (const std::string& path : result.files_written) log += "wrote " + printable(path) + "\n";
@@ -92,7 +92,7 @@ void write_log(const Arguments& arguments, const tools::DropInResult& result) {
 }  // namespace
 
 Action drop_in_command(CLI::App& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DropInArguments>();
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   command.set_version_flag("-v,--version", fmt::format("assay {}", version()));
   add_file_options(command, arguments->request);

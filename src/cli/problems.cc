@@ -31,13 +31,13 @@ Example: assay {} --dt=f32,s8 {}
 
 Exit status: 0 if no problem fails, 1 if one does, 3 usage error or no problem given.)";
 
-struct Arguments {
+struct ProblemArguments {
   std::vector<std::string> words;
   Options options;
   ReportOptions report;
 };
 
-int run_batch(const benchdnn::Driver& driver, const Arguments& arguments) {
+int run_batch(const benchdnn::Driver& driver, const ProblemArguments& arguments) {
   const auto batch = tools::read_problems(driver, arguments.words, arguments.options.limits);
   std::optional<tools::PerfTemplate> perf;
   if (batch.mode.perf_template) perf.emplace(*batch.mode.perf_template, driver);
@@ -72,7 +72,7 @@ int run_batch(const benchdnn::Driver& driver, const Arguments& arguments) {
 
 Action problems_command(CLI::App& command) {
   const benchdnn::Driver& driver = benchdnn::driver_named(command.get_name());
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ProblemArguments>();
   command.usage(
       fmt::format("Usage: assay {} [OPTIONS] [benchdnn options] [DESCRIPTOR]...", driver.name));
   command.allow_extras();

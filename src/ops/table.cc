@@ -25,7 +25,7 @@ const Entry& entry_of(Op op) {
   return *entries[static_cast<size_t>(op)];
 }
 
-std::vector<Operator> elementwise(std::vector<Operator> operators) {
+std::vector<Operator> marked_elementwise(std::vector<Operator> operators) {
   for (Operator& op : operators) op.traits |= kElementwise;
   return operators;
 }
@@ -39,18 +39,18 @@ std::span<const Family> operator_table() {
       {"Matrix product", matmul_operators()},
       {"Pooling", pooling_operators()},
       {"Fourier transform", fft_operators()},
-      {"Element-wise, one input", elementwise(unary_operators())},
-      {"Element-wise, several inputs", elementwise(binary_operators())},
+      {"Element-wise, one input", marked_elementwise(unary_operators())},
+      {"Element-wise, several inputs", marked_elementwise(binary_operators())},
       {"Reduction", reduction_operators()},
       {"Data layout", layout_operators()},
       {"Gather and scatter", gather_operators()},
       {"Resize", resize_operators()},
       {"Cast", cast_operators()},
-      {"Rescale", elementwise(rescale_operators())},
+      {"Rescale", marked_elementwise(rescale_operators())},
       {"Shape", shape_operators()},
       {"Control flow and state", control_flow_operators()},
       {"Custom", custom_operators()},
-      {"Exact arithmetic", elementwise(exact_math_operators())},
+      {"Exact arithmetic", marked_elementwise(exact_math_operators())},
       {"Integer normalization", normalization_operators()},
       {"Recurrence", lstm_operators()},
       {"Dynamic quantization", dynamic_quantization_operators()},

@@ -29,9 +29,9 @@ constexpr std::string_view kGraph = R"({
               {name: "before", type: "INT32", shape: [1]},
               {name: "total", type: "INT32", shape: [1], variable: true, data: [0, 0, 0, 0]}]}]}]})";
 
-constexpr int64_t kShape[] = {1};
+constexpr int64_t kOneElement[] = {1};
 
-assay_tensor input_of(const int32_t* value) { return {ASSAY_INT32, 1, kShape, value, 4}; }
+assay_tensor input_of(const int32_t* value) { return {ASSAY_INT32, 1, kOneElement, value, 4}; }
 
 ::testing::AssertionResult failed(assay_status status, assay_status expected, const char* words) {
   return ::testing::AssertionResult(status == expected &&
@@ -143,11 +143,11 @@ TEST_F(CApi, AFailedRunSaysWhyToItsThreadAndLeavesNoResult) {
 TEST_F(CApi, RefusesInputsThatContradictThemselves) {
   const int32_t a = 1;
   const std::pair<assay_tensor, const char*> cases[] = {
-      {{ASSAY_INT64, 1, kShape, &a, 4}, "input 0: int64 [1] takes 8 bytes, but `bytes` is 4"},
-      {{99, 1, kShape, &a, 4}, "99 is not an assay_dtype"},
-      {{ASSAY_INT32, -1, kShape, &a, 4}, "the rank must be"},
+      {{ASSAY_INT64, 1, kOneElement, &a, 4}, "input 0: int64 [1] takes 8 bytes, but `bytes` is 4"},
+      {{99, 1, kOneElement, &a, 4}, "99 is not an assay_dtype"},
+      {{ASSAY_INT32, -1, kOneElement, &a, 4}, "the rank must be"},
       {{ASSAY_INT32, 1, nullptr, &a, 4}, "`shape` must not be NULL"},
-      {{ASSAY_INT32, 1, kShape, nullptr, 4}, "`data` must not be NULL"}};
+      {{ASSAY_INT32, 1, kOneElement, nullptr, 4}, "`data` must not be NULL"}};
   for (const auto& [input, words] : cases)
     EXPECT_TRUE(failed(run(input, 1), ASSAY_INPUT_ERROR, words));
   EXPECT_TRUE(failed(assay_session_run(session, nullptr, 2), ASSAY_INPUT_ERROR, "`inputs`"));

@@ -34,7 +34,7 @@ StridedCopy random_copy(Random& random, int64_t& input_size, int64_t& output_siz
 }
 
 template <class T>
-void expect_plain_results() {
+void expect_plain_copies() {
   Random random(sizeof(T));
   for (int trial = 0; trial < 600; ++trial) {
     int64_t input_size = 0;
@@ -56,10 +56,10 @@ void expect_plain_results() {
   }
 }
 
-TEST(StridedCopy, MovesOneByte) { expect_plain_results<int8_t>(); }
-TEST(StridedCopy, MovesTwoBytes) { expect_plain_results<int16_t>(); }
-TEST(StridedCopy, MovesFourBytes) { expect_plain_results<int32_t>(); }
-TEST(StridedCopy, MovesEightBytes) { expect_plain_results<int64_t>(); }
+TEST(StridedCopy, MovesOneByte) { expect_plain_copies<int8_t>(); }
+TEST(StridedCopy, MovesTwoBytes) { expect_plain_copies<int16_t>(); }
+TEST(StridedCopy, MovesFourBytes) { expect_plain_copies<int32_t>(); }
+TEST(StridedCopy, MovesEightBytes) { expect_plain_copies<int64_t>(); }
 
 TEST(StridedCopy, JoinsSeveralInputs) {
   const std::vector<StridedCopy> copies = {{.input = 0, .axes = {{2, 2, 3}, {2, 1, 1}}},

@@ -65,7 +65,7 @@ std::vector<T> plain_pool(const Pool& pool, const std::vector<T>& input) {
 }
 
 template <class T>
-void expect_plain_results() {
+void expect_plain_pools() {
   Random random(sizeof(T));
   for (int trial = 0; trial < 100; ++trial) {
     const Pool pool{.kind = random.pick({Pool::Kind::kAverage, Pool::Kind::kMaximum}),
@@ -85,9 +85,9 @@ void expect_plain_results() {
   }
 }
 
-TEST(Pool, Int8EqualsPlainLoops) { expect_plain_results<int8_t>(); }
-TEST(Pool, Int16EqualsPlainLoops) { expect_plain_results<int16_t>(); }
-TEST(Pool, FloatEqualsPlainLoops) { expect_plain_results<float>(); }
+TEST(Pool, Int8EqualsPlainLoops) { expect_plain_pools<int8_t>(); }
+TEST(Pool, Int16EqualsPlainLoops) { expect_plain_pools<int16_t>(); }
+TEST(Pool, FloatEqualsPlainLoops) { expect_plain_pools<float>(); }
 
 TEST(Pool, MaximumPropagatesOrIgnoresNan) {
   Pool pool{.kind = Pool::Kind::kMaximum,

@@ -18,7 +18,7 @@ using testing::kernel_output;
 using Kind = Reduction::Kind;
 
 template <class T>
-void expect_plain_results() {
+void expect_plain_reductions() {
   Random random(sizeof(T));
   for (int trial = 0; trial < 150; ++trial) {
     const ReducedShape shape{random.between(1, 9), random.between(1, 150),
@@ -62,10 +62,10 @@ void expect_plain_results() {
   }
 }
 
-TEST(Reduce, Int8EqualsPlainLoops) { expect_plain_results<int8_t>(); }
-TEST(Reduce, Int16EqualsPlainLoops) { expect_plain_results<int16_t>(); }
-TEST(Reduce, Int32EqualsPlainLoops) { expect_plain_results<int32_t>(); }
-TEST(Reduce, FloatEqualsPlainLoops) { expect_plain_results<float>(); }
+TEST(Reduce, Int8EqualsPlainLoops) { expect_plain_reductions<int8_t>(); }
+TEST(Reduce, Int16EqualsPlainLoops) { expect_plain_reductions<int16_t>(); }
+TEST(Reduce, Int32EqualsPlainLoops) { expect_plain_reductions<int32_t>(); }
+TEST(Reduce, FloatEqualsPlainLoops) { expect_plain_reductions<float>(); }
 
 TEST(Reduce, ArgMaxFindsOrIgnoresTheFirstNan) {
   const std::vector<float> input = {1, NAN, 3, NAN, NAN, -INFINITY, NAN, -INFINITY};

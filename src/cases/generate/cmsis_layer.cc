@@ -16,7 +16,7 @@
 namespace assay::cases {
 namespace {
 
-namespace tflite = formats::tflite;
+namespace lite = formats::tflite;
 using enum DType;
 
 // The one layer of a case, at one step.
@@ -25,23 +25,23 @@ class OnlyLayer {
   OnlyLayer(const Specimen& specimen, int64_t step)
       : op(specimen.first_layer),
         specimen_(specimen),
-        main_(std::get<tflite::Model>(specimen.model).subgraphs[0]),
+        main_(std::get<lite::Model>(specimen.model).subgraphs[0]),
         step_(step) {}
 
-  const tflite::OperatorEntry& op;
+  const lite::OperatorEntry& op;
 
   bool has(size_t input) const {
-    return input < op.inputs.size() && op.inputs[input] != tflite::kAbsent;
+    return input < op.inputs.size() && op.inputs[input] != lite::kAbsent;
   }
-  const tflite::Tensor& in(size_t input) const { return main_.tensors[op.inputs[input]]; }
-  const tflite::Tensor& out() const { return main_.tensors[op.outputs[0]]; }
+  const lite::Tensor& in(size_t input) const { return main_.tensors[op.inputs[input]]; }
+  const lite::Tensor& out() const { return main_.tensors[op.outputs[0]]; }
   int32_t option(std::string_view name, int64_t absent = 0) const {
     return static_cast<int32_t>(op.options.find(name) != nullptr ? op.options.integer(name)
                                                                  : absent);
   }
 
   Tensor values(size_t input) const {
-    const tflite::Tensor& tensor = in(input);
+    const lite::Tensor& tensor = in(input);
     const auto given = std::ranges::find(main_.inputs, op.inputs[input]);
     if (given != main_.inputs.end())
       return Tensor(step_of(specimen_.inputs[given - main_.inputs.begin()], step_));
@@ -55,26 +55,26 @@ class OnlyLayer {
     return static_cast<int32_t>(
         graph::load_integer(in(input).dtype, values(input).bytes().data(), offset));
   }
-  static int32_t zero(const tflite::Tensor& tensor) {
+  static int32_t zero(const lite::Tensor& tensor) {
     const std::vector<int64_t>& zeros = tensor.quantization.zero_points;
     return zeros.empty() ? 0 : static_cast<int32_t>(zeros[0]);
   }
 
  private:
   const Specimen& specimen_;
-  const tflite::Subgraph& main_;
+  const lite::Subgraph& main_;
   int64_t step_;
 };
 
 bool has_int32_sums(const OnlyLayer& layer, size_t bias) {
   return layer.has(bias) ? layer.in(bias).dtype == kInt32
-                         : layer.option("quantized_bias_type") == tflite::type_code("int32");
+                         : layer.option("quantized_bias_type") == lite::type_code("int32");
 }
 
 int32_t product_function(const OnlyLayer& layer) {
   const std::string& name = layer.op.name;
   const bool is_transposed = name == "TRANSPOSE_CONV";
-  const tflite::Tensor &input = layer.in(is_transposed ? 2 : 0), &weights = layer.in(1);
+  const lite::Tensor &input = layer.in(is_transposed ? 2 : 0), &weights = layer.in(1);
   const bool is_s16 = input.dtype == kInt16, is_s4 = weights.dtype == kInt4;
   expect_fit((weights.dtype == kInt8 || is_s4) && !(is_s16 && is_s4) && layer.zero(weights) == 0 &&
                  input.dtype == layer.out().dtype,
@@ -149,14 +149,14 @@ class CallWriter {
   explicit CallWriter(const OnlyLayer& layer) : from_(layer), l_(call_.layer) {}
 
   RunnerCall write() {
-    const tflite::StatedParameters& stated = from_.op.stated;
-    const tflite::Tensor& out = from_.out();
+    const lite::StatedParameters& stated = from_.op.stated;
+    const lite::Tensor& out = from_.out();
     l_.function = function_of(from_);
     l_.output = dims_of(out.shape);
     l_.bytes[ASSAY_OUTPUT] = graph::byte_count(out.dtype, out.shape);
     l_.output_offset = from_.zero(out);
-    const tflite::Range range = stated.output_range.value_or(
-        tflite::Range{graph::lowest_integer(out.dtype), graph::highest_integer(out.dtype)});
+    const lite::Range range = stated.output_range.value_or(
+        lite::Range{graph::lowest_integer(out.dtype), graph::highest_integer(out.dtype)});
     l_.min = static_cast<int32_t>(range.lowest), l_.max = static_cast<int32_t>(range.highest);
     l_.left_shift = stated.left_shift.value_or(0);
     l_.diff_min = static_cast<int32_t>(stated.diff_min.value_or(0));
@@ -181,7 +181,7 @@ class CallWriter {
   }
 
   void multipliers(int64_t count) {
-    const std::vector<tflite::Multiplier>& stated = from_.op.stated.multipliers;
+    const std::vector<lite::Multiplier>& stated = from_.op.stated.multipliers;
     std::vector<int32_t> fractions, shifts;
     for (int64_t i = 0; i < count; ++i) {
       fractions.push_back(stated.at(i % stated.size()).fraction);
@@ -264,7 +264,7 @@ class CallWriter {
     const Shape& shape = from_.out().shape;
     l_.input = dims_of({graph::element_count(shape) / shape.back(), 1, 1, shape.back()});
     if (l_.function != ASSAY_SOFTMAX_S16) return;
-    const tflite::SoftmaxTables tables = tflite::softmax_tables(tflite::Oracle::kTflm);
+    const lite::SoftmaxTables tables = lite::softmax_tables(lite::Oracle::kTflm);
     const Shape samples = {std::ssize(tables.exp)};
     put(ASSAY_WEIGHTS, {kInt16, samples, tables.exp.data()});
     put(ASSAY_MORE_WEIGHTS, {kInt16, samples, tables.one_over_one_plus.data()});
@@ -286,15 +286,15 @@ class CallWriter {
                                          from_.values(first + 2), from_.values(first + 3)};
       put(buffer, stack(views_of(parts)));
     };
-    gates(ASSAY_WEIGHTS, tflite::kInputWeights);
-    gates(ASSAY_MORE_WEIGHTS, tflite::kRecurrentWeights);
-    gates(ASSAY_BIAS, tflite::kGateBias);
-    put(ASSAY_STATE, from_.values(tflite::kHiddenState));
-    put(ASSAY_CELL, from_.values(tflite::kCellState));
+    gates(ASSAY_WEIGHTS, lite::kInputWeights);
+    gates(ASSAY_MORE_WEIGHTS, lite::kRecurrentWeights);
+    gates(ASSAY_BIAS, lite::kGateBias);
+    put(ASSAY_STATE, from_.values(lite::kHiddenState));
+    put(ASSAY_CELL, from_.values(lite::kCellState));
     l_.time_major = from_.option("time_major");
     const Shape& in = from_.in(0).shape;
     l_.input = dims_of({in[l_.time_major], in[1 - l_.time_major], 1, in[2]});
-    const double scale = from_.in(tflite::kCellState).quantization.scales.at(0);
+    const double scale = from_.in(lite::kCellState).quantization.scales.at(0);
     const double clip = from_.op.options.find("cell_clip") != nullptr
                             ? from_.op.options.real("cell_clip") / scale
                             : 0;
@@ -332,7 +332,7 @@ class CallWriter {
 }  // namespace
 
 void expect_cmsis_layer(const Specimen& specimen, bool needs_vectors) {
-  const auto* model = std::get_if<tflite::Model>(&specimen.model);
+  const auto* model = std::get_if<lite::Model>(&specimen.model);
   expect_fit(model != nullptr && model->subgraphs[0].operators.size() == 1,
              "CMSIS-NN computes one .tflite layer at a time");
   expect_fit(specimen.has_oracle, "TFLite Micro has no result for it");
@@ -352,7 +352,7 @@ RunnerCall runner_call(const Specimen& specimen, int64_t step) {
 
 formats::cmsis::Sample cmsis_sample(const Specimen& specimen) {
   const OnlyLayer layer(specimen, 0);
-  const auto sampled = [](Tensor values, const tflite::Tensor& tensor) {
+  const auto sampled = [](Tensor values, const lite::Tensor& tensor) {
     const std::vector<float>& scales = tensor.quantization.scales;
     return formats::cmsis::SampledTensor{std::move(values), OnlyLayer::zero(tensor),
                                          scales.empty() ? 1 : scales[0]};

@@ -7,23 +7,23 @@
 namespace assay::cases {
 namespace {
 
-namespace tflite = formats::tflite;
+namespace lite = formats::tflite;
 
 class TfliteCutting : public Cutting {
  public:
   explicit TfliteCutting(const Cutting& cutting) : Cutting(cutting) {}
 
-  tflite::Model cut(const tflite::Model& whole) {
-    const tflite::Subgraph& main = whole.subgraphs[0];
+  lite::Model cut(const lite::Model& whole) {
+    const lite::Subgraph& main = whole.subgraphs[0];
     const auto operators = std::span(main.operators).subspan(first_, end_ - first_);
-    const bool has_state = std::ranges::any_of(operators, [](const tflite::OperatorEntry& op) {
+    const bool has_state = std::ranges::any_of(operators, [](const lite::OperatorEntry& op) {
       return lists("SVDF UNIDIRECTIONAL_SEQUENCE_LSTM", op.name);
     });
     if (fresh_ && has_state && !result_.shows_steps && fresh_->steps_with_state > 0)
       result_.steps = fresh_->steps_with_state, result_.shows_steps = true;
-    tflite::Subgraph part{main.name};
+    lite::Subgraph part{main.name};
     std::map<int, int> places;
-    const auto declare = [&](int index, tflite::Tensor tensor) {
+    const auto declare = [&](int index, lite::Tensor tensor) {
       tensor.signature.clear();
       part.tensors.push_back(std::move(tensor));
       return places[index] = static_cast<int>(part.tensors.size()) - 1;
@@ -36,10 +36,10 @@ class TfliteCutting : public Cutting {
     };
     bool calls = false;
     for (int64_t layer = first_; layer < end_; ++layer) {
-      tflite::OperatorEntry op = main.operators[layer];
+      lite::OperatorEntry op = main.operators[layer];
       for (size_t i = 0; i < op.inputs.size(); ++i) {
         int& index = op.inputs[i];
-        if (index == tflite::kAbsent) continue;
+        if (index == lite::kAbsent) continue;
         expect_fit(!main.tensors[index].is_resource || places.contains(index),
                    "it needs a variable of other layers");
         index = take(index, role(layer, i));
@@ -54,14 +54,14 @@ class TfliteCutting : public Cutting {
       part.operators.push_back(std::move(op));
     }
     for (const int output : outputs()) part.outputs.push_back(take(output, "output"));
-    tflite::Model model{.version = whole.version};
+    lite::Model model{.version = whole.version};
     if (calls) model = whole;
     model.subgraphs[0] = std::move(part);
     return model;
   }
 
  private:
-  void simplify_options(tflite::OperatorEntry& op, const std::string& prefix) {
+  void simplify_options(lite::OperatorEntry& op, const std::string& prefix) {
     const auto simplify = [&](std::string_view name, int64_t simplest) {
       if (op.options.find(name) == nullptr) return;
       op.options.set(name, draws_.kept(prefix + std::string(name), op.options.integer(name),
@@ -78,14 +78,14 @@ class TfliteCutting : public Cutting {
   }
 
   // What a file states twice must still agree.
-  static void make_consistent(tflite::OperatorEntry& op, tflite::Subgraph& part) {
+  static void make_consistent(lite::OperatorEntry& op, lite::Subgraph& part) {
     const auto shape = [&](size_t input) { return part.tensors[op.inputs[input]].shape; };
     if (op.name == "DEPTHWISE_CONV_2D" && shape(0).size() == 4 && shape(1).size() == 4)
       op.options.set("depth_multiplier", shape(1)[3] / shape(0)[3]);
     if (op.name == "RESHAPE" && op.inputs.size() > 1) op.options = {};
     const size_t bias = op.name == "TRANSPOSE_CONV" ? 3 : 2;
     if (!lists("CONV_2D DEPTHWISE_CONV_2D TRANSPOSE_CONV FULLY_CONNECTED", op.name) ||
-        op.inputs.size() <= bias || op.inputs[bias] == tflite::kAbsent)
+        op.inputs.size() <= bias || op.inputs[bias] == lite::kAbsent)
       return;
     expect_fit(
         graph::element_count(shape(bias)) == shape(1)[op.name == "DEPTHWISE_CONV_2D" ? 3 : 0],
@@ -93,8 +93,8 @@ class TfliteCutting : public Cutting {
   }
 
   // The output of a transposed convolution is given, and must be one that leads back to the input.
-  static void resize_transposed(const tflite::OperatorEntry& op, tflite::Subgraph& part) {
-    tflite::Tensor& sizes = part.tensors[op.inputs[0]];
+  static void resize_transposed(const lite::OperatorEntry& op, lite::Subgraph& part) {
+    lite::Tensor& sizes = part.tensors[op.inputs[0]];
     const Shape &weights = part.tensors[op.inputs[1]].shape, &in = part.tensors[op.inputs[2]].shape;
     if (!sizes.data || sizes.dtype != DType::kInt32 || sizes.shape != Shape{4} || in.size() != 4)
       return;
@@ -109,8 +109,8 @@ class TfliteCutting : public Cutting {
     sizes.data = Bytes::owning(std::move(out));
   }
 
-  tflite::Tensor operand(const tflite::Subgraph& main, int index, const std::string& name) {
-    tflite::Tensor tensor = main.tensors[index];
+  lite::Tensor operand(const lite::Subgraph& main, int index, const std::string& name) {
+    lite::Tensor tensor = main.tensors[index];
     tensor.signature.clear();
     if (const auto known = original_.known().find(index); known != original_.known().end())
       tensor.data = known->second;
@@ -144,7 +144,7 @@ class TfliteCutting : public Cutting {
 
 }  // namespace
 
-Specimen cut(const Cutting& cutting, const tflite::Model& whole) {
+Specimen cut(const Cutting& cutting, const lite::Model& whole) {
   TfliteCutting of_format(cutting);
   return of_format.finish(of_format.cut(whole));
 }

@@ -11,7 +11,7 @@
 
 namespace assay::cases {
 
-namespace tflite = formats::tflite;
+namespace lite = formats::tflite;
 
 Original::Original(Specimen whole) : whole_(std::move(whole)) {
   compute_outputs(whole_, false);
@@ -35,18 +35,18 @@ void Original::trace(Specimen open, const std::vector<int>& inputs,
 
 void Original::trace_tflite() {
   Specimen open = whole_;
-  const tflite::Model& model = std::get<tflite::Model>(whole_.model);
-  const tflite::Subgraph& main = model.subgraphs[0];
+  const lite::Model& model = std::get<lite::Model>(whole_.model);
+  const lite::Subgraph& main = model.subgraphs[0];
   std::vector<int> results;
-  for (const tflite::OperatorEntry& op : main.operators) {
+  for (const lite::OperatorEntry& op : main.operators) {
     layers_.push_back({op.name, op.inputs, op.outputs});
     std::ranges::copy_if(op.outputs, std::back_inserter(results),
                          [&](int index) { return !main.tensors[index].is_resource; });
   }
   outputs_ = main.outputs;
-  std::get<tflite::Model>(open.model).subgraphs[0].outputs = results;
+  std::get<lite::Model>(open.model).subgraphs[0].outputs = results;
   trace(std::move(open), main.inputs, results);
-  const graph::Graph graph = tflite::lower(model, {.arithmetic = whole_.arithmetic});
+  const graph::Graph graph = lite::lower(model, {.arithmetic = whole_.arithmetic});
   for (const graph::Layer& layer : graph.layers) {
     for (const graph::ValueId id : layer.outputs) {
       const graph::Value& value = graph.values[id];

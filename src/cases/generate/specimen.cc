@@ -16,7 +16,7 @@
 namespace assay::cases {
 namespace {
 
-namespace tflite = formats::tflite;
+namespace lite = formats::tflite;
 
 constexpr std::string_view kFormatNames[] = {"tflite", "tosa", "cmsis", "mlir"};
 
@@ -51,9 +51,9 @@ Engine engine_for(const graph::Graph& graph) {
   return elements <= kFewElements ? Engine::kReference : Engine::kFast;
 }
 
-void compute_tflite(Specimen& specimen, tflite::Model& model, bool strict) {
+void compute_tflite(Specimen& specimen, lite::Model& model, bool strict) {
   Options options{.arithmetic = specimen.arithmetic, .strict = strict};
-  graph::Graph graph = tflite::lower(model, options);
+  graph::Graph graph = lite::lower(model, options);
   for (const graph::Layer& layer : graph.layers) {
     for (const graph::ValueId id : layer.outputs) {
       const graph::Value& value = graph.values[id];
@@ -62,7 +62,7 @@ void compute_tflite(Specimen& specimen, tflite::Model& model, bool strict) {
     }
   }
   if (!graph.layers.empty())
-    specimen.first_layer = std::any_cast<tflite::OperatorEntry>(std::move(graph.layers[0].details));
+    specimen.first_layer = std::any_cast<lite::OperatorEntry>(std::move(graph.layers[0].details));
   specimen.has_oracle = graph.has_oracle;
   options.engine = engine_for(graph);
   specimen.outputs = run_steps(std::move(graph), options, specimen);
@@ -101,7 +101,7 @@ std::string_view name_of(Format format) { return kFormatNames[static_cast<int>(f
 
 std::string Specimen::file() const {
   if (own_file) return std::string(own_file.text());
-  if (!is_tosa()) return tflite::write(std::get<tflite::Model>(model));
+  if (!is_tosa()) return lite::write(std::get<lite::Model>(model));
   const auto& graph = std::get<graph::Graph>(model);
   const bool is_draft = graph.version.starts_with("1.1");
   const formats::tosa::Document document =
@@ -126,7 +126,7 @@ int64_t Specimen::bytes() const {
       for (const graph::ValueId id : node.inputs) total += graph->values[id].data.size();
     }
   } else {
-    for (const tflite::Tensor& tensor : std::get<tflite::Model>(model).subgraphs[0].tensors)
+    for (const lite::Tensor& tensor : std::get<lite::Model>(model).subgraphs[0].tensors)
       total += tensor.data.size();
   }
   return static_cast<int64_t>(total);
@@ -141,7 +141,7 @@ std::vector<TensorView> Specimen::shown(const std::vector<Tensor>& arrays) const
 
 void compute_outputs(Specimen& specimen, bool strict) {
   if (specimen.is_tosa()) return compute_tosa(specimen, std::get<graph::Graph>(specimen.model));
-  compute_tflite(specimen, std::get<tflite::Model>(specimen.model), strict);
+  compute_tflite(specimen, std::get<lite::Model>(specimen.model), strict);
 }
 
 Tensor stack(std::span<const TensorView> steps) {

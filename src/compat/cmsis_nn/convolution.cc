@@ -6,9 +6,7 @@ namespace assay::cmsis_nn {
 namespace {
 
 using Kind = Convolution::Kind;
-enum Slot { kFilter, kBias, kMultipliers, kShifts };
-
-graph::Graph lower(const Convolution::Numbers& layer, Constants constants) {
+graph::Graph lower_convolution(const Convolution::Numbers& layer, Constants constants) {
   const Shape output = shape_of(layer.output, "the output");
   const int64_t channels = output[3];
   require(layer.input.c % layer.depth == 0 && channels % (layer.input.c / layer.depth) == 0,
@@ -114,7 +112,7 @@ void Convolution::run() const {
   const cmsis_nn_dims& windows = layer.kind == Kind::kTransposed ? layer.input : layer.output;
   layer.stride = steps_over(layer.stride, {windows.w, windows.h});
   layer.dilation = steps_over(layer.dilation, layer.filter);
-  cmsis_nn::run<lower>(layer, constants, {{input_}, output_});
+  cmsis_nn::run<lower_convolution>(layer, constants, {{input_}, output_});
 }
 
 }  // namespace assay::cmsis_nn

@@ -16,8 +16,6 @@ struct Dense {
   Finish finish;
 };
 
-enum Slot { kFilter, kBias, kMultipliers, kShifts };
-
 graph::Graph lower_dense(const Dense& layer, Constants constants) {
   count_of("the input", {layer.rows, layer.depth});
   count_of("the output", {layer.rows, layer.channels});
@@ -80,7 +78,7 @@ struct Product {
   Finish finish;
 };
 
-graph::Graph lower_product(const Product& layer, Constants /*constants*/) {
+graph::Graph lower_matrix_product(const Product& layer, Constants /*constants*/) {
   ModelBuilder model;
   const Bits bits = layer.finish.bits;
   const OperatorEntry op{
@@ -108,7 +106,7 @@ void batch_matmul(const cmsis_nn_bmm_params* params,
                       offset_of<T>(offsets.filter_offset),
                       *given(scaling, "scaling"),
                       finish_of<T>(offsets)};
-  if (layer.output.n != 0) run<lower_product>(layer, {}, {{left, right}, output});
+  if (layer.output.n != 0) run<lower_matrix_product>(layer, {}, {{left, right}, output});
 }
 
 // Like the sums of a layer, these wrap.

@@ -15,6 +15,9 @@ namespace assay::cmsis_nn {
 using Constant = std::span<const std::byte>;
 using Constants = std::span<const Constant>;
 
+/// Where a convolution or a dense layer has each of its constants.
+enum FilterSlot { kFilter, kBias, kMultipliers, kShifts };
+
 /// All that a graph depends on. `lower` is given nothing else, so equal layers have equal graphs.
 struct Layer {
   graph::Graph (*lower)(Constant numbers, Constants constants);

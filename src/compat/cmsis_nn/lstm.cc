@@ -28,7 +28,7 @@ struct Lstm {
 };
 
 // The constants are these for the input gate, then for the forget, cell and output gates.
-enum Slot { kFromInput, kInputBias, kFromHidden, kHiddenBias, kSlots };
+enum GateSlot { kFromInput, kInputBias, kFromHidden, kHiddenBias, kSlots };
 
 // The operator takes the hidden state's zero point, and CMSIS-NN the sums that follow from it.
 void expect_plain_hidden_bias(const Lstm& layer, Constant weights, Constant bias) {
@@ -44,7 +44,7 @@ void expect_plain_hidden_bias(const Lstm& layer, Constant weights, Constant bias
   }
 }
 
-graph::Graph lower(const Lstm& layer, Constants constants) {
+graph::Graph lower_lstm(const Lstm& layer, Constants constants) {
   require(layer.cell_power >= -15 && layer.cell_power <= -1,
           "cell_scale_power must be -15 to -1, but is {}", layer.cell_power);
   require(layer.output_offset >= INT8_MIN && layer.output_offset <= INT8_MAX,
@@ -119,7 +119,7 @@ void lstm(const T* input, T* output, const cmsis_nn_lstm_params& params,
   if (layer.batch == 0) return;
   void* cell_state = given(state.cell_state, "cell_state");
   const auto run_from = [&](void* hidden, void* cell) {
-    if (layer.steps != 0) run<lower>(layer, constants, {{input}, output, {hidden, cell}});
+    if (layer.steps != 0) run<lower_lstm>(layer, constants, {{input}, output, {hidden, cell}});
   };
   if (state.hidden_state != nullptr) return run_from(state.hidden_state, cell_state);
   std::vector<T> hidden(count_of("the state", {layer.batch, layer.cells}),

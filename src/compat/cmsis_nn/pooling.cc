@@ -15,7 +15,7 @@ struct Pool {
   cmsis_nn_pool_params params;
 };
 
-graph::Graph lower(const Pool& layer, Constants /*constants*/) {
+graph::Graph lower_pooling(const Pool& layer, Constants /*constants*/) {
   const auto& [stride, padding, range] = layer.params;
   ModelBuilder model;
   const OperatorEntry op{
@@ -40,7 +40,7 @@ void pool(Statistic statistic, const cmsis_nn_pool_params* params, const cmsis_n
              {given(filter_dims, "filter_dims")->w, filter_dims->h},
              *given(params, "params")};
   layer.params.stride = steps_over(params->stride, {output_dims->w, output_dims->h});
-  run<lower>(layer, {}, {{input}, output});
+  run<lower_pooling>(layer, {}, {{input}, output});
 }
 
 }  // namespace

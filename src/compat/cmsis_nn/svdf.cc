@@ -15,9 +15,9 @@ struct Svdf {
   cmsis_nn_per_tensor_quant_params to_output;
 };
 
-enum Slot { kFeatureWeights, kTimeWeights, kBias };
+enum SvdfSlot { kFeatureWeights, kTimeWeights, kSvdfBias };
 
-graph::Graph lower(const Svdf& layer, Constants constants) {
+graph::Graph lower_svdf(const Svdf& layer, Constants constants) {
   const cmsis_nn_svdf_params& params = layer.params;
   const int64_t units = layer.filters / params.rank;
   count_of("the input", {layer.batch, layer.inputs});
@@ -30,7 +30,7 @@ graph::Graph lower(const Svdf& layer, Constants constants) {
                  add_constant(model, constants[kFeatureWeights], 8, {layer.filters, layer.inputs}),
                  add_constant(model, constants[kTimeWeights], layer.state_bits,
                               {layer.filters, layer.memory}),
-                 add_constant(model, constants[kBias], 32, {units}),
+                 add_constant(model, constants[kSvdfBias], 32, {units}),
                  model.state(type_of(layer.state_bits),
                              {layer.batch, int64_t{layer.filters} * layer.memory})},
       .options = {{"rank", int64_t{params.rank}}},
@@ -63,7 +63,7 @@ void svdf(const cmsis_nn_svdf_params* params, const cmsis_nn_per_tensor_quant_pa
       array(time_weights, count_of("the weights", {layer.filters, layer.memory}), layer.state_bits,
             "time_weights"),
       optional_array(bias, layer.filters / params->rank, 32)};
-  run<lower>(layer, constants, {{input}, output, {state}});
+  run<lower_svdf>(layer, constants, {{input}, output, {state}});
 }
 
 }  // namespace

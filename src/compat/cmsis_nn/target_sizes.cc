@@ -36,15 +36,15 @@ int32_t size(Size (*formula)(const Call<Params>&), const Params* params, const c
       formula({*params, *input, *filter, output != nullptr ? *output : cmsis_nn_dims{}}));
 }
 
-using Dense = Call<cmsis_nn_conv_params>;
+using DenseCall = Call<cmsis_nn_conv_params>;
 using Depthwise = Call<cmsis_nn_dw_conv_params>;
 
-bool is_pointwise(const Dense& call) {
+bool is_pointwise(const DenseCall& call) {
   return call.filter.h == 1 && call.filter.w == 1 && call.params.padding.h == 0 &&
          call.params.padding.w == 0 && call.is_undilated() && call.input.c == call.filter.c;
 }
 
-bool is_one_row(const Dense& call) {
+bool is_one_row(const DenseCall& call) {
   return call.input.h == 1 && call.filter.h == 1 && call.params.dilation.w == 1 &&
          call.params.stride.w > 0 && int64_t{call.params.stride.w} * call.input.c % 4 == 0 &&
          call.input.c == call.filter.c;
@@ -58,7 +58,7 @@ Size windows_mve(const Call<Params>& call) {
 
 // Helium's kernel for one row treats the outputs that read padding apart, unless the ends overlap.
 struct Ends {
-  explicit Ends(const Dense& call) {
+  explicit Ends(const DenseCall& call) {
     const int64_t padding = call.params.padding.w, stride = call.params.stride.w;
     const auto outputs = [&](int64_t columns) {
       return columns == 0 ? 0 : std::max<int64_t>((columns + stride - 1) / stride, 1);
@@ -74,23 +74,25 @@ struct Ends {
   Size columns;
 };
 
-Size convolution_s4_dsp(const Dense& call) { return is_pointwise(call) ? 0 : 4 * call.window(); }
-Size convolution_s8_dsp(const Dense& call) {
+Size convolution_s4_dsp(const DenseCall& call) {
+  return is_pointwise(call) ? 0 : 4 * call.window();
+}
+Size convolution_s8_dsp(const DenseCall& call) {
   return is_pointwise(call) ? 0 : 4 * round_up(call.window(), 4);
 }
-Size convolution_s16_dsp(const Dense& call) { return 4 * call.window(); }
+Size convolution_s16_dsp(const DenseCall& call) { return 4 * call.window(); }
 
-Size convolution_s4_mve(const Dense& call) {
+Size convolution_s4_mve(const DenseCall& call) {
   return is_pointwise(call) || (is_one_row(call) && !Ends(call).overlap) ? 0 : windows_mve(call);
 }
 
-Size convolution_s8_mve(const Dense& call) {
+Size convolution_s8_mve(const DenseCall& call) {
   if (is_pointwise(call)) return 0;
   return is_one_row(call) && !Ends(call).overlap ? Ends(call).columns * call.input.c
                                                  : windows_mve(call);
 }
 
-Size convolution_s16_mve(const Dense& call) { return 8 * round_up(call.window(), 8); }
+Size convolution_s16_mve(const DenseCall& call) { return 8 * round_up(call.window(), 8); }
 
 bool has_fast_kernel(const Depthwise& call) {
   return call.input.c == call.output.c && call.input.n == 1 && call.is_undilated();
@@ -124,12 +126,12 @@ Size depthwise_s4_mve(const Depthwise& call) {
 Size depthwise_s8_mve(const Depthwise& call) {
   if (call.input.c != 1 || call.output.c <= 1) return depthwise_s4_mve(call);
   const auto& [n, h, w, c] = call.filter;
-  const Dense dense{{.stride = call.params.stride,
-                     .padding = call.params.padding,
-                     .dilation = call.params.dilation},
-                    call.input,
-                    {c, h, w, n},
-                    call.output};
+  const DenseCall dense{{.stride = call.params.stride,
+                         .padding = call.params.padding,
+                         .dilation = call.params.dilation},
+                        call.input,
+                        {c, h, w, n},
+                        call.output};
   return convolution_s8_mve(dense) + call.taps() * n * c;
 }
 

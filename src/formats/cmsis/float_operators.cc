@@ -8,10 +8,10 @@ namespace {
 using tflite::kAbsent;
 using tflite::OperatorEntry;
 
-constexpr std::string_view kInput = "input_data input input_tensor";
-constexpr std::string_view kWeights = "weights_data weights";
-constexpr std::string_view kBias = "biases_data biases bias";
-constexpr std::string_view kBatch = "INPUT_BATCHES BATCH_SIZE INPUT_N";
+constexpr std::string_view kFloatInput = "input_data input input_tensor";
+constexpr std::string_view kFloatWeights = "weights_data weights";
+constexpr std::string_view kFloatBias = "biases_data biases bias";
+constexpr std::string_view kFloatBatch = "INPUT_BATCHES BATCH_SIZE INPUT_N";
 
 // The macros of a window, whose names start with `prefix`.
 struct Window {
@@ -36,29 +36,29 @@ struct Window {
   }
 };
 
-int images(FloatBuilder& folder, std::string_view names = kInput,
+int images(FloatBuilder& folder, std::string_view names = kFloatInput,
            std::string_view channels = "IN_CH INPUT_C") {
   const TestData& data = folder.data;
   if (data.has_macro("LAYOUT") && !data.word("LAYOUT").ends_with("nhwc")) {
     fail<UnsupportedError>("{}: its layout is {}, but CMSIS-NN has only NHWC", data.path(),
                            data.word("LAYOUT"));
   }
-  return folder.input(names, data.shape({kBatch, "INPUT_H", "INPUT_W", channels}));
+  return folder.input(names, data.shape({kFloatBatch, "INPUT_H", "INPUT_W", channels}));
 }
 
-Shape output_images(const TestData& data) {
-  return data.shape({kBatch, "OUTPUT_H", "OUTPUT_W", "OUTPUT_C OUT_CH"});
+Shape float_output_images(const TestData& data) {
+  return data.shape({kFloatBatch, "OUTPUT_H", "OUTPUT_W", "OUTPUT_C OUT_CH"});
 }
 
 void convolution(FloatBuilder& folder) {
   const TestData& data = folder.data;
   const Window window{data};
-  const Shape output = output_images(data);
+  const Shape output = float_output_images(data);
   const Shape filters = folder.op_name == "DEPTHWISE_CONV_2D"
                             ? window.filters(1, output[3])
                             : window.filters(output[3], data.size("IN_CH"));
-  std::vector<int> inputs = {images(folder), folder.constant(kWeights, filters),
-                             folder.bias(kBias, output[3])};
+  std::vector<int> inputs = {images(folder), folder.constant(kFloatWeights, filters),
+                             folder.bias(kFloatBias, output[3])};
   if (folder.op_name == "TRANSPOSE_CONV") {
     inputs = {folder.model.integers(output, {4}), inputs[1], inputs[0], inputs[2]};
   }
@@ -69,12 +69,12 @@ int dense(FloatBuilder& folder, int rows, const std::string& prefix, const Shape
   return folder.apply({"FULLY_CONNECTED",
                        {rows, folder.constant(prefix + "weights_data", weights),
                         folder.bias(prefix + "biases_data", weights[0])}},
-                      {folder.data.size(kBatch), weights[0]});
+                      {folder.data.size(kFloatBatch), weights[0]});
 }
 
 void fully_connected(FloatBuilder& folder) {
   const TestData& data = folder.data;
-  const int rows = folder.input(kInput, data.shape({kBatch, "INPUT_SIZE"}));
+  const int rows = folder.input(kFloatInput, data.shape({kFloatBatch, "INPUT_SIZE"}));
   folder.output(folder.clamp(dense(folder, rows, "", data.shape({"OUT_CH", "INPUT_SIZE"}))));
 }
 
@@ -99,7 +99,7 @@ void pool(FloatBuilder& folder) {
   OperatorEntry op = window.on(folder.op_name, {images(folder)});
   op.options.set("filter_height", window.size("FILTER_H"));
   op.options.set("filter_width", window.size("FILTER_W"));
-  folder.output(folder.clamp(folder.apply(op, output_images(folder.data)), "ACTIVATION"));
+  folder.output(folder.clamp(folder.apply(op, float_output_images(folder.data)), "ACTIVATION"));
 }
 
 void arithmetic(FloatBuilder& folder) {
@@ -122,7 +122,7 @@ void extremum(FloatBuilder& folder) {
 void batch_norm(FloatBuilder& folder) {
   const Shape channels = folder.data.shape({"INPUT_C"});
   const int scaled = folder.map({"MUL", {images(folder), folder.constant("scale", channels)}});
-  folder.output(folder.map({"ADD", {scaled, folder.constant(kBias, channels)}}));
+  folder.output(folder.map({"ADD", {scaled, folder.constant(kFloatBias, channels)}}));
 }
 
 void concatenation(FloatBuilder& folder) {
@@ -130,7 +130,8 @@ void concatenation(FloatBuilder& folder) {
       .name = folder.op_name,
       .inputs = {images(folder, "lhs_input", "LHS_C"), images(folder, "rhs_input", "RHS_C")},
       .options = {{"axis", int64_t{3}}}};
-  folder.output(folder.apply(op, folder.data.shape({kBatch, "INPUT_H", "INPUT_W", "OUTPUT_C"})));
+  folder.output(
+      folder.apply(op, folder.data.shape({kFloatBatch, "INPUT_H", "INPUT_W", "OUTPUT_C"})));
 }
 
 void pad(FloatBuilder& folder) {
@@ -159,13 +160,13 @@ int softmax_of(FloatBuilder& folder, int rows) {
 
 void softmax(FloatBuilder& folder) {
   folder.output(
-      softmax_of(folder, folder.input(kInput, folder.data.shape({"NUM_ROWS", "ROW_SIZE"}))));
+      softmax_of(folder, folder.input(kFloatInput, folder.data.shape({"NUM_ROWS", "ROW_SIZE"}))));
 }
 
 // One folder has the results of several functions on one input.
 void activations(FloatBuilder& folder) {
   const TestData& data = folder.data;
-  const int input = folder.input(kInput, data.shape({"SIZE"}));
+  const int input = folder.input(kFloatInput, data.shape({"SIZE"}));
   constexpr std::array<const char*, 2> kFunctions[] = {{"output_ref_sigmoid", "LOGISTIC"},
                                                        {"output_ref_tanh", "TANH"},
                                                        {"output_ref_hardswish", "HARD_SWISH"},
@@ -181,7 +182,7 @@ void activations(FloatBuilder& folder) {
 // The expected output is that of the last step.
 void svdf(FloatBuilder& folder) {
   const TestData& data = folder.data;
-  const int64_t batch = data.size(kBatch), inputs = data.size("INPUT_SIZE");
+  const int64_t batch = data.size(kFloatBatch), inputs = data.size("INPUT_SIZE");
   const int64_t filters = data.size("FEATURE_BATCHES"), memory = data.size("TIME_BATCHES");
   const int64_t rank = data.integer("RANK", 1, filters);
   const Shape state = {batch, filters * memory};
@@ -190,7 +191,8 @@ void svdf(FloatBuilder& folder) {
       .inputs = {folder.input("input_sequence", {batch, inputs}, data.size("SEQUENCE_STEPS")),
                  folder.constant("weights_feature", {filters, inputs}),
                  folder.constant("weights_time", {filters, memory}),
-                 folder.bias(kBias, filters / rank), folder.model.state(DType::kFloat32, state)},
+                 folder.bias(kFloatBias, filters / rank),
+                 folder.model.state(DType::kFloat32, state)},
       .options = {{"rank", rank}},
       .stated = {
           .state_range = {{data.real("INPUT_ACTIVATION_MIN"), data.real("INPUT_ACTIVATION_MAX")}}}};
@@ -205,7 +207,7 @@ void lstm(FloatBuilder& folder) {
   const int64_t time_major = data.integer("TIME_MAJOR", 0, 1);
   Shape shape = data.shape({"BATCH_SIZE", "TIME_STEPS", "INPUT_SIZE"});
   if (time_major != 0) std::swap(shape[0], shape[1]);
-  OperatorEntry op{folder.op_name, {folder.input(kInput, shape)}};
+  OperatorEntry op{folder.op_name, {folder.input(kFloatInput, shape)}};
   for (const std::string_view source : {"input", "hidden"}) {
     for (const std::string_view gate : kGates) {
       op.inputs.push_back(folder.constant(fmt::format("{}_{}_weights", gate, source),
@@ -244,19 +246,19 @@ void separable_network(FloatBuilder& folder) {
     convolve("CONV_2D", pointwise, pointwise.filters(channels, channels),
              fmt::format("pwconv{}_", block));
   }
-  const int pooled =
-      folder.apply({.name = "AVERAGE_POOL_2D",
-                    .inputs = {features},
-                    .options = {{"filter_height", pool.size("FILTER_H")},
-                                {"filter_width", pool.size("FILTER_W")}},
-                    .stated = {.padding = {{0, 0}}}},
-                   {data.size(kBatch), pool.size("OUTPUT_H"), pool.size("OUTPUT_W"), channels});
+  const int pooled = folder.apply(
+      {.name = "AVERAGE_POOL_2D",
+       .inputs = {features},
+       .options = {{"filter_height", pool.size("FILTER_H")},
+                   {"filter_width", pool.size("FILTER_W")}},
+       .stated = {.padding = {{0, 0}}}},
+      {data.size(kFloatBatch), pool.size("OUTPUT_H"), pool.size("OUTPUT_W"), channels});
   folder.output(
       softmax_of(folder, dense(folder, pooled, "fc_", data.shape({"NUM_CLASSES", "POOLED_SIZE"}))));
 }
 
 // The ceilings are tolerances of CMSIS-NN's own tests. Kinds without one only move values.
-constexpr VectorKind<FloatBuilder> kOperators[] = {
+constexpr VectorKind<FloatBuilder> kFloatOperators[] = {
     {"ds_cnn", "NUM_BLOCKS", "", "", separable_network, 1e-4, 2.5e-2},
     {"lstm", "HIDDEN_SIZE TIME_STEPS", "", "UNIDIRECTIONAL_SEQUENCE_LSTM", lstm, 2e-5, 8e-2},
     {"svdf", "RANK FEATURE_BATCHES", "", "SVDF", svdf, 2e-4, 8e-3},
@@ -282,6 +284,6 @@ constexpr VectorKind<FloatBuilder> kOperators[] = {
 
 }  // namespace
 
-std::span<const VectorKind<FloatBuilder>> float_operators() { return kOperators; }
+std::span<const VectorKind<FloatBuilder>> float_operators() { return kFloatOperators; }
 
 }  // namespace assay::formats::cmsis

@@ -41,9 +41,6 @@ constexpr std::pair<uint64_t, std::string_view> kPlainTypes[] = {
     {6, "f64"},       {22, "f8E5M2"},   {24, "f8E4M3FN"},  {29, "f4E2M1FN"},
     {30, "f6E2M3FN"}, {31, "f6E3M2FN"}, {32, "f8E8M0FNU"}, {35, "mxi8"}};
 
-// Names are kept as copies, so many entries must not share one that is enormous.
-constexpr size_t kLongestName = 1024;
-
 void expect_tosa_1(std::string_view producer) {
   if (!producer.starts_with("MLIR")) return;
   const std::optional<int> major = number_in<int>(producer.substr(4, producer.find('.') - 4));

@@ -16,6 +16,8 @@ namespace assay::formats::mlir {
 /// Of regions, attributes and types inside each other. Every level of TOSA allows less.
 inline constexpr int kMostDepth = 400;
 inline constexpr size_t kMostDimensions = 256;
+/// Names are kept as copies, and bytecode lets many things share one.
+inline constexpr size_t kLongestName = 1024;
 
 struct Type {
   enum class Kind { kOther, kElement, kTensor, kShape, kFunction };

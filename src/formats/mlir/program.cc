@@ -15,9 +15,6 @@ namespace {
 
 using Kind = Attribute::Kind;
 
-// Names are kept as copies, and bytecode lets many things share one.
-constexpr size_t kLongestName = 1024;
-
 std::string_view text_in(const Dictionary& dictionary, std::string_view name) {
   const Attribute* attribute = find(dictionary, name, Kind::kText);
   return attribute == nullptr ? "" : attribute->text;

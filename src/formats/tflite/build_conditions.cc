@@ -31,8 +31,8 @@ struct Axis {
 };
 
 // A lowered convolution of any kind.
-struct Convolution {
-  explicit Convolution(Layer layer)
+struct ConvolutionSizes {
+  explicit ConvolutionSizes(Layer layer)
       : is_depthwise(layer.op().name == "DEPTHWISE_CONV_2D"),
         batch(input_of(layer).value.dim(0)),
         channels(input_of(layer).value.dim(3)),
@@ -83,7 +83,7 @@ struct Row : Axis {
 
 // If the wrapper chooses that kernel. It makes a convolution of a depthwise layer with one channel.
 std::optional<Row> row_of(Layer layer) {
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   const bool is_convolution =
       !c.is_depthwise || (c.channels == 1 && c.filters > 1 && !has_int4_weights(layer));
   if (type_of(layer) != kInt8 || !is_convolution || c.is_grouped || c.is_pointwise() ||
@@ -99,8 +99,8 @@ bool has_int64_bias(Layer layer) {
 }
 
 // The other kernel turns the layer into a convolution.
-std::optional<Convolution> on_rolling_buffer(Layer layer) {
-  const Convolution c(layer);
+std::optional<ConvolutionSizes> on_rolling_buffer(Layer layer) {
+  const ConvolutionSizes c(layer);
   const bool rolls = c.channels <= 16 || c.rows.stride > 2 || c.columns.stride > 2;
   return type_of(layer) == kInt8 && rolls ? std::optional(c) : std::nullopt;
 }
@@ -129,12 +129,13 @@ bool has_int8_state(Layer layer) {
 }
 
 bool has_unknown_groups(Layer layer) {
-  return Convolution(layer).is_grouped && (type_of(layer) == kInt16 || has_int4_weights(layer));
+  return ConvolutionSizes(layer).is_grouped &&
+         (type_of(layer) == kInt16 || has_int4_weights(layer));
 }
 
 bool has_unbiased_groups(Layer layer) {
-  return Convolution(layer).is_grouped && type_of(layer) == kInt8 && !has_int4_weights(layer) &&
-         !has_bias(layer);
+  return ConvolutionSizes(layer).is_grouped && type_of(layer) == kInt8 &&
+         !has_int4_weights(layer) && !has_bias(layer);
 }
 
 bool is_refused_row(Layer layer) {
@@ -161,14 +162,14 @@ bool has_wrong_int4_row_edge(Layer layer) {
   if (!row || !has_int4_weights(layer) || is_refused_row(layer) || row->total_pad() == 0)
     return false;
   // The weights of an edge must start and end on whole bytes.
-  const bool has_odd_filters = row->filter % 2 == 1 && Convolution(layer).filters > 1;
+  const bool has_odd_filters = row->filter % 2 == 1 && ConvolutionSizes(layer).filters > 1;
   const bool splits_bytes = row->channels % 2 == 1 && (has_odd_filters || row->pad % 2 == 1);
   return splits_bytes || row->passes_both_ends();
 }
 
 bool leaves_int4_positions(Layer layer) {
   if (type_of(layer) != kInt8 || !has_int4_weights(layer)) return false;
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   int64_t together = c.positions();
   if (c.is_pointwise())
     together = c.rows.stride * c.columns.stride == 1 ? c.batch * together : c.columns.output;
@@ -178,13 +179,13 @@ bool leaves_int4_positions(Layer layer) {
 }
 
 bool has_deep_odd_tail(Layer layer) {
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   return has_int64_bias(layer) && c.depth > 512 && c.depth % 4 != 0 && c.filters % 2 == 1 &&
          c.positions() > 1;
 }
 
 bool overflows_last_position(Layer layer) {
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   if (!has_int64_bias(layer) || c.positions() % 2 == 0 || c.depth < 512) return false;
   const Bytes data = layer.input(1).value.data();
   if (!data) return true;
@@ -199,7 +200,7 @@ bool overflows_last_position(Layer layer) {
 }
 
 bool is_huge_convolution(Layer layer) {
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   return is_quantized(layer) &&
          std::max({c.depth, c.channels, c.filters, c.rows.input, c.rows.output, c.columns.input,
                    c.columns.output}) >= kBeyond16Bits;
@@ -209,30 +210,30 @@ bool reaches_far(Layer layer) {
   const auto is_far = [](const Axis& axis) {
     return (axis.output - 1) * axis.stride - axis.pad > INT16_MAX;
   };
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   return is_quantized(layer) && (is_far(c.rows) || is_far(c.columns));
 }
 
 bool has_unbiased_blocks(Layer layer) {
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   return type_of(layer) == kInt8 && !has_bias(layer) && c.channels > 124 &&
          c.filters == c.channels && c.batch == 1 && !c.is_dilated() && c.positions() >= 4;
 }
 
 bool has_odd_int4_channels(Layer layer) {
-  const Convolution c(layer);
+  const ConvolutionSizes c(layer);
   const bool is_padded = c.rows.total_pad() > 0 || c.columns.total_pad() > 0;
   return has_int4_weights(layer) && c.channels % 2 == 1 &&
          (c.filters > c.channels || (is_padded && (c.batch > 1 || c.is_dilated())));
 }
 
 bool cuts_part_of_stride(Layer layer) {
-  const std::optional<Convolution> c = on_rolling_buffer(layer);
+  const std::optional<ConvolutionSizes> c = on_rolling_buffer(layer);
   return c && c->rows.pad % c->rows.stride != 0;
 }
 
 bool cuts_all_strides(Layer layer) {
-  const std::optional<Convolution> c = on_rolling_buffer(layer);
+  const std::optional<ConvolutionSizes> c = on_rolling_buffer(layer);
   return c && c->rows.pad > c->rows.input * c->rows.stride;
 }
 
@@ -241,13 +242,13 @@ bool has_other_output_size(Layer layer) {
     return axis.pad + axis.output >
            (axis.input - 1) * axis.stride + std::max(axis.filter, axis.stride);
   };
-  const std::optional<Convolution> c = on_rolling_buffer(layer);
+  const std::optional<ConvolutionSizes> c = on_rolling_buffer(layer);
   return c && (is_larger(c->rows) || is_larger(c->columns) ||
                c->rows.pad + c->rows.output < c->rows.input * c->rows.stride);
 }
 
 bool has_wide_stride(Layer layer) {
-  const std::optional<Convolution> c = on_rolling_buffer(layer);
+  const std::optional<ConvolutionSizes> c = on_rolling_buffer(layer);
   return c && c->columns.stride > std::max(c->rows.stride, c->columns.filter);
 }
 

@@ -84,12 +84,12 @@ std::span<const std::string_view> builtin_names() {
 
 namespace {
 
-struct Row {
+struct OptionRow {
   std::string_view builtins;
   OptionTable table;
 };
 
-std::span<const Row> option_tables() {
+std::span<const OptionRow> option_tables() {
   using enum OptionField::Kind;
   constexpr OptionField kPadding{"padding"}, kActivation{"fused_activation_function"};
   constexpr OptionField kStrideW{"stride_w", kInt}, kStrideH{"stride_h", kInt};
@@ -98,7 +98,7 @@ std::span<const Row> option_tables() {
   constexpr OptionField kAsymmetric{"asymmetric_quantize_inputs"}, kAxis{"axis", kInt};
   constexpr OptionField kPowerOfTwo{"pot_scale_int16", kByte, 1}, kBiasType{"quantized_bias_type"};
   constexpr OptionField kCorners{"align_corners"}, kCenters{"half_pixel_centers"};
-  static const Row rows[] = {
+  static const OptionRow rows[] = {
       {"CONV_2D",
        {1, {kPadding, kStrideW, kStrideH, kActivation, kDilationW, kDilationH, kBiasType}}},
       {"DEPTHWISE_CONV_2D",
@@ -197,11 +197,12 @@ std::span<const Row> option_tables() {
 }  // namespace
 
 bool has_fields(int tag) {
-  return std::ranges::any_of(option_tables(), [&](const Row& row) { return row.table.tag == tag; });
+  return std::ranges::any_of(option_tables(),
+                             [&](const OptionRow& row) { return row.table.tag == tag; });
 }
 
 OptionTable option_table(std::string_view builtin) {
-  for (const Row& row : option_tables()) {
+  for (const OptionRow& row : option_tables()) {
     if (lists(row.builtins, builtin)) return row.table;
   }
   return {};

@@ -74,7 +74,9 @@ Tree operator_tree(const OperatorEntry& entry) {
 
 Tree tensor_tree(const TensorEntry& tensor, PlaceData place) {
   using namespace tensor_field;
-  Tree tree = {{kName, tensor.name}, {kShape, integers(tensor.shape)}, {kType, type(tensor.dtype)}};
+  Tree tree = {{kName, tensor.name},
+               {kShape, integers(tensor.shape)},
+               {tensor_field::kType, type(tensor.dtype)}};
   const auto add_data = [&](const Bytes& data, Field inside, Field offset, Field size) {
     const std::optional<int64_t> start = place(data);
     if (!start) return tree.push_back({inside, data});

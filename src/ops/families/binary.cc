@@ -17,14 +17,14 @@ void zip_numbers(const Call& call, const Function& function) {
   with_number_type(call.input(0), [&]<class Number>(Number) { zip<Number>(call, function); });
 }
 
-int bits(const Site& site) { return bits_of(site.input(0).dtype()); }
-
 void run_add(const Call& call) {
-  zip_numbers(call, [&, width = bits(call)](auto a, auto b) { return call.add(a, b, width); });
+  zip_numbers(call,
+              [&, width = input_bits(call)](auto a, auto b) { return call.add(a, b, width); });
 }
 
 void run_sub(const Call& call) {
-  zip_numbers(call, [&, width = bits(call)](auto a, auto b) { return call.subtract(a, b, width); });
+  zip_numbers(call,
+              [&, width = input_bits(call)](auto a, auto b) { return call.subtract(a, b, width); });
 }
 
 template <class Function>
@@ -64,7 +64,7 @@ void run_mul(const Call& call) {
 void run_intdiv(const Call& call) {
   zip<int64_t>(call, [&](int64_t a, int64_t b) {
     call.require(b != 0, "the divisor must not be 0, but {} is divided by it", a);
-    return b == -1 ? call.subtract(0, a, bits(call)) : a / b;
+    return b == -1 ? call.subtract(0, a, input_bits(call)) : a / b;
   });
 }
 
@@ -93,7 +93,7 @@ void run_ieee_pow(const Call& call) {
 
 template <class Shift>
 void shift_each(const Call& call, const Shift& shift) {
-  zip<int64_t>(call, [&, width = bits(call)](int64_t value, int64_t amount) {
+  zip<int64_t>(call, [&, width = input_bits(call)](int64_t value, int64_t amount) {
     call.require(amount >= 0 && amount < width, "a shift must be 0 to {}, but is {}", width - 1,
                  amount);
     return shift(value, amount);
@@ -111,7 +111,7 @@ void run_left_shift(const Call& call) {
 }
 
 void run_right_shift(const Call& call) {
-  shift_each(call, [width = bits(call)](int64_t value, int64_t amount) {
+  shift_each(call, [width = input_bits(call)](int64_t value, int64_t amount) {
     return zero_extend(value, width) >> amount;
   });
 }
@@ -135,8 +135,12 @@ Wide shift_rounded(Wide value, Wide amount) {
   return (value + ((Wide{1} << amount) >> 1)) >> amount;
 }
 
-Interval range_of_add(Bounding& node) { return node.fit(node.of(0) + node.of(1), bits(node)); }
-Interval range_of_sub(Bounding& node) { return node.fit(node.of(0) - node.of(1), bits(node)); }
+Interval range_of_add(Bounding& node) {
+  return node.fit(node.of(0) + node.of(1), input_bits(node));
+}
+Interval range_of_sub(Bounding& node) {
+  return node.fit(node.of(0) - node.of(1), input_bits(node));
+}
 
 Interval range_of_mul(Bounding& node) {
   const int64_t shift = node.input(2).integer(0);
@@ -149,7 +153,7 @@ Interval range_of_mul(Bounding& node) {
 Interval range_of_intdiv(Bounding& node) {
   const Interval a = node.of(0), b = node.of(1);
   node.expect(!b.contains(0));
-  return node.fit(b.contains(0) ? hull(a, -a) : at_corners(a, b, std::divides()), bits(node));
+  return node.fit(b.contains(0) ? hull(a, -a) : at_corners(a, b, std::divides()), input_bits(node));
 }
 
 Interval range_of_maximum(Bounding& node) {
@@ -161,7 +165,7 @@ Interval range_of_minimum(Bounding& node) {
 }
 
 Interval shift_amounts(Bounding& node) {
-  const Interval amounts = node.of(1), allowed{0, bits(node) - 1};
+  const Interval amounts = node.of(1), allowed{0, input_bits(node) - 1};
   node.expect(amounts.lies_in(allowed));
   return amounts.clamped(allowed);
 }
@@ -177,11 +181,11 @@ Interval range_of_left_shift(Bounding& node) {
 }
 
 Interval range_of_right_shift(Bounding& node) {
-  return at_corners(as_unsigned(node.of(0), bits(node)), shift_amounts(node), shift_down);
+  return at_corners(as_unsigned(node.of(0), input_bits(node)), shift_amounts(node), shift_down);
 }
 
 Interval range_of_and(Bounding& node) {
-  const int width = bits(node);
+  const int width = input_bits(node);
   return {0,
           std::min(as_unsigned(node.of(0), width).highest, as_unsigned(node.of(1), width).highest)};
 }

@@ -11,8 +11,8 @@
 namespace assay::ops {
 namespace {
 
-enum Input { kEncodings, kScores, kAnchors, kLevels };
-enum Output { kBoxes, kClasses, kBestScores, kCount };
+enum DetectionInput { kEncodings, kClassScores, kAnchors, kLevels };
+enum DetectionOutput { kDetections, kClasses, kBestScores, kCount };
 
 struct Detection {
   float score;
@@ -108,14 +108,14 @@ class Detector {
 
   // A background class, if there is one, comes first and is passed over.
   float score(int64_t anchor, int64_t label) const {
-    const Operand& scores = call_.input(kScores);
+    const Operand& scores = call_.input(kClassScores);
     const int64_t at = (anchor + 1) * scores.dim(2) - classes_ + label;
     if (scores.storage() == DType::kInt8) return level(scores.as<const int8_t>()[at]);
     return static_cast<float>(scores.real(at));
   }
 
   float best_score(int64_t anchor) const {
-    const Operand& scores = call_.input(kScores);
+    const Operand& scores = call_.input(kClassScores);
     const int64_t end = (anchor + 1) * scores.dim(2), begin = end - classes_;
     if (scores.storage() == DType::kInt8) return level(greatest<int8_t>(scores, begin, end));
     if (scores.storage() == DType::kFloat32) return greatest<float>(scores, begin, end);
@@ -175,7 +175,8 @@ class Detector {
   void write(int64_t row, const Detection& detection, int32_t label) const {
     const auto [top, left, bottom, right] = detection.box;
     int64_t offset = 4 * row;
-    for (const double edge : {top, left, bottom, right}) call_.output(kBoxes).set(offset++, edge);
+    for (const double edge : {top, left, bottom, right})
+      call_.output(kDetections).set(offset++, edge);
     call_.output(kClasses).set(row, static_cast<double>(label));
     call_.output(kBestScores).set(row, double{score(detection.anchor, label)});
   }
@@ -192,8 +193,8 @@ class Detector {
 
 void check_detection(Check& check) {
   check.expect_shape(kAnchors, {kUnknownDimension, 4});
-  if (check.input(kScores).dtype() == DType::kInt8) check.expect_shape(kLevels, {256});
-  for (const Input input : {kEncodings, kScores}) {
+  if (check.input(kClassScores).dtype() == DType::kInt8) check.expect_shape(kLevels, {256});
+  for (const DetectionInput input : {kEncodings, kClassScores}) {
     check.expect_shape(input, {1, check.input(kAnchors).dim(0), kUnknownDimension});
   }
   check.error_if(check.input(kEncodings).dim(2) < 4, "a box needs 4 numbers, but has {}",
@@ -204,13 +205,14 @@ void check_detection(Check& check) {
     check.error_if(count < 1 || count > INT32_MAX, "{} must be a positive int32, but is {}",
                    key.name, count);
   }
-  const int64_t classes = count_of(check, attr::kNumClasses), scores = check.input(kScores).dim(2);
+  const int64_t classes = count_of(check, attr::kNumClasses),
+                scores = check.input(kClassScores).dim(2);
   check.error_if(scores != classes && scores != classes + 1,
                  "an anchor must have scores for {} classes and at most a background, but has {}",
                  classes, scores);
   const int64_t rows =
       count_of(check, attr::kMaxDetections) * count_of(check, attr::kMaxClassesPerDetection);
-  check.infer({1, rows, 4}, kBoxes);
+  check.infer({1, rows, 4}, kDetections);
   check.infer({1, rows}, kClasses);
   check.infer({1, rows}, kBestScores);
   check.infer({1}, kCount);

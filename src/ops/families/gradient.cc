@@ -8,7 +8,7 @@
 namespace assay::ops {
 namespace {
 
-enum Input { kOutputGradient, kWeight = 1, kInput = 1 };
+enum GradientInput { kOutputGradient, kForwardWeight = 1, kForwardInput = 1 };
 
 void check_operands(const Check& check) {
   check.expect_rank(kOutputGradient, 3, 5);
@@ -51,9 +51,9 @@ Shape between(int64_t first, Shape middle, int64_t last) {
 void check_input_gradient(Check& check) {
   check_operands(check);
   const int64_t outputs = check.input(kOutputGradient).shape().back();
-  check.error_if(check.input(kWeight).dim(0) != outputs,
+  check.error_if(check.input(kForwardWeight).dim(0) != outputs,
                  "the gradient has {} channels, but the weights are for {}", outputs,
-                 check.input(kWeight).dim(0));
+                 check.input(kForwardWeight).dim(0));
   const ConvolutionGeometry geometry = forward_geometry(check);
   check.infer(between(geometry.batch, spatial_sizes(check, geometry, &WindowAxis::input),
                       geometry.groups * geometry.group_inputs));
@@ -62,7 +62,7 @@ void check_input_gradient(Check& check) {
 void check_weight_gradient(Check& check) {
   check_operands(check);
   const ConvolutionGeometry geometry = forward_geometry(check);
-  const Operand& input = check.input(kInput);
+  const Operand& input = check.input(kForwardInput);
   check.error_if(input.dim(0) != geometry.batch, "the input has a batch of {}, the gradient of {}",
                  input.dim(0), geometry.batch);
   check.error_if(input.shape().back() % geometry.groups != 0,

@@ -13,7 +13,7 @@ namespace assay::ops {
 namespace {
 
 using In = LstmInput;
-enum Output { kSequenceOut, kHiddenOut, kCellOut };
+enum LstmOutput { kSequenceOut, kHiddenOut, kCellOut };
 
 int64_t to_int16(int64_t value) { return std::clamp<int64_t>(value, INT16_MIN, INT16_MAX); }
 

@@ -39,8 +39,8 @@ void check_product(Check& check, size_t b_input, Layout layout) {
 }
 
 template <class Number>
-void multiply(const Call& call, const Operand& a, int64_t a_zp, const Operand& b, int64_t b_zp,
-              Layout layout) {
+void multiply_matrices(const Call& call, const Operand& a, int64_t a_zp, const Operand& b,
+                       int64_t b_zp, Layout layout) {
   const DotProduct<Number> dot(call, a, a_zp, b, b_zp);
   const Operand& output = call.output();
   const int64_t rows = output.dim(output.rank() - 2), columns = output.shape().back();
@@ -70,12 +70,12 @@ void check_matmul(Check& check) {
 template <Layout kLayout>
 void run_matmul(const Call& call) {
   with_number_type(call.output(), [&]<class Number>(Number) {
-    multiply<Number>(call, call.input(0), zero_point(call, 2), call.input(1), zero_point(call, 3),
-                     kLayout);
+    multiply_matrices<Number>(call, call.input(0), zero_point(call, 2), call.input(1),
+                              zero_point(call, 3), kLayout);
   });
 }
 
-void check_block_scaled(Check& check) {
+void check_block_scaled_matmul(Check& check) {
   for (const size_t values : {0, 2}) {
     check.expect_rank(values, 3);
     check_scales(check, values);
@@ -86,9 +86,9 @@ void check_block_scaled(Check& check) {
   check_product(check, 2, Layout::kTransposed);
 }
 
-void run_block_scaled(const Call& call) {
-  multiply<double>(call, call.input(0).scaled_by(call.input(1)), 0,
-                   call.input(2).scaled_by(call.input(3)), 0, Layout::kTransposed);
+void run_block_scaled_matmul(const Call& call) {
+  multiply_matrices<double>(call, call.input(0).scaled_by(call.input(1)), 0,
+                            call.input(2).scaled_by(call.input(3)), 0, Layout::kTransposed);
 }
 
 template <Layout kLayout>
@@ -138,8 +138,8 @@ std::vector<Operator> matmul_operators() {
        "A_data: In, A_scale: float8_e8m0fnu, B_data: In, B_scale: float8_e8m0fnu "
        "-> output_data: float32",
        {{"mx"}},
-       check_block_scaled,
-       run_block_scaled,
+       check_block_scaled_matmul,
+       run_block_scaled_matmul,
        {.needs = "1.1",
         .attributes = {attr::kBlockSize},
         .range = any_value,

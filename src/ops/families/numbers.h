@@ -25,6 +25,8 @@ void with_number_type(const Operand& operand, const Loop& loop) {
 int64_t zero_point(const Site& site, size_t input);
 void check_zero_point(const Check& check, size_t input);
 
+inline int input_bits(const Site& site) { return bits_of(site.input(0).dtype()); }
+
 /// The attributes with which an extra operator scales as TFLite does.
 inline Scale stated_scale(const graph::Attributes& attributes) {
   return {static_cast<int32_t>(attributes.get(attr::kMultiplier)),

@@ -66,7 +66,7 @@ void check_extremum(Check& check) {
 }
 
 template <Extremum::Kind kKind>
-void run_extremum(const Call& call) {
+void reduce_to_extremum(const Call& call) {
   with_number_type(call.output(), [&](auto zero) { fold(call, zero, Extremum(kKind, call)); });
 }
 
@@ -151,7 +151,7 @@ std::vector<Operator> reduction_operators() {
        kReduce,
        ordered,
        check_extremum,
-       run_extremum<Extremum::kMaximum>,
+       reduce_to_extremum<Extremum::kMaximum>,
        {.attributes = {attr::kAxis, attr::kNanMode},
         .traits = kAlongAxis | kWidensFloats | kNeverRounds,
         .range = as_first_input}},
@@ -159,7 +159,7 @@ std::vector<Operator> reduction_operators() {
        kReduce,
        ordered,
        check_extremum,
-       run_extremum<Extremum::kMinimum>,
+       reduce_to_extremum<Extremum::kMinimum>,
        {.attributes = {attr::kAxis, attr::kNanMode},
         .traits = kAlongAxis | kWidensFloats | kNeverRounds,
         .range = as_first_input}},

@@ -9,17 +9,17 @@
 namespace assay::ops {
 namespace {
 
-enum Input { kInput, kMultiplier, kShift, kInputZp, kOutputZp };
+enum RescaleInput { kValues, kMultiplier, kShift, kValuesZp, kResultZp };
 
 int64_t extended(const Operand& operand, int64_t offset, bool is_unsigned) {
   const int64_t value = operand.integer(offset);
   return is_unsigned ? static_cast<int64_t>(zero_extend(value, bits_of(operand.dtype()))) : value;
 }
 
-int64_t rescale_zero_point(const Site& site, Input input) {
+int64_t rescale_zero_point(const Site& site, RescaleInput input) {
   const Operand& operand = site.input(input);
   if (!operand.known()) return 0;
-  const bool is_input = input == kInputZp;
+  const bool is_input = input == kValuesZp;
   const bool is_unsigned =
       site.attributes().get(is_input ? attr::kInputUnsigned : attr::kOutputUnsigned);
   const int64_t value = extended(operand, 0, is_unsigned);
@@ -54,7 +54,7 @@ void check_modes(Check& check) {
     check.needs("EXT-INEXACTROUND");
   if (rounding_of(check) == Rounding::kDouble) check.needs("EXT-DOUBLEROUND");
 
-  const DType input = check.input(kInput).dtype(), output = check.output_type().dtype;
+  const DType input = check.input(kValues).dtype(), output = check.output_type().dtype;
   const DType multiplier = check.input(kMultiplier).dtype();
   const bool scale32 = attributes.get(attr::kScale32);
   check.error_if(scale32 && input == DType::kInt48, "scale32 must be false for an int48 input");
@@ -73,13 +73,13 @@ void check_modes(Check& check) {
 
 void check_rescale(Check& check) {
   check_modes(check);
-  const Shape& shape = check.input(kInput).shape();
+  const Shape& shape = check.input(kValues).shape();
   const bool per_channel = check.attributes().get(attr::kPerChannel);
   check.error_if(per_channel && shape.empty(), "per_channel needs an input of rank 1 or more");
-  for (const Input input : {kMultiplier, kShift}) {
+  for (const RescaleInput input : {kMultiplier, kShift}) {
     check.expect_shape(input, {per_channel ? shape.back() : 1});
   }
-  for (const Input input : {kInputZp, kOutputZp}) {
+  for (const RescaleInput input : {kValuesZp, kResultZp}) {
     check.expect_shape(input, {1});
     rescale_zero_point(check, input);
   }
@@ -107,9 +107,9 @@ class InputDomain {
 template <class ApplyScale>
 void rescale(const Call& call, const ApplyScale& apply) {
   const graph::Attributes& attributes = call.attributes();
-  const Operand &input = call.input(kInput), &output = call.output();
-  const int64_t input_zp = rescale_zero_point(call, kInputZp);
-  const int64_t output_zp = rescale_zero_point(call, kOutputZp);
+  const Operand &input = call.input(kValues), &output = call.output();
+  const int64_t input_zp = rescale_zero_point(call, kValuesZp);
+  const int64_t output_zp = rescale_zero_point(call, kResultZp);
   const bool from_unsigned = attributes.get(attr::kInputUnsigned);
   const int64_t lowest =
       attributes.get(attr::kOutputUnsigned) ? 0 : graph::lowest_integer(output.dtype());
@@ -140,11 +140,11 @@ void run_rescale(const Call& call) {
 
 Interval range_of_rescale(Bounding& node) {
   const bool from_unsigned = node.attributes().get(attr::kInputUnsigned);
-  const Interval stored = node.of(kInput);
+  const Interval stored = node.of(kValues);
   const Interval values =
-      (from_unsigned ? as_unsigned(stored, bits_of(node.input(kInput).dtype())) : stored) -
-      rescale_zero_point(node, kInputZp);
-  const int64_t output_zp = rescale_zero_point(node, kOutputZp);
+      (from_unsigned ? as_unsigned(stored, bits_of(node.input(kValues).dtype())) : stored) -
+      rescale_zero_point(node, kValuesZp);
+  const int64_t output_zp = rescale_zero_point(node, kResultZp);
   const InputDomain domain(node);
   const Rounding rounding = rounding_of(node);
   const auto lowest = static_cast<int64_t>(values.lowest),
@@ -167,7 +167,7 @@ Interval range_of_rescale(Bounding& node) {
 }  // namespace
 
 void run_inexact_rescale(const Call& call, Extreme extreme) {
-  const auto output_zp = static_cast<double>(rescale_zero_point(call, kOutputZp));
+  const auto output_zp = static_cast<double>(rescale_zero_point(call, kResultZp));
   rescale(call, [&](int64_t value, Scale scale) {
     const double exact = std::ldexp(static_cast<double>(value) * scale.multiplier, -scale.shift);
     const double error = 0.5 + (3 * std::abs(exact) + std::abs(exact + output_zp)) * 0x1p-24;
@@ -188,8 +188,8 @@ std::optional<RescaleSpec> constant_rescale(const graph::Graph& graph, const gra
   const Site site(graph, node, inputs);
   RescaleSpec spec{.scales = std::vector<Scale>(inputs[kShift].size()),
                    .rounding = rounding_of(site),
-                   .input_zp = rescale_zero_point(site, kInputZp),
-                   .output_zp = rescale_zero_point(site, kOutputZp),
+                   .input_zp = rescale_zero_point(site, kValuesZp),
+                   .output_zp = rescale_zero_point(site, kResultZp),
                    .scale32 = node.attributes.get(attr::kScale32),
                    .input_unsigned = node.attributes.get(attr::kInputUnsigned),
                    .output_unsigned = node.attributes.get(attr::kOutputUnsigned)};

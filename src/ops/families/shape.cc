@@ -75,7 +75,7 @@ void check_assert_equal(Check& check) {
   }
 }
 
-void check_concat(Check& check) {
+void check_concat_shape(Check& check) {
   check.error_if(check.inputs().empty(), "there must be at least one input");
   int64_t length = 0;
   for (size_t i = 0; i < check.inputs().size(); ++i) {
@@ -85,7 +85,7 @@ void check_concat(Check& check) {
   check.infer({length});
 }
 
-void run_concat(const Call& call) {
+void run_concat_shape(const Call& call) {
   int64_t offset = 0;
   for (const Operand& input : call.inputs()) {
     call.output().copy(offset, input, 0, input.size());
@@ -93,7 +93,7 @@ void run_concat(const Call& call) {
   }
 }
 
-void check_slice(Check& check) {
+void check_slice_shape(Check& check) {
   for (const size_t input : {1, 2}) {
     check.expect_shape(input, {1});
     if (!check.input(input).known()) {
@@ -108,7 +108,7 @@ void check_slice(Check& check) {
   check.infer({size});
 }
 
-void run_slice(const Call& call) {
+void run_slice_shape(const Call& call) {
   call.output().copy(0, call.input(0), call.input(1).integer(0), call.output().size());
 }
 
@@ -168,14 +168,14 @@ std::vector<Operator> shape_operators() {
       {Op::kConcatShape,
        "input...: shape -> output: shape",
        {},
-       check_concat,
-       run_concat,
+       check_concat_shape,
+       run_concat_shape,
        {.needs = kNeeds}},
       {Op::kSliceShape,
        "input: shape, start: int32, size: int32 -> output: shape",
        {},
-       check_slice,
-       run_slice,
+       check_slice_shape,
+       run_slice_shape,
        {.needs = kNeeds}},
       {Op::kDim,
        "input1: T -> output: shape",

@@ -166,7 +166,7 @@ void check_stepwise_fft(Check& check) {
 }
 
 template <class T>
-void run_rows(const Call& call) {
+void transform_rows(const Call& call) {
   using Complex = typename Transform<T>::Complex;
   const bool is_inverse = call.attributes().get(attr::kInverse);
   const int64_t from = call.input(0).dim(1) / 2, to = call.output().dim(1) / 2;
@@ -180,9 +180,9 @@ void run_rows(const Call& call) {
 
 void run_stepwise_fft(const Call& call) {
   const DType dtype = call.input(0).dtype();
-  if (dtype == DType::kInt16) return run_rows<int16_t>(call);
-  if (dtype == DType::kInt32) return run_rows<int32_t>(call);
-  dtype == DType::kFloat32 ? run_rows<float>(call) : run_rows<double>(call);
+  if (dtype == DType::kInt16) return transform_rows<int16_t>(call);
+  if (dtype == DType::kInt32) return transform_rows<int32_t>(call);
+  dtype == DType::kFloat32 ? transform_rows<float>(call) : transform_rows<double>(call);
 }
 
 }  // namespace

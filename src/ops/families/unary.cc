@@ -11,8 +11,6 @@
 namespace assay::ops {
 namespace {
 
-int bits(const Site& site) { return bits_of(site.input(0).dtype()); }
-
 void run_ceil(const Call& call) { map_real(call, std::ceil); }
 void run_floor(const Call& call) { map_real(call, std::floor); }
 void run_cos(const Call& call) { map_real(call, std::cos); }
@@ -36,7 +34,7 @@ void run_rsqrt(const Call& call) {
 
 void run_abs(const Call& call) {
   if (call.output().is_float()) return map_real(call, std::fabs);
-  map<int64_t>(call, [&](int64_t x) { return x < 0 ? call.subtract(0, x, bits(call)) : x; });
+  map<int64_t>(call, [&](int64_t x) { return x < 0 ? call.subtract(0, x, input_bits(call)) : x; });
 }
 
 void run_bitwise_not(const Call& call) {
@@ -48,7 +46,7 @@ void run_logical_not(const Call& call) {
 }
 
 void run_clz(const Call& call) {
-  const int width = bits(call);
+  const int width = input_bits(call);
   map<int64_t>(call, [&](int64_t x) { return width - std::bit_width(zero_extend(x, width)); });
 }
 
@@ -63,7 +61,7 @@ void run_negate(const Call& call) {
   const DType dtype = call.output().dtype();
   if (is_float(dtype)) return map_real(call, [](double x) { return -x; });
   map<int64_t>(call, [&](int64_t x) {
-    return std::clamp(call.subtract(input_zp, x, std::max(bits(call), 32)) + output_zp,
+    return std::clamp(call.subtract(input_zp, x, std::max(input_bits(call), 32)) + output_zp,
                       graph::lowest_integer(dtype), graph::highest_integer(dtype));
   });
 }
@@ -110,7 +108,7 @@ Interval range_of_abs(Bounding& node) {
   const Interval x = node.of(0);
   const Interval magnitudes{std::max<Wide>({x.lowest, -x.highest, 0}),
                             std::max(x.highest, -x.lowest)};
-  return node.fit(magnitudes, bits(node));
+  return node.fit(magnitudes, input_bits(node));
 }
 
 Interval range_of_bitwise_not(Bounding& node) { return -node.of(0) - 1; }
@@ -122,7 +120,7 @@ Interval range_of_clamp(Bounding& node) {
 }
 
 Interval range_of_clz(Bounding& node) {
-  const int width = bits(node);
+  const int width = input_bits(node);
   const Interval x = as_unsigned(node.of(0), width);
   const auto zeros = [&](Wide value) {
     return width - std::bit_width(static_cast<uint64_t>(value));
@@ -131,7 +129,8 @@ Interval range_of_clz(Bounding& node) {
 }
 
 Interval range_of_negate(Bounding& node) {
-  const Interval negated = node.fit(-node.of(0) + zero_point(node, 1), std::max(bits(node), 32));
+  const Interval negated =
+      node.fit(-node.of(0) + zero_point(node, 1), std::max(input_bits(node), 32));
   return (negated + zero_point(node, 2)).clamped(any_value(node));
 }
 

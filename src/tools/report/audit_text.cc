@@ -132,9 +132,8 @@ std::string to_text(const AuditResult& result) {
   std::string text = aligned(layer_table(result)) + "\n";
   for (const std::string& line : totals_of(result)) text += line + "\n";
   for (const std::string& line : finding_lines(result)) text += "\n" + line + "\n";
-  const size_t count = result.findings.size();
   return text +
-         fmt::format("\n{} finding{}{}\n", count, count == 1 ? "" : "s",
+         fmt::format("\n{}{}\n", counted(std::ssize(result.findings), "finding"),
                      result.arithmetic.empty() ? "" : " with --arithmetic " + result.arithmetic);
 }
 

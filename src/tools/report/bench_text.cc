@@ -54,11 +54,11 @@ std::string to_text(const BenchResult& result, bool shows_all) {
   for (const StepProfile& step : result.profile.steps) total += step.seconds;
   return steps_text(result.profile.steps, total, shows_all) +
          fmt::format(
-             "\nTarget: {}, {} thread{}\nLoad:   {:.3f} ms\nArena:  {} bytes\n"
+             "\nTarget: {}, {}\nLoad:   {:.3f} ms\nArena:  {} bytes\n"
              "Run:    {:.4f} ms at best, {:.4f} ms in the median of {}\n",
-             result.target, result.threads, result.threads == 1 ? "" : "s",
-             result.load_seconds * 1e3, result.profile.arena_bytes, result.min_seconds * 1e3,
-             result.median_seconds * 1e3, result.runs) +
+             result.target, counted(result.threads, "thread"), result.load_seconds * 1e3,
+             result.profile.arena_bytes, result.min_seconds * 1e3, result.median_seconds * 1e3,
+             result.runs) +
          totals_text("operator", result.operators, total) +
          totals_text("kernel", result.kernels, total);
 }

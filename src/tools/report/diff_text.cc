@@ -78,7 +78,7 @@ std::vector<std::string> first_difference(const DiffResult& result) {
   return lines;
 }
 
-std::string table_of(const DiffResult& result) {
+std::string text_table_of(const DiffResult& result) {
   constexpr std::string_view kRow = "{:>5}  {:<20.20} {:>20} {:>9}  {}\n";
   std::string text =
       fmt::format(kRow, "layer", "operator", "elements that differ", "by up to", "verdict");
@@ -190,7 +190,7 @@ std::string to_text(const DiffResult& result) {
   for (const std::string& line : headline_of(result)) {
     text += (text.empty() ? "" : "  ") + printable(line) + "\n";
   }
-  if (result.first() != nullptr && result.has_fault()) text += "\n" + table_of(result) + "\n";
+  if (result.first() != nullptr && result.has_fault()) text += "\n" + text_table_of(result) + "\n";
   for (const std::string& remark : remarks_on(result)) text += printable(remark) + "\n";
   return text;
 }

@@ -26,10 +26,6 @@ std::string clock_time(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string accuracy_line(std::string_view name, int64_t hits, int64_t samples) {
   return fmt::format("{}: {:.2f}% ({} of {})\n", name, 100 * share(hits, samples), hits, samples);
 }

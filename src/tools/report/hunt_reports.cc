@@ -12,10 +12,6 @@
 namespace assay::tools {
 namespace {
 
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string left_out_text(const std::vector<std::string>& reasons) {
   std::map<std::string_view, int64_t> counts;
   for (const std::string& reason : reasons) ++counts[reason];

@@ -17,7 +17,7 @@ using kernels::ConvGeometry;
 using kernels::Convolution;
 using kernels::Element;
 
-ConvGeometry random_geometry(Random& random) {
+ConvGeometry random_derived_geometry(Random& random) {
   ConvGeometry geometry{.batch = random.between(1, 3),
                         .groups = random.pick({1, 1, 2, 19}),
                         .inputs = random.pick({1, 3, 10}),
@@ -60,7 +60,7 @@ void check(const ConvolutionCase& test, const std::vector<PlainSum>& sums, const
   });
 }
 
-ConvolutionCase random_case(Random& random, const ConvGeometry& geometry) {
+ConvolutionCase random_derived_case(Random& random, const ConvGeometry& geometry) {
   ConvolutionCase test = ConvolutionCase::make(
       random, geometry, random.pick({Element::kInt8, Element::kInt16, Element::kFloat32}));
   test.constant_weights = random.one_in(2);
@@ -75,11 +75,11 @@ TEST(TransposedConvolution, RunsAConvolutionBackwards) {
   for (int seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    const ConvGeometry forward = random_geometry(random);
+    const ConvGeometry forward = random_derived_geometry(random);
     ConvGeometry backward = forward;
     std::swap(backward.inputs, backward.outputs);
     for (kernels::ConvAxis& axis : backward.axes) std::swap(axis.input, axis.output);
-    ConvolutionCase test = random_case(random, backward);
+    ConvolutionCase test = random_derived_case(random, backward);
     test.problem.layout = kernels::WeightLayout::outputs_first(forward);
     std::swap(test.problem.layout.input, test.problem.layout.output);
 
@@ -99,7 +99,7 @@ TEST(WeightGradient, SumsInputsTimesOutputGradients) {
   for (int seed = 0; seed < 100; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    const ConvGeometry forward = random_geometry(random);
+    const ConvGeometry forward = random_derived_geometry(random);
     const ConvolutionCase test = ConvolutionCase::make(random, forward, Element::kFloat32);
     const RandomArray gradient = RandomArray::random(
         random, Element::kFloat32, forward.output_pixels() * forward.output_channels());
@@ -126,7 +126,7 @@ TEST(Matmul, MultipliesEachPairOfMatrices) {
     const int64_t depth = random.between(1, 130);
     const int64_t columns = random.between(1, 130);
     ConvolutionCase test =
-        random_case(random, kernels::matmul_geometry(batch, rows, depth, columns));
+        random_derived_case(random, kernels::matmul_geometry(batch, rows, depth, columns));
     Convolution& problem = test.problem;
     problem.layout = kernels::WeightLayout::outputs_last(problem.geometry);
     problem.bias.clear();

@@ -25,9 +25,7 @@ using kernels::Element;
 using kernels::WeightLayout;
 
 // All these operators take the input and the weights first, and the two zero points last.
-constexpr size_t kInput = 0;
-constexpr size_t kWeights = 1;
-constexpr size_t kBias = 2;
+using Inputs = ops::ConvolutionInput;
 
 // Empty unless it is a constant that the operator allows.
 std::optional<int32_t> zero_point_of(const ops::Operand& operand) {
@@ -54,7 +52,7 @@ bool tends_to_be_small(const Selection& selection, graph::ValueId value) {
 
 // All but the geometry, the layout and the bias. Empty where no kernel has the types.
 std::optional<Convolution> describe_operands(const Selection& selection, const graph::Node& node) {
-  const auto input = storage_of(selection.type(node.inputs[kInput]));
+  const auto input = storage_of(selection.type(node.inputs[Inputs::kInput]));
   const auto output = storage_of(selection.type(node.outputs[0]));
   const auto input_zp = zero_point_of(selection.operand(node.inputs.end()[-2]));
   const auto weight_zp = zero_point_of(selection.operand(node.inputs.back()));
@@ -62,17 +60,18 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
   Convolution problem{
       .input = *input,
       .output = *output,
-      .weights = selection.value(node.inputs[kWeights]).data.data(),
+      .weights = selection.value(node.inputs[Inputs::kWeight]).data.data(),
       .input_zero_point = *input_zp,
       .weight_zero_point = *weight_zp,
       .sum_bits = *output == Element::kInt64 ? 48 : 32,
       .local_bound = node.attributes.get(attr::kLocalBound),
       .threads = selection.threads(),
-      .expects_small_inputs = tends_to_be_small(selection, node.inputs[kInput]),
-      .other_weight_bytes = selection.constant_bytes() -
-                            static_cast<int64_t>(selection.type(node.inputs[kWeights]).bytes()),
-      .shelf = selection.shelf_of(node.inputs[kWeights])};
-  if (storage_of(selection.type(node.inputs[kWeights])) != problem.weight() ||
+      .expects_small_inputs = tends_to_be_small(selection, node.inputs[Inputs::kInput]),
+      .other_weight_bytes =
+          selection.constant_bytes() -
+          static_cast<int64_t>(selection.type(node.inputs[Inputs::kWeight]).bytes()),
+      .shelf = selection.shelf_of(node.inputs[Inputs::kWeight])};
+  if (storage_of(selection.type(node.inputs[Inputs::kWeight])) != problem.weight() ||
       std::any_of(node.inputs.begin(), node.inputs.end(),
                   [&](graph::ValueId id) { return selection.type(id).size() == 0; }) ||
       selection.type(node.outputs[0]).size() == 0) {
@@ -96,8 +95,8 @@ void describe_bias(const ops::Operand& bias, Convolution& problem) {
 fusion::Group start_step(const Selection& selection, int index, const Convolution& problem) {
   const graph::Node& node = selection.node(index);
   fusion::Group step = selection.on_first_input(index);
-  if (problem.weights == nullptr) step.inputs.push_back(node.inputs[kWeights]);
-  if (problem.run_time_bias) step.inputs.push_back(node.inputs[kBias]);
+  if (problem.weights == nullptr) step.inputs.push_back(node.inputs[Inputs::kWeight]);
+  if (problem.run_time_bias) step.inputs.push_back(node.inputs[Inputs::kBias]);
   return step;
 }
 
@@ -120,7 +119,7 @@ std::optional<Step> select_convolution(const Selection& selection, int index) {
   problem->geometry = geometry;
   problem->layout =
       depthwise ? WeightLayout::outputs_last(geometry) : WeightLayout::outputs_first(geometry);
-  describe_bias(inputs[kBias], *problem);
+  describe_bias(inputs[Inputs::kBias], *problem);
   fusion::Group step = start_step(selection, index, *problem);
   const fusion::Product product = fusion::match_product(selection, index);
   const bool is_finished = take_finish(selection, product, *problem, step);
@@ -142,7 +141,8 @@ std::optional<Step> select_row_products(const Selection& selection, int index) {
   const std::optional<ConvGeometry> geometry = product_geometry(selection.graph(), node);
   if (!geometry || geometry->height().input > kMostRows) return std::nullopt;
 
-  fusion::StridedMatrices right = fusion::match_strided_matrices(selection, node.inputs[kWeights]);
+  fusion::StridedMatrices right =
+      fusion::match_strided_matrices(selection, node.inputs[Inputs::kWeight]);
   if (node.op == Op::kMatmulT) std::swap(right.row_stride, right.column_stride);
   fusion::Group step = selection.on_first_input(index);
   step.inputs.push_back(right.source);

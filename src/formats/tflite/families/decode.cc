@@ -18,7 +18,7 @@ Bytes constant_input(const LayerLowering& layer, size_t input) {
   return tensor.data;
 }
 
-Compressed parts_of(const Bytes& indices, const Bytes& description) {
+Compressed compressed_of(const Bytes& indices, const Bytes& description) {
   const std::span<const uint8_t> header = description.as<uint8_t>();
   expect(header.size() >= kHeaderBytes, "its header must have 16 bytes, but has {}", header.size());
   if (header[kMethod] != 0)
@@ -38,8 +38,9 @@ void lower_decode(LayerLowering& layer) {
     const Bytes parts[] = {constant_input(layer, 2 * i), constant_input(layer, 2 * i + 1)};
     const Recipe recipe("decoded", tensor.dtype, tensor.shape, tensor.quantization.axis,
                         tensor.quantization.scales.size());
-    const Bytes elements = derive(builder.graph().store, recipe, parts,
-                                  [&] { return decompress(parts_of(parts[0], parts[1]), tensor); });
+    const Bytes elements = derive(builder.graph().store, recipe, parts, [&] {
+      return decompress(compressed_of(parts[0], parts[1]), tensor);
+    });
     layer.scope().set_bits(
         layer.output_index(i),
         {builder, builder.constant(graph::as_signed(tensor.dtype), tensor.shape, elements)});

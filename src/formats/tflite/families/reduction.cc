@@ -97,7 +97,7 @@ void lower_product(LayerLowering& layer) {
 }
 
 // These have the same names in TOSA.
-void lower_namesake(LayerLowering& layer) {
+void lower_plain_reduction(LayerLowering& layer) {
   const ReducedAxes reduction(layer);
   layer.set_output(reduction.shape_result(
       reduction.reduce(layer.namesake(), reduction.merge(layer.input().value))));
@@ -174,10 +174,10 @@ std::vector<Builtin> reduction_builtins() {
   return {
       {"MEAN", lower_sum_or_mean, "int32 int64"},
       {"SUM", lower_sum_or_mean, "int32 int64"},
-      {"REDUCE_MAX", lower_namesake, "int16 int32 int64"},
-      {"REDUCE_MIN", lower_namesake, "int16 int32 int64"},
-      {"REDUCE_ALL", lower_namesake},
-      {"REDUCE_ANY", lower_namesake, kAllTypes},
+      {"REDUCE_MAX", lower_plain_reduction, "int16 int32 int64"},
+      {"REDUCE_MIN", lower_plain_reduction, "int16 int32 int64"},
+      {"REDUCE_ALL", lower_plain_reduction},
+      {"REDUCE_ANY", lower_plain_reduction, kAllTypes},
       {"REDUCE_PROD", lower_product, kAllTypes},
       {"ARG_MAX", lower_position, "int64"},
       {"ARG_MIN", lower_position, "int64"},

@@ -77,7 +77,7 @@ void lower_square_root(LayerLowering& layer) {
   add_node(layer, Op::kRoundedRoot, layer.input_values(), {});
 }
 
-void lower_log(LayerLowering& layer) {
+void lower_filter_bank_log(LayerLowering& layer) {
   add_node(layer, Op::kFixedLog, layer.input_values(),
            {{attr::kMultiplier, layer.option("output_scale")},
             {attr::kShift, layer.option("input_correction_bits")}});
@@ -122,7 +122,7 @@ std::vector<Builtin> signal_builtins() {
           {"SignalFilterBankSquareRoot", lower_square_root, "", kAllTypes},
           {"SignalFilterBankSpectralSubtraction", lower_spectral_subtraction, "", kAllTypes},
           {"SignalPCAN", lower_gain_control, "", kAllTypes},
-          {"SignalFilterBankLog", lower_log, "", kAllTypes}};
+          {"SignalFilterBankLog", lower_filter_bank_log, "", kAllTypes}};
 }
 
 }  // namespace assay::formats::tflite

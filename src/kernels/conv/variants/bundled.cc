@@ -13,7 +13,7 @@ int64_t channel_bytes(const ConvGeometry& geometry) {
   return geometry.taps() * round_up(geometry.inputs, kWordBytes);
 }
 
-int64_t weight_bytes(const ConvGeometry& geometry) {
+int64_t bundle_weight_bytes(const ConvGeometry& geometry) {
   return channel_bytes(geometry) * geometry.outputs;
 }
 
@@ -32,17 +32,18 @@ bool has_small_strips(const ConvGeometry& geometry) {
   return geometry.inputs <= 1 << 16 && height.span(1) + height.stride <= kMostBytes / row_bytes;
 }
 
-Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+Schedule::Wishes bundle_wishes(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   const int64_t columns = geometry.width().output;
   // Every strip reads all weights, so heavy weights call for tall strips.
-  const int64_t budget = std::clamp<int64_t>(weight_bytes(geometry), 32 << 10, 128 << 10);
+  const int64_t budget = std::clamp<int64_t>(bundle_weight_bytes(geometry), 32 << 10, 128 << 10);
   const int64_t rows = std::clamp(budget / staged_row_bytes(geometry), divide_up(48, columns),
                                   divide_up(200, columns));
-  return {.rows = rows,
-          .row_multiple = columns == 1 ? 6 : 1,
-          .cycles = *estimate_bundled(problem, variant),
-          .split_panels = weight_bytes(geometry) > geometry.input_pixels() * geometry.inputs};
+  return {
+      .rows = rows,
+      .row_multiple = columns == 1 ? 6 : 1,
+      .cycles = *estimate_bundled(problem, variant),
+      .split_panels = bundle_weight_bytes(geometry) > geometry.input_pixels() * geometry.inputs};
 }
 
 class BundledKernel final : public StripKernel {
@@ -50,7 +51,7 @@ class BundledKernel final : public StripKernel {
   BundledKernel(const Convolution& problem, const Variant& variant)
       : StripKernel(problem, variant,
                     make_panels(1, problem.geometry.outputs, multiplier_for(variant.form).lanes),
-                    wishes_for(problem, variant)),
+                    bundle_wishes(problem, variant)),
         input_(problem, schedule_.strip_rows(), scratch_),
         sums_at_(
             scratch_.add(output_.sums_bytes(schedule_.strip_rows() * geometry_.width().output))) {
@@ -127,7 +128,7 @@ Cycles estimate_bundled(const Convolution& problem, const Variant& variant) {
   const double per_pixel = vectors * (words * cycles_of_word + 0.5 * geometry.taps() + 4) + staging;
   // Few pixels make slow tiles, and do not pay for widening the weights.
   return per_pixel * (geometry.output_pixels() + 3) + 150 +
-         weight_traffic(problem, static_cast<double>(weight_bytes(geometry)));
+         weight_traffic(problem, static_cast<double>(bundle_weight_bytes(geometry)));
 }
 
 std::unique_ptr<Kernel> make_bundled(const Convolution& problem, const Variant& variant) {

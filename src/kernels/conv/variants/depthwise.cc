@@ -22,7 +22,7 @@ ConvGeometry in_words(ConvGeometry geometry, Form form) {
   return geometry;
 }
 
-WeightOrder weight_order(const Convolution& problem, Form form) {
+WeightOrder depthwise_weight_order(const Convolution& problem, Form form) {
   const ConvGeometry& geometry = problem.geometry;
   WeightOrder order(problem.layout);
   for (int64_t index = 0; index < geometry.taps(); ++index) {
@@ -33,7 +33,7 @@ WeightOrder weight_order(const Convolution& problem, Form form) {
   return order;
 }
 
-Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+Schedule::Wishes depthwise_wishes(const Convolution& problem, const Variant& variant) {
   constexpr int64_t kBudget = 20 << 10;  // For a panel's staged inputs and sums.
   const ConvGeometry geometry = in_words(problem.geometry, variant.form);
   const int64_t pixel_bytes = 2 * multiplier_for(variant.form).lanes * kWordBytes;
@@ -71,7 +71,7 @@ class DepthwiseKernel final : public StripKernel {
   DepthwiseKernel(const Convolution& problem, const Variant& variant)
       : StripKernel(problem, variant,
                     make_panels(1, problem.geometry.groups, multiplier_for(variant.form).lanes),
-                    wishes_for(problem, variant)),
+                    depthwise_wishes(problem, variant)),
         element_bytes_(bytes_of(problem.input)),
         pixel_bytes_(problem.geometry.groups * element_bytes_),
         multiplier_(multiplier_for(variant.form)),
@@ -83,7 +83,7 @@ class DepthwiseKernel final : public StripKernel {
         sums_at_(scratch_.add(output_.sums_bytes(kChunkPixels))),
         rows_at_(scratch_.add(axis(0).extent * axis(1).extent * sizeof(int64_t))) {
     weights_ =
-        share_panel_weights(problem, variant.form, weight_order(problem, variant.form),
+        share_panel_weights(problem, variant.form, depthwise_weight_order(problem, variant.form),
                             schedule_.panels(), lane_value(problem.input_zero_point, variant.form));
     for (int64_t position = 0; position < axis(2).extent; ++position) {
       for (int64_t value = 0; value < values_per_word(variant.form); ++value) {

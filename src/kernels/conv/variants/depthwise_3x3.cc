@@ -10,7 +10,7 @@
 namespace assay::kernels::conv {
 namespace {
 
-WeightOrder weight_order(const Convolution& problem, Form form) {
+WeightOrder sliding_weight_order(const Convolution& problem, Form form) {
   WeightOrder order(problem.layout);
   for (int64_t column = 0; column < 3; ++column) {
     for (int64_t row = 0; row < 3; ++row) order.add_tap({0, row, column}, 1);
@@ -19,7 +19,7 @@ WeightOrder weight_order(const Convolution& problem, Form form) {
   return order;
 }
 
-Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+Schedule::Wishes sliding_wishes(const Convolution& problem, const Variant& variant) {
   const int64_t pixels = problem.is_float() ? 1 << 14 : 256;  // Floats keep no sums.
   return {.rows = pixels / problem.geometry.width().output,
           .row_multiple = 2,
@@ -33,12 +33,12 @@ class SlidingKernel : public StripKernel {
       : StripKernel(problem, variant,
                     make_panels(1, problem.geometry.groups, multiplier_for(variant.form).lanes,
                                 most_vectors),
-                    wishes_for(problem, variant)),
+                    sliding_wishes(problem, variant)),
         element_bytes_(bytes_of(problem.input)),
         padding_(geometry_.width().input * geometry_.groups * element_bytes_,
                  static_cast<std::byte>(problem.input_zero_point)) {
     weights_ =
-        share_panel_weights(problem, variant.form, weight_order(problem, variant.form),
+        share_panel_weights(problem, variant.form, sliding_weight_order(problem, variant.form),
                             schedule_.panels(), lane_value(problem.input_zero_point, variant.form));
   }
 

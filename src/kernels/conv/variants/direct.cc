@@ -20,20 +20,20 @@ bool skips_padding(const Convolution& problem, Form form) {
          staging_offset(problem, form) == problem.input_zero_point;
 }
 
-int64_t weight_bytes(const ConvGeometry& geometry, Form form) {
+int64_t direct_weight_bytes(const ConvGeometry& geometry, Form form) {
   const int64_t channels = geometry.groups * round_up(geometry.outputs, multiplier_for(form).lanes);
   return channels * geometry.taps() * geometry.inputs * weight_bytes_per_word(form) /
          values_per_word(form);
 }
 
 // Every strip reads all weights, so heavy weights call for tall strips.
-Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+Schedule::Wishes direct_wishes(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   const int64_t pixel_bytes = geometry.input_channels() * value_bytes(variant.form);
   const int64_t row_bytes =
       staged_row_bytes(geometry, variant.form) +
       geometry.width().output * geometry.output_channels() * bytes_of(problem.output) / 4;
-  const int64_t weights = weight_bytes(geometry, variant.form);
+  const int64_t weights = direct_weight_bytes(geometry, variant.form);
   const int64_t budget = std::clamp<int64_t>(weights, 16 << 10, 128 << 10);
   const int64_t least_rows = divide_up(4 * kTileMultiple, geometry.width().output);
   return {.rows = std::max(budget / row_bytes, std::min(least_rows, (4 << 20) / row_bytes)),
@@ -71,7 +71,7 @@ class DirectKernel final : public StripKernel {
       : StripKernel(
             problem, variant,
             make_panels(problem.geometry.groups, problem.geometry.outputs, multiplier.lanes),
-            wishes_for(problem, variant)),
+            direct_wishes(problem, variant)),
         multiplier_(multiplier),
         input_(problem, variant.form, schedule_.strip_rows(), scratch_),
         runs_(problem, variant.form, input_.window()),
@@ -217,7 +217,7 @@ class DirectKernel final : public StripKernel {
   int64_t excess_at_;
 };
 
-bool applies(const Convolution& problem, const Variant& variant) {
+bool direct_applies(const Convolution& problem, const Variant& variant) {
   const Form form = variant.form;
   const bool from_bytes = problem.input == Element::kInt8;
   const bool one_group = problem.geometry.groups == 1;
@@ -236,7 +236,7 @@ bool applies(const Convolution& problem, const Variant& variant) {
 Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   const Form form = variant.form;
-  if (!applies(problem, variant)) return std::nullopt;
+  if (!direct_applies(problem, variant)) return std::nullopt;
   const Multiplier multiplier = multiplier_for(form);
   const WindowSize size(geometry, form);
   auto words = static_cast<double>(size.words);
@@ -263,7 +263,8 @@ Cycles estimate_direct(const Convolution& problem, const Variant& variant) {
   // Widening narrow weights is felt only where few pixels share them.
   const double widening = form == Form::kNarrowPairs ? vectors * words * 0.4 : 0;
   return per_pixel * geometry.output_pixels() + widening +
-         weight_traffic(problem, (1 + repeats) * static_cast<double>(weight_bytes(geometry, form)));
+         weight_traffic(problem,
+                        (1 + repeats) * static_cast<double>(direct_weight_bytes(geometry, form)));
 }
 
 std::unique_ptr<Kernel> make_direct(const Convolution& problem, const Variant& variant) {

@@ -9,7 +9,7 @@
 namespace assay::kernels::conv {
 namespace {
 
-Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+Schedule::Wishes dot_wishes(const Convolution& problem, const Variant& variant) {
   return {.rows = (16 << 10) / staged_row_bytes(problem.geometry, variant.form),
           .row_multiple = 1,
           .cycles = *estimate_dot(problem, variant),
@@ -31,7 +31,7 @@ class DotKernel final : public StripKernel {
  public:
   DotKernel(const Convolution& problem, const Variant& variant, const Multiplier& multiplier)
       : StripKernel(problem, variant, make_panels(1, problem.geometry.outputs, multiplier.lanes),
-                    wishes_for(problem, variant)),
+                    dot_wishes(problem, variant)),
         dot_(multiplier.dot),
         input_(problem, variant.form, schedule_.strip_rows(), scratch_),
         runs_(problem, variant.form, input_.window()),

@@ -54,18 +54,18 @@ int64_t words_of(const Convolution& problem, const Variant& variant) {
   return divide_up(problem.geometry.inputs, values_per_word(variant.form));
 }
 
-int64_t weight_bytes(const Convolution& problem, const Variant& variant) {
+int64_t winograd_weight_bytes(const Convolution& problem, const Variant& variant) {
   return variant.winograd.positions() * count_blocks(problem.geometry) *
          words_of(problem, variant) * kWordBytes * problem.geometry.outputs;
 }
 
-Schedule::Wishes wishes_for(const Convolution& problem, const Variant& variant) {
+Schedule::Wishes winograd_wishes(const Convolution& problem, const Variant& variant) {
   const ConvAxis& height = problem.geometry.height();
   const ConvAxis& width = problem.geometry.width();
   const int64_t block_tiles =
       height.dilation * count_tiles(width.output, width.dilation, variant.winograd.tile);
   // Every strip reads all weights, so heavy weights call for many tiles.
-  const int64_t weights = weight_bytes(problem, variant);
+  const int64_t weights = winograd_weight_bytes(problem, variant);
   const int64_t tiles = weights < 256 << 10 ? 12 : (weights < 1 << 20 ? 24 : 48);
   const int64_t block_rows = variant.winograd.tile * height.dilation;
   return {.rows = divide_up(tiles, block_tiles) * block_rows,
@@ -124,7 +124,7 @@ std::vector<Segment> split_words(int64_t words, int64_t count) {
   return parts;
 }
 
-WeightOrder weight_order(const Convolution& problem, Form form) {
+WeightOrder winograd_weight_order(const Convolution& problem, Form form) {
   WeightOrder order(problem.layout);
   const ConvGeometry& geometry = problem.geometry;
   const auto blocks = blocks_of(geometry);
@@ -149,7 +149,7 @@ class WinogradKernel final : public StripKernel {
   WinogradKernel(const Convolution& problem, const Variant& variant, std::vector<Segment> parts)
       : StripKernel(problem, variant,
                     make_panels(1, problem.geometry.outputs, multiplier_for(variant.form).lanes),
-                    wishes_for(problem, variant)),
+                    winograd_wishes(problem, variant)),
         multiplier_(multiplier_for(variant.form)),
         transforms_(winograd_transforms(variant.winograd, problem.is_float())),
         window_(make_window(problem, variant, schedule_.strip_rows())),
@@ -172,7 +172,7 @@ class WinogradKernel final : public StripKernel {
       tile_offsets_.push_back(static_cast<int32_t>(i * tile_bytes_));
     }
     for (const auto& tap : blocks_of(geometry_)) block_offsets_.push_back(window_.tap_offset(tap));
-    WeightOrder order = weight_order(problem, variant.form);
+    WeightOrder order = winograd_weight_order(problem, variant.form);
     Recipe recipe = recipe_of("transformed", problem, variant.form, order, schedule_.panels());
     recipe.add(variant.winograd);
     transformed_ =
@@ -338,7 +338,7 @@ bool part_fits(Convolution problem, const Variant& variant, const Segment& part)
   return largest_sum(problem) < (variant.winograd.tile == 2 ? 1 << 29 : 1 << 25);
 }
 
-bool applies(const Convolution& problem, const Variant& variant) {
+bool winograd_applies(const Convolution& problem, const Variant& variant) {
   const ConvGeometry& geometry = problem.geometry;
   // The error of floats is tested for one block alone, and offsets into several must fit 32 bits.
   const bool takes_blocks = !problem.is_float() && variant.winograd.stride == 1 &&
@@ -364,7 +364,7 @@ bool applies(const Convolution& problem, const Variant& variant) {
 }  // namespace
 
 Cycles estimate_winograd(const Convolution& problem, const Variant& variant) {
-  if (!applies(problem, variant)) return std::nullopt;
+  if (!winograd_applies(problem, variant)) return std::nullopt;
   const ConvGeometry& geometry = problem.geometry;
   const Multiplier multiplier = multiplier_for(variant.form);
   const auto tiles = static_cast<double>(
@@ -381,7 +381,7 @@ Cycles estimate_winograd(const Convolution& problem, const Variant& variant) {
                               vectors * (blocks * words * multiplier.cycles + transform + 1);
   return tiles * variant.winograd.positions() * per_position +
          vectors * 3 * geometry.output_pixels() +
-         weight_traffic(problem, static_cast<double>(weight_bytes(problem, variant)));
+         weight_traffic(problem, static_cast<double>(winograd_weight_bytes(problem, variant)));
 }
 
 std::unique_ptr<Kernel> make_winograd(const Convolution& problem, const Variant& variant) {
