@@ -29,9 +29,13 @@ def row(element: str) -> list[str]:
     del reference
 
     read = ctypes.CDLL(str(compile_source("read_memory", "-shared", "-fPIC"))).read_memory
-    read.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t]
+    read.argtypes = [ctypes.c_void_p, *[ctypes.c_size_t] * 3]
     memory = np.ones(decoder.weight_bytes, np.uint8)
-    readers = {f"{n}": partial(read, memory.ctypes.data, memory.size, n) for n in (1, 2, 4, 8)}
+    readers = {
+        f"{streams} {hint}": partial(read, memory.ctypes.data, memory.size, streams, hint)
+        for streams in (2, 4, 8)
+        for hint in range(3)
+    }
     times = best_times({"step": partial(fast.run, *inputs), **readers}, rounds=20)
     reading = min(times[name] for name in readers)
     megabytes = (f"{size / 1e6:.0f}" for size in (decoder.weight_bytes, decoder.cache_bytes))

@@ -8,6 +8,7 @@
 
 #include "base/sizes.h"
 #include "base/workers.h"
+#include "kernels/prefetch.h"
 
 namespace assay::kernels {
 
@@ -34,9 +35,9 @@ class Kernel {
 
   virtual size_t scratch_bytes() const { return 0; }
 
-  /// Starts to fetch what a run reads first of the kernel's own data. Weights that stream through
-  /// the caches leave nothing of it there.
-  virtual void prefetch() const {}
+  /// Adds what a run reads first of the kernel's own data. Weights that stream through the caches
+  /// leave nothing of it there.
+  virtual void list_parameters(CacheLines& lines) const { lines.add(this, 2 * kAlignment); }
 
   /// Never allocates.
   virtual void run(const Arguments& arguments) const = 0;

@@ -4,6 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "base/sizes.h"
 
@@ -15,19 +18,33 @@ inline void prefetch_line(const void* address) {
   asm volatile("");  // GCC drops a loop that only prefetches.
 }
 
-inline void prefetch_bytes(const void* first, size_t bytes) {
-  const size_t into_line = reinterpret_cast<uintptr_t>(first) % kAlignment;
-  for (size_t at = 0; at < into_line + bytes && first != nullptr; at += kAlignment)
-    prefetch_line(static_cast<const std::byte*>(first) + at);
-}
+/// Collects memory to prefetch later.
+class CacheLines {
+ public:
+  void add(const void* first, size_t bytes) {
+    const auto start = reinterpret_cast<uintptr_t>(first);
+    for (size_t at = 0; at < start % kAlignment + bytes && bytes > 0; at += kAlignment) {
+      const uintptr_t line = (start + at) / kAlignment;
+      if (first == nullptr || std::exchange(last_line_, line) == line) continue;
+      addresses_.push_back(static_cast<const std::byte*>(first) + std::min(at, bytes - 1));
+    }
+  }
 
-/// The start of each array. The CPU notices by itself that the rest is being read.
-template <std::ranges::contiguous_range... Arrays>
-void prefetch_arrays(const Arrays&... arrays) {
-  constexpr size_t kMostBytes = 1024;
-  (prefetch_bytes(static_cast<const void*>(std::data(arrays)),
-                  std::min(std::size(arrays) * sizeof(*std::data(arrays)), kMostBytes)),
-   ...);
-}
+  /// The start of each array. The CPU notices by itself that the rest is being read.
+  template <std::ranges::contiguous_range... Arrays>
+  void add_arrays(const Arrays&... arrays) {
+    constexpr size_t kMostBytes = 512;
+    (add(static_cast<const void*>(std::data(arrays)),
+         std::min(std::size(arrays) * sizeof(*std::data(arrays)), kMostBytes)),
+     ...);
+  }
+
+  /// An address in each line.
+  std::span<const void* const> list() const { return addresses_; }
+
+ private:
+  std::vector<const void*> addresses_;
+  uintptr_t last_line_ = 0;
+};
 
 }  // namespace assay::kernels

@@ -38,6 +38,8 @@ class RangeKernel final : public Kernel {
 
   size_t scratch_bytes() const override { return scratch_.bytes * scratch_.threads; }
 
+  void list_parameters(CacheLines& lines) const override { lines.add(this, sizeof(*this)); }
+
   void run(const Arguments& arguments) const override {
     const auto run_range = [&](int64_t begin, int64_t end, int thread) {
       Arguments own = arguments;

@@ -63,6 +63,14 @@ std::atomic<size_t> active = 0;
 
 }  // namespace
 
+bool is_amd() {
+#if HWY_ARCH_X86
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 std::vector<std::string> runnable_targets() {
   std::vector<std::string> names;
   for (const Target& target : targets()) names.push_back(target.name());

@@ -17,4 +17,6 @@ std::string active_target();
 /// exist keep theirs. Throws InputError unless it is runnable.
 void force_target(std::string_view name);
 
+bool is_amd();
+
 }  // namespace assay::kernels

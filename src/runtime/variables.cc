@@ -10,8 +10,8 @@ void Variables::declare(std::span<const graph::Variable> declared, ops::Precisio
     } else if (states_[i].declaration.type == declared[i].type) {
       continue;
     }
-    states_[i] = {declared[i],
-                  std::vector<std::byte>(ops::storage_bytes(declared[i].type, precision))};
+    const int64_t bytes = ops::storage_bytes(declared[i].type, precision);
+    states_[i] = {declared[i], std::vector<Line>(divide_up(bytes, kAlignment))};
     reset(i);
   }
 }
@@ -35,7 +35,7 @@ bool Variables::read(int variable, const ops::Operand& destination) const {
 
 void Variables::write(int variable, const ops::Operand& source) {
   State& state = states_[variable];
-  ops::Operand(state.declaration.type, state.memory.data(), precision_).assign(source);
+  ops::Operand(state.declaration.type, state.bytes(), precision_).assign(source);
   state.has_value = true;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "base/sizes.h"
 #include "graph/graph.h"
 #include "ops/operand.h"
 
@@ -22,13 +23,20 @@ class Variables {
   void write(int variable, const ops::Operand& source);
 
   /// Of a variable that has a value. It lasts until the next `declare`.
-  std::byte* memory(int variable) { return states_[variable].memory.data(); }
+  std::byte* memory(int variable) { return states_[variable].bytes(); }
 
  private:
+  // Kernels work in a variable's memory, and its short rows should not straddle cache lines.
+  struct alignas(kAlignment) Line {
+    std::byte bytes[kAlignment];
+  };
+
   struct State {
     graph::Variable declaration;
-    std::vector<std::byte> memory;
+    std::vector<Line> memory;
     bool has_value = false;
+
+    std::byte* bytes() { return reinterpret_cast<std::byte*>(memory.data()); }
   };
 
   void reset(int variable);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <deque>
+#include <functional>
 
 #include "base/random.h"
 #include "support/kernel_output.h"
@@ -171,6 +173,19 @@ TEST(Elementwise, ApproximatedFloatOperations) {
   expect_floats(kCos, [](D a, D) { return std::cos(a); }, 3);
 }
 
+// Vectors whose results are all normal numbers take a shorter way.
+TEST(Elementwise, ExpIsWithinAnUlpAlongItsWholeRange) {
+  std::vector<float> x(1 << 17);
+  for (size_t i = 0; i < x.size(); ++i) x[i] = -110 + 198.5 * i / x.size();
+  for_each_target([&] {
+    const auto results = run_one<float>(kExp, 0, x, x);
+    for (size_t i = 0; i < x.size(); ++i) {
+      const double exact = std::exp(double{x[i]});
+      ASSERT_NEAR(results[i], exact, std::max(exact * 0x1p-23, 0x1p-149)) << x[i];
+    }
+  });
+}
+
 TEST(Elementwise, InterpolatesInATable) {
   Random random(1);
   const auto table = random.values<int16_t>(513);
@@ -230,6 +245,47 @@ TEST(Elementwise, BroadcastsAlongAnyAxes) {
     for_each_target([&] {
       EXPECT_EQ(kernel_output<int16_t>(*make_elementwise(program, 2), count, 2, a, b), expected)
           << trial;
+    });
+  }
+}
+
+// Whole blocks of 32-bit operands are used where they lie, and lone values are only repeated.
+TEST(Elementwise, AnyValueCanBeAnOutputAndAnOperand) {
+  Random random(2);
+  for (int trial = 0; trial < 200; ++trial) {
+    const int64_t count = random.between(1, 20) * Program::kMaxLanes - random.pick({0, 0, 1, 32});
+    Program program({count});
+    std::deque<testing::GuardedBuffer<int32_t>> buffers;
+    std::vector<const void*> inputs;
+    std::vector<void*> outputs;
+    std::vector<Value> values = {program.constant(trial)};
+    std::vector<std::vector<int32_t>> numbers = {std::vector<int32_t>(count, trial)};
+    for (int i = 0; i < 3; ++i) {
+      const int64_t size = random.pick<int64_t>({count, count, 1});
+      const auto input = random.values<int32_t>(size, -1000, 1000);
+      inputs.push_back(buffers.emplace_back(input).data());
+      values.push_back(program.input(Element::kInt32, {size}));
+      numbers.push_back(size == 1 ? std::vector(count, input[0]) : input);
+    }
+    std::vector<std::vector<int32_t>> expected;
+    for (int i = 0; i < 10; ++i) {
+      const auto a = random.between(0, std::ssize(values) - 1),
+                 b = random.between(0, std::ssize(values) - 1);
+      if (random.one_in(2)) {
+        program.output(values[a], Element::kInt32);
+        outputs.push_back(buffers.emplace_back(count).data());
+        expected.push_back(numbers[a]);
+      } else {
+        values.push_back(program.apply(kSubtract, values[a], values[b]));
+        numbers.emplace_back(count);
+        std::ranges::transform(numbers[a], numbers[b], numbers.back().begin(), std::minus());
+      }
+    }
+    for_each_target([&] {
+      for (void* output : outputs) std::fill_n(static_cast<int32_t*>(output), count, INT32_MIN);
+      testing::run_kernel(*make_elementwise(program, 2), inputs, outputs, 2);
+      for (size_t i = 0; i < expected.size(); ++i)
+        ASSERT_EQ(buffers[inputs.size() + i].to_vector(), expected[i]) << trial;
     });
   }
 }

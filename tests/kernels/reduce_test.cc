@@ -67,6 +67,22 @@ TEST(Reduce, Int16EqualsPlainLoops) { expect_plain_reductions<int16_t>(); }
 TEST(Reduce, Int32EqualsPlainLoops) { expect_plain_reductions<int32_t>(); }
 TEST(Reduce, FloatEqualsPlainLoops) { expect_plain_reductions<float>(); }
 
+TEST(Reduce, ANanWinsOrIsIgnoredAnywhereInALongRow) {
+  constexpr int64_t kLength = 155;
+  std::vector<float> input(kLength * kLength, -2);
+  for (int64_t row = 0; row < kLength; ++row) input[row * kLength + row] = NAN;
+  for_each_target([&] {
+    for (const Kind kind : {Kind::kMaximum, Kind::kMinimum}) {
+      Reduction reduction{kind, Element::kFloat32, {kLength, kLength, 1}};
+      for (const float result : kernel_output<float>(*make_reduction(reduction), kLength, 1, input))
+        ASSERT_TRUE(std::isnan(result));
+      reduction.ignore_nan = true;
+      EXPECT_EQ(kernel_output<float>(*make_reduction(reduction), kLength, 1, input),
+                std::vector<float>(kLength, -2));
+    }
+  });
+}
+
 TEST(Reduce, ArgMaxFindsOrIgnoresTheFirstNan) {
   const std::vector<float> input = {1, NAN, 3, NAN, NAN, -INFINITY, NAN, -INFINITY};
   for_each_target([&] {

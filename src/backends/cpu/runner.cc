@@ -21,7 +21,6 @@ using ops::Operand;
 static_assert(HWY_ALIGNMENT % kAlignment == 0);
 
 constexpr size_t kLeastBytesOfLongStep = 4096;
-constexpr size_t kBytesOfKernel = 512;  // About those of its object.
 
 // A step with the addresses of its operands, in the form that its kernel or its loop takes. That of
 // a checked node may have both.
@@ -30,6 +29,7 @@ struct BoundStep {
   std::vector<const void*> kernel_inputs;
   std::vector<void*> kernel_outputs;
   std::span<const int> updated_variables;  // The last of those outputs.
+  size_t lines_of_next = 0;                // How many of the subgraph's `lines` to prefetch first.
 
   bool is_brief = false;        // So that looking for an interrupt would cost a good part of it.
   std::optional<int> variable;  // That the node reads or writes.
@@ -62,6 +62,7 @@ struct BoundSubgraph {
   std::vector<Port> inputs;
   std::vector<BoundStep> steps;
   std::vector<Port> outputs;
+  kernels::CacheLines lines;  // Empty unless the weights stream.
 };
 
 class FastRunner : public runtime::Runner {
@@ -99,6 +100,7 @@ class FastRunner : public runtime::Runner {
       for (const Step& step : schedule_.steps(index)) {
         subgraphs.back().steps.push_back(bind(subgraph, step));
       }
+      if (streams_weights_) plan_prefetches(schedule_.steps(index), subgraphs.back());
     }
     // Only the main one: a loop's body may be given the same memory to read and to write.
     connect_ports(graph_.main(), schedule_.steps(0), subgraphs[0]);
@@ -188,23 +190,30 @@ class FastRunner : public runtime::Runner {
       return for_each_step(subgraph, steps.size(), [&](size_t step) { run_step(steps[step]); });
     }
     poll_interrupt();
+    auto line = subgraphs_[subgraph].lines.list().begin();
     for (BoundStep& step : steps) {
       if (!step.is_brief) poll_interrupt();
-      if (streams_weights_) prefetch({&step + 1, std::to_address(steps.end())});
+      for (size_t i = 0; i < step.lines_of_next; ++i) kernels::prefetch_line(*line++);
       run_step(step);
     }
   }
 
   // Each step would else wait for its own parameters, which the weights have pushed out of the
   // caches.
-  void prefetch(std::span<const BoundStep> next) const {
-    if (next.size() < 3) return;
-    // Each of these needs what the one after it has fetched a step earlier.
-    if (next[0].kernel != nullptr) next[0].kernel->prefetch();
-    for (const void* input : next[0].kernel_inputs) kernels::prefetch_line(input);
-    kernels::prefetch_bytes(next[1].kernel, kBytesOfKernel);
-    kernels::prefetch_arrays(next[1].kernel_inputs, next[1].kernel_outputs);
-    kernels::prefetch_arrays(next.subspan(2, 1));
+  void plan_prefetches(const std::vector<Step>& steps, BoundSubgraph& bound) const {
+    kernels::CacheLines& lines = bound.lines;
+    for (size_t i = 1; i < steps.size(); ++i) {
+      const size_t before = lines.list().size();
+      const BoundStep& step = bound.steps[i];
+      lines.add(&step, sizeof(step));
+      lines.add_arrays(step.kernel_inputs, step.kernel_outputs);
+      if (step.kernel != nullptr) step.kernel->list_parameters(lines);
+      for (const ValueId input : steps[i].inputs) {
+        const graph::Value& value = graph_.values[input];
+        if (value.is_constant()) lines.add_arrays(std::span(value.data.data(), value.data.size()));
+      }
+      bound.steps[i - 1].lines_of_next = lines.list().size() - before;
+    }
   }
 
   void run_step(BoundStep& step) {

@@ -60,6 +60,8 @@ struct Convolution {
   bool expects_small_inputs = false;
   /// Those of the network's other layers, which push this one's out of the caches.
   int64_t other_weight_bytes = 0;
+  /// No other layer, and no turn of a loop, needs these weights again in the same run.
+  bool reads_weights_once = false;
   /// Where kernels for other shapes of the input have left what they packed of these weights, and
   /// where this one leaves its own. It may be null.
   Shelf* shelf = nullptr;

@@ -1,6 +1,7 @@
 // The shape of a convolution over channels-last tensors.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -42,6 +43,7 @@ struct ConvGeometry {
   const ConvAxis& width() const { return axes[2]; }
 
   int64_t taps() const { return depth().kernel * height().kernel * width().kernel; }
+  bool is_pointwise() const { return std::ranges::all_of(axes, &ConvAxis::is_pointwise); }
   int64_t input_channels() const { return groups * inputs; }
   int64_t output_channels() const { return groups * outputs; }
   int64_t input_pixels() const { return batch * depth().input * height().input * width().input; }

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "kernels/copy/plane.h"
-#include "kernels/prefetch.h"
 #include "kernels/ranges.h"
 
 namespace assay::kernels {
@@ -102,7 +101,10 @@ class StridedCopyKernel final : public Kernel {
 
   std::string name() const override { return "strided_copy"; }
 
-  void prefetch() const override { prefetch_arrays(nests_); }
+  void list_parameters(CacheLines& lines) const override {
+    lines.add(this, sizeof(*this));
+    lines.add_arrays(nests_);
+  }
 
   void run(const Arguments& arguments) const override {
     for (const LoopNest& nest : nests_) nest.run(arguments);

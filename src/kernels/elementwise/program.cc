@@ -49,20 +49,18 @@ void Program::output(Value value, Element element) {
 }
 
 Value Program::constant(int32_t value) {
-  const auto start = static_cast<int32_t>(constants_.size());
-  constants_.insert(constants_.end(), kMaxLanes, value);
-  return append({.opcode = Opcode::kConstant, .immediate = start});
+  return append({.opcode = Opcode::kConstant, .immediate = value});
 }
 
 Value Program::float_constant(float value) { return constant(std::bit_cast<int32_t>(value)); }
 
 // An entry and the next share a word, so that one gather fetches both.
 Value Program::table(std::span<const int16_t, 513> entries) {
-  const auto start = static_cast<int32_t>(constants_.size());
+  const auto start = static_cast<int32_t>(tables_.size());
   for (size_t i = 0; i + 1 < entries.size(); ++i) {
-    constants_.push_back(entries[i + 1] * 65536 + static_cast<uint16_t>(entries[i]));
+    tables_.push_back(entries[i + 1] * 65536 + static_cast<uint16_t>(entries[i]));
   }
-  return append({.opcode = Opcode::kConstant, .immediate = start});
+  return append({.opcode = Opcode::kTable, .immediate = start});
 }
 
 Value Program::apply(Opcode opcode, Value a, Value b, Value c, int32_t immediate) {
@@ -107,7 +105,7 @@ Value Program::append(const Instruction& instruction) {
 
 bool Program::is_constant(Value value, int32_t number) const {
   const Instruction& instruction = instructions_[value];
-  return instruction.opcode == Opcode::kConstant && constants_[instruction.immediate] == number;
+  return instruction.opcode == Opcode::kConstant && instruction.immediate == number;
 }
 
 }  // namespace assay::kernels

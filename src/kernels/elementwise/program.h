@@ -14,9 +14,11 @@ namespace assay::kernels {
 
 /// Operations on a, b and c. Each is defined for all values: integers wrap, and shifts take b & 31.
 enum class Opcode {
-  // These move data. Their immediate is an index into the program's constants, inputs or outputs.
-  kConstant,
+  kConstant,  // The immediate.
+  // These move data. Their immediate is an index into the program's tables, inputs or outputs.
+  kTable,
   kInput,
+  kBroadcast,  // Only in a TilePlan, and an index into its broadcasts.
   kOutput,
 
   kAdd,
@@ -127,9 +129,7 @@ class Program {
   const std::vector<Instruction>& instructions() const { return instructions_; }
   const std::vector<Input>& inputs() const { return inputs_; }
   const std::vector<Element>& outputs() const { return outputs_; }
-
-  /// Tables, and scalars repeated to the length of the longest vector.
-  const std::vector<int32_t>& constants() const { return constants_; }
+  const std::vector<int32_t>& tables() const { return tables_; }
 
   /// No instruction set has more 32-bit lanes, and no loop takes more at once.
   static constexpr int64_t kMaxLanes = 64;
@@ -142,7 +142,7 @@ class Program {
   std::vector<Instruction> instructions_;
   std::vector<Input> inputs_;
   std::vector<Element> outputs_;
-  std::vector<int32_t> constants_;
+  std::vector<int32_t> tables_;
 };
 
 }  // namespace assay::kernels

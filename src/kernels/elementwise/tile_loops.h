@@ -1,5 +1,5 @@
-// The loops over one tile of 32-bit values. A tile is followed by room for Program::kMaxLanes more,
-// which a loop may read and write.
+// The loops over one tile of 32-bit values. A loop may read and write on to a multiple of
+// Program::kMaxLanes, and `broadcast` may write that many more.
 #pragma once
 
 #include <array>
@@ -39,6 +39,9 @@ struct BroadcastAxis {
 struct TileTransfers {
   void (*load)(Element element, const void* from, int32_t* tile, int64_t count);
   void (*store)(Element element, const int32_t* tile, void* to, int64_t count);
+
+  /// Widens one element into Program::kMaxLanes words.
+  void (*repeat)(Element element, const void* from, int32_t* to);
 
   /// Fills `tile` with the elements from `start` of a broadcast input, which is a tile itself.
   /// There are two `axes` or more, innermost first. The first has a stride of 0 or 1.

@@ -100,13 +100,49 @@ HWY_INLINE Floats round_to(Floats x) {
   return widen(hn::DemoteTo(hn::Rebind<Narrow, FloatTag>(), x));
 }
 
-// Highway's functions are defined only on part of the line.
+// e^x = e^r 2^n, where r is at most half of ln 2. `scale` gets the first factor and n.
+template <class Scale>
+HWY_INLINE Floats exponential_by(Floats x, const Scale& scale) {
+  const FloatTag d;
+  const auto c = [&](float value) HWY_ATTR { return hn::Set(d, value); };
+  const Floats rounder = c(0x1.8p23F);  // Added to it, a number is an integer in the low bits.
+  const Floats shifted = hn::MulAdd(x, c(1.44269504F), rounder), n = hn::Sub(shifted, rounder);
+  // ln 2 in two parts, so that the first product is exact.
+  const Floats r = hn::MulAdd(n, c(2.12194440e-4F), hn::MulAdd(n, c(-0.693359375F), x));
+  // A minimax fit of (e^r - 1 - r) / r^2, in pairs of terms that need not wait for each other.
+  const Floats square = hn::Mul(r, r);
+  const Floats high =
+      hn::MulAdd(square, c(0.0013814517F), hn::MulAdd(r, c(0.008368756F), c(0.041668393F)));
+  const Floats fit = hn::MulAdd(square, high, hn::MulAdd(r, c(0.1666652F), c(0.49999994F)));
+  return scale(hn::Add(hn::MulAdd(square, fit, r), c(1.0F)),
+               hn::Sub(hn::BitCast(IntTag(), shifted), hn::BitCast(IntTag(), rounder)));
+}
+
+HWY_INLINE Floats times_power_of_two(Floats x, Ints n) {
+  return hn::BitCast(FloatTag(), hn::Add(hn::BitCast(IntTag(), x), hn::ShiftLeft<23>(n)));
+}
+
+// Also for results that overflow, are subnormal or are NaN.
+HWY_INLINE Floats any_exponential(Floats x) {
+  const FloatTag d;
+  const auto in_two_halves = [&](Floats factor, Ints n) HWY_ATTR {
+    const Ints half = hn::ShiftRight<1>(n);
+    return hn::Mul(times_power_of_two(factor, half),
+                   times_power_of_two(hn::Set(d, 1.0F), hn::Sub(n, half)));
+  };
+  return hn::IfThenElse(hn::IsNaN(x), x,
+                        exponential_by(hn::Min(x, hn::Set(d, 100.0F)), in_two_halves));
+}
+
 HWY_INLINE Floats exponential(Floats x) {
   const FloatTag d;
   // Underflow is slow, and masked attention scores would be full of it.
   const auto vanishes = hn::Lt(x, hn::Set(d, -104.0F));
-  const Floats inside = hn::IfThenZeroElse(vanishes, hn::Min(x, hn::Set(d, 100.0F)));
-  return hn::IfThenElse(hn::IsNaN(x), x, hn::IfThenZeroElse(vanishes, hn::Exp(d, inside)));
+  x = hn::IfThenZeroElse(vanishes, x);
+  const auto at_once = [](Floats factor, Ints n) HWY_ATTR { return times_power_of_two(factor, n); };
+  const bool are_normal = hn::AllTrue(d, hn::Le(hn::Abs(x), hn::Set(d, 86.0F)));
+  return hn::IfThenZeroElse(
+      vanishes, HWY_LIKELY(are_normal) ? exponential_by(x, at_once) : any_exponential(x));
 }
 
 HWY_INLINE Floats sigmoid(Floats x) {
@@ -114,6 +150,7 @@ HWY_INLINE Floats sigmoid(Floats x) {
   return hn::Div(one, hn::Add(one, exponential(hn::Neg(x))));
 }
 
+// Highway's functions are defined only on part of the line.
 HWY_INLINE Floats hyperbolic_tangent(Floats x) {
   return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(FloatTag(), x));
 }
@@ -161,7 +198,9 @@ void compute(const TileOperation& op) {
   const bool ignore_nan = immediate != 0;
   switch (op.opcode) {
     case kConstant:
+    case kTable:
     case kInput:
+    case kBroadcast:
     case kOutput:
     case kLookUp:
       return;

@@ -58,6 +58,19 @@ void store_tile(Element element, const int32_t* tile, void* to, int64_t count) {
   for (int64_t i = 0; i < count; ++i) static_cast<int64_t*>(to)[i] = tile[i];
 }
 
+void repeat_element(Element element, const void* from, int32_t* to) {
+  const IntTag d;
+  int32_t word = 0;
+  if (bytes_of(element) == 4) {
+    hwy::CopyBytes<4>(from, &word);
+  } else {
+    load_tile(element, from, to, 1);
+    word = *to;
+  }
+  for (int64_t i = 0; i < Program::kMaxLanes; i += hn::Lanes(d))
+    hn::StoreU(hn::Set(d, word), d, to + i);
+}
+
 // Each run along the innermost axis is written in whole vectors; the next overwrites the excess.
 void broadcast_tile(std::span<const BroadcastAxis> axes, const int32_t* from, int64_t start,
                     int32_t* tile, int64_t count) {
@@ -77,10 +90,14 @@ void broadcast_tile(std::span<const BroadcastAxis> axes, const int32_t* from, in
     const int64_t last_row = row - row % rows.extent + rows.extent;
     for (; row < last_row && count > 0; ++row, source += rows.stride, column = 0) {
       const int64_t run = HWY_MIN(columns.extent - column, count);
-      for (int64_t i = 0; i < run; i += lanes) {
-        const Ints v =
-            columns.stride == 0 ? hn::Set(d, *source) : hn::LoadU(d, source + column + i);
-        hn::StoreU(v, d, tile + i);
+      if (columns.stride == 0) {
+        const Ints v = hn::Set(d, *source);
+        HWY_UNROLL(4)
+        for (int64_t i = 0; i < run; i += lanes) hn::StoreU(v, d, tile + i);
+      } else {
+        HWY_UNROLL(4)
+        for (int64_t i = 0; i < run; i += lanes)
+          hn::StoreU(hn::LoadU(d, source + column + i), d, tile + i);
       }
       tile += run;
       count -= run;
@@ -88,7 +105,9 @@ void broadcast_tile(std::span<const BroadcastAxis> axes, const int32_t* from, in
   }
 }
 
-TileTransfers tile_transfers() { return {&load_tile, &store_tile, &broadcast_tile}; }
+TileTransfers tile_transfers() {
+  return {&load_tile, &store_tile, &repeat_element, &broadcast_tile};
+}
 
 }  // namespace
 }  // namespace assay::kernels::HWY_NAMESPACE

@@ -51,17 +51,33 @@ HWY_INLINE void reduce_integer_row(const T* x, int64_t length, Result* y) {
                                                      : hn::ReduceMin(d, result));
 }
 
-// A long row of floats is folded into the columns of one vector, which are then reduced with what
-// is left.
-template <Kind kKind, class T, class Result>
-void reduce_row(const T* x, int64_t length, bool ignore_nan, Result* y) {
-  const int64_t lanes = hn::Lanes(IntTag());
-  if (length < 2 * lanes) return reduce_columns<kKind>(x, length, 1, ignore_nan, y);
-  Result partial[2 * hn::MaxLanes(IntTag())];
-  const int64_t rest = length % lanes;
-  reduce_columns<kKind>(x, length / lanes, lanes, ignore_nan, partial);
-  std::copy_n(x + length - rest, rest, partial + lanes);
-  reduce_columns<kKind>(partial, lanes + rest, 1, ignore_nan, y);
+// A row of floats is folded into four vectors that do not wait for each other, then into one, and
+// last its lanes are reduced with what is left.
+template <Kind kKind>
+HWY_INLINE void reduce_float_row(const float* x, int64_t length, bool ignore_nan, float* y) {
+  const FloatTag d;
+  const int64_t lanes = hn::Lanes(d);
+  const auto with = [&](Floats a, Floats b) HWY_ATTR { return combine<kKind>(a, b, ignore_nan); };
+  const auto vector = [&](int64_t at) HWY_ATTR { return hn::LoadU(d, x + at); };
+  Floats all = vector(0);
+  int64_t i = lanes;
+  if (length >= 4 * lanes) {
+    Floats second = vector(lanes), third = vector(2 * lanes), fourth = vector(3 * lanes);
+    for (i = 4 * lanes; i + 4 * lanes <= length; i += 4 * lanes) {
+      all = with(all, vector(i));
+      second = with(second, vector(i + lanes));
+      third = with(third, vector(i + 2 * lanes));
+      fourth = with(fourth, vector(i + 3 * lanes));
+    }
+    all = with(with(all, second), with(third, fourth));
+  }
+  for (; i + lanes <= length; i += lanes) all = with(all, vector(i));
+  HWY_ALIGN float columns[hn::MaxLanes(d)];
+  hn::Store(all, d, columns);
+  Floats result = hn::Set(d, columns[0]);
+  for (int64_t lane = 1; lane < lanes; ++lane) result = with(result, hn::Set(d, columns[lane]));
+  for (; i < length; ++i) result = with(result, hn::Set(d, x[i]));
+  *y = hn::GetLane(result);
 }
 
 template <Kind kKind, class T>
@@ -77,7 +93,7 @@ void reduce(const Reduction& reduction, const Arguments& arguments, int64_t begi
     } else if constexpr (hwy::IsInteger<T>()) {
       reduce_integer_row<kKind>(x, length, y);
     } else {
-      reduce_row<kKind>(x, length, reduction.ignore_nan, y);
+      reduce_float_row<kKind>(x, length, reduction.ignore_nan, y);
     }
     if constexpr (sizeof(Result) > sizeof(T)) {
       for (int64_t i = 0; i < inner; ++i)

@@ -363,7 +363,10 @@ TEST(Convolution, TakesLonePixels) {
     const ConvGeometry geometry = square(1, 1, random.between(1, 90), random.between(1, 100));
     using enum Element;
     const Element input = random.pick({kInt8, kInt8, kInt8, kInt16, kFloat16, kBfloat16, kFloat32});
-    EXPECT_FALSE(check_variants(random_case(random, geometry, input)).empty());
+    ConvolutionCase test = random_case(random, geometry, input);
+    if (seed % 4 == 0) test.problem.other_weight_bytes = 2 * kernels::kMostCachedWeightBytes;
+    test.problem.reads_weights_once = seed % 8 == 0;
+    EXPECT_FALSE(check_variants(test).empty());
   }
 }
 
@@ -396,7 +399,6 @@ TEST(Convolution, LayersOfALargeNetworkOutliveThoseThatShareTheirPages) {
     if (layer % 2 == 1) layers.erase(layers.begin());
   }
   for (const auto& [test, kernel] : layers) {
-    kernel->prefetch();
     EXPECT_TRUE(computes(*kernel, test, test.plain_sums()));
   }
 }

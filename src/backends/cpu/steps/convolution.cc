@@ -70,6 +70,7 @@ std::optional<Convolution> describe_operands(const Selection& selection, const g
       .other_weight_bytes =
           selection.constant_bytes() -
           static_cast<int64_t>(selection.type(node.inputs[Inputs::kWeight]).bytes()),
+      .reads_weights_once = selection.is_read_once(node.inputs[Inputs::kWeight], node.op),
       .shelf = selection.shelf_of(node.inputs[Inputs::kWeight])};
   if (storage_of(selection.type(node.inputs[Inputs::kWeight])) != problem.weight() ||
       std::any_of(node.inputs.begin(), node.inputs.end(),

@@ -20,7 +20,17 @@ int64_t count_constant_bytes(const graph::Graph& graph) {
 }
 
 Selection::Selection(const graph::Graph& graph, const graph::Subgraph& subgraph, int threads)
-    : Cover(graph, subgraph), threads_(threads), constant_bytes_(count_constant_bytes(graph)) {}
+    : Cover(graph, subgraph),
+      threads_(threads),
+      constant_bytes_(count_constant_bytes(graph)),
+      is_main_(&subgraph == &graph.main()) {}
+
+bool Selection::is_read_once(graph::ValueId id, Op op) const {
+  constexpr size_t kMostReaders = 4;  // As when a table of embeddings is the last layer's weights.
+  const std::span<const int> readers = dataflow().readers(id);
+  return is_main_ && readers.size() <= kMostReaders &&
+         std::ranges::count(readers, op, [&](int reader) { return node(reader).op; }) <= 1;
+}
 
 std::vector<Step> select_steps(const graph::Graph& graph, const graph::Subgraph& subgraph,
                                int threads) {

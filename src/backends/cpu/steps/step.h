@@ -35,6 +35,8 @@ class Selection : public fusion::Cover {
   int threads() const { return threads_; }
   /// Of the whole graph.
   int64_t constant_bytes() const { return constant_bytes_; }
+  /// Whether a run gives `id` to at most one `op`, at most once.
+  bool is_read_once(graph::ValueId id, Op op) const;
 
   /// Where a kernel keeps what it packs of a constant. Null for any other value.
   Shelf* shelf_of(graph::ValueId id) const {
@@ -44,6 +46,7 @@ class Selection : public fusion::Cover {
  private:
   int threads_;
   int64_t constant_bytes_;
+  bool is_main_;
 };
 
 /// Offers a step for a free node: it asks a matcher what surrounds the node, and states as much of

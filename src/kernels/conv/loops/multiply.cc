@@ -166,16 +166,30 @@ HWY_INLINE void multiply_pixel(const Product& product, int64_t pixel,
 }
 
 // One pixel and kStreams panels of two vectors, which are `spacing` panels apart.
-template <Form kForm, size_t... kIndex, class... Sums>
+template <Form kForm, Fetch kFetch, size_t... kIndex, class... Sums>
 HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first, int64_t spacing,
                                  std::byte* to, Sums... sums) {
+  const int64_t step_bytes = weight_bytes_per_step<kForm, 2>();
   const std::byte* weights[kStreams];
-  for (int i = 0; i < kStreams; ++i) weights[i] = layer.weights + first[i * spacing].weights;
+  for (int i = 0; i < kStreams; ++i) {
+    const PackedPanel& panel = first[i * spacing];
+    weights[i] = layer.weights + panel.weights;
+    if constexpr (kFetch !=
+                  Fetch::kNone) {  // Else the streams would stop for these between panels.
+      hwy::Prefetch(layer.initial + panel.initial + 2 * vector_bytes() - 1);
+      hwy::Prefetch(reinterpret_cast<const std::byte*>(&panel) + 2 * sizeof(panel));
+    }
+  }
   int64_t done = 0;
   for (const Segment& segment : layer.segments) {
     const std::byte* at = layer.input + layer.windows[0] + segment.offset;
     for (const std::byte* const end = at + segment.words * kWordBytes; at != end;
-         at += words_per_step(kForm) * kWordBytes, done += weight_bytes_per_step<kForm, 2>()) {
+         at += words_per_step(kForm) * kWordBytes, done += step_bytes) {
+      for (int64_t line = 0; kFetch != Fetch::kNone && line < step_bytes; line += kAlignment) {
+        for (const std::byte* stream : weights)
+          __builtin_prefetch(stream + done + kStreamLead + line, 0,
+                             kFetch == Fetch::kKeeping ? 3 : 0);
+      }
       ((sums = opaque(accumulate<kForm, 2>(sums, at, weights[kIndex / 2] + done, kIndex % 2))),
        ...);
     }
@@ -188,16 +202,16 @@ HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first,
 }
 
 // Returns how many of the first panels it has taken.
-template <Form kForm, size_t... kIndex>
+template <Form kForm, Fetch kFetch, size_t... kIndex>
 HWY_INLINE int64_t multiply_in_streams(const Product& layer, std::span<const PackedPanel> panels,
                                        std::index_sequence<kIndex...> /*indices*/) {
-  int64_t wide = 0;
-  while (wide < std::ssize(panels) && panels[wide].vectors == 2) ++wide;
+  int64_t wide = std::ssize(panels);  // Narrow ones come last.
+  while (wide > 0 && panels[wide - 1].vectors != 2) --wide;
   const int64_t spacing = wide / kStreams;
   for (int64_t i = 0; i < spacing; ++i) {
-    multiply_streams<kForm, kIndex...>(layer, &panels[i], spacing,
-                                       layer.sums + i * layer.sums_pitch,
-                                       (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
+    multiply_streams<kForm, kFetch, kIndex...>(
+        layer, &panels[i], spacing, layer.sums + i * layer.sums_pitch,
+        (static_cast<void>(kIndex), hn::Zero(SumTag<kForm>()))...);
   }
   return spacing * kStreams;
 }
@@ -208,8 +222,13 @@ HWY_FLATTEN void multiply_panels(const Product& layer, std::span<const PackedPan
   const std::byte* const initial = layer.initial;
   const std::byte* const weights = layer.weights;
   if constexpr (!is_light(kForm) && !has_word_per_lane(kForm)) {
+    constexpr auto kSums = std::make_index_sequence<2 * kStreams>();
     const int64_t taken =
-        multiply_in_streams<kForm>(product, panels, std::make_index_sequence<2 * kStreams>());
+        layer.fetch == Fetch::kNone
+            ? multiply_in_streams<kForm, Fetch::kNone>(product, panels, kSums)
+        : layer.fetch == Fetch::kKeeping
+            ? multiply_in_streams<kForm, Fetch::kKeeping>(product, panels, kSums)
+            : multiply_in_streams<kForm, Fetch::kBypassing>(product, panels, kSums);
     panels = panels.subspan(taken);
     product.sums += taken * product.sums_pitch;
   }

@@ -80,6 +80,9 @@ struct Upcoming {
   int64_t pitch = 0;
 };
 
+/// How a lone pixel prefetches its weights: not at all, into all caches, or past the outer ones.
+enum class Fetch { kNone, kKeeping, kBypassing };
+
 struct Product {
   const std::byte* input;
   std::span<const int32_t> windows;   // Where each pixel's window starts in `input`.
@@ -92,6 +95,7 @@ struct Product {
   int64_t sums_pitch;  // In bytes, from pixel to pixel.
   Upcoming inputs_to_come;
   Upcoming outputs_to_come;
+  Fetch fetch = Fetch::kNone;
 };
 
 /// Where a panel's starting sums and weights lie among those of a layer.
@@ -105,6 +109,8 @@ struct PackedPanel {
 /// A lone pixel takes so many distant panels side by side. Memory delivers several streams of
 /// weights half again as fast as one.
 inline constexpr int kStreams = 4;
+/// How many bytes ahead each is prefetched, if it comes from main memory.
+inline constexpr int64_t kStreamLead = 512;
 
 /// For a lone pixel, to which a call for each panel would cost as much as its products. `initial`
 /// and `weights` are those of the layer, and `sums_pitch` leads from panel to panel.

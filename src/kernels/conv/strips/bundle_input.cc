@@ -41,7 +41,7 @@ BundleInput::BundleInput(const Convolution& problem, int64_t rows, ScratchLayout
       channels_(problem.geometry.inputs),
       words_(divide_up(channels_, kWordBytes)),
       pitch_(round_up(channels_, kBlockBytes)),
-      is_pointwise_(std::ranges::all_of(problem.geometry.axes, &ConvAxis::is_pointwise)),
+      is_pointwise_(problem.geometry.is_pointwise()),
       zero_point_(problem.input_zero_point),
       excess_factor_(problem.weight_zero_point + (has_signed_inputs(problem) ? 128 : 0)),
       window_(Window::staged(problem.geometry, rows, channels_)),

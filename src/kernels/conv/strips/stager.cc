@@ -16,7 +16,7 @@ Stager::Stager(const Convolution& problem, Form form, const Window& window)
       convert_(run_converter(problem.input, form)),
       channels_(problem.geometry.input_channels()),
       pixel_bytes_(channels_ * bytes_of(problem.input)),
-      is_pointwise_(std::ranges::all_of(problem.geometry.axes, &ConvAxis::is_pointwise)),
+      is_pointwise_(problem.geometry.is_pointwise()),
       columns_(inside(window.axes[2], 0, window.axes[2].extent)),
       offset_(staging_offset(problem, form)),
       padding_(static_cast<std::byte>(problem.input_zero_point - offset_)) {}

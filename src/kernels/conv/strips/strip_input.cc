@@ -56,7 +56,7 @@ std::span<const std::byte> StripInput::rows_after(const Task& task) const {
 }
 
 int64_t staged_row_bytes(const ConvGeometry& geometry, Form form) {
-  return staged(geometry, form, 3).bytes() - staged(geometry, form, 2).bytes();
+  return Window::staged_row_bytes(geometry, pixel_bytes(geometry, form));
 }
 
 }  // namespace assay::kernels::conv

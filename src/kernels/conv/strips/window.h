@@ -27,6 +27,10 @@ struct StagedAxis {
 struct Window {
   /// For strips of `rows` output rows.
   static Window staged(const ConvGeometry& geometry, int64_t rows, int64_t pixel_bytes);
+  /// What one more row of outputs adds to such a strip.
+  static int64_t staged_row_bytes(const ConvGeometry& geometry, int64_t pixel_bytes) {
+    return staged(geometry, 3, pixel_bytes).bytes() - staged(geometry, 2, pixel_bytes).bytes();
+  }
   /// The input as it is, for a convolution that reads no padding.
   static Window in_place(const ConvGeometry& geometry, int64_t pixel_bytes);
 

@@ -17,10 +17,8 @@ int64_t bundle_weight_bytes(const ConvGeometry& geometry) {
   return channel_bytes(geometry) * geometry.outputs;
 }
 
-// What one more row of outputs adds to the staged inputs.
-int64_t staged_row_bytes(const ConvGeometry& geometry) {
-  const int64_t pitch = round_up(geometry.inputs, kBlockBytes);
-  return Window::staged(geometry, 3, pitch).bytes() - Window::staged(geometry, 2, pitch).bytes();
+int64_t bundled_row_bytes(const ConvGeometry& geometry) {
+  return Window::staged_row_bytes(geometry, round_up(geometry.inputs, kBlockBytes));
 }
 
 // So that a strip's offsets fit 32 bits, and a pixel's blocks can be numbered in 16.
@@ -37,7 +35,7 @@ Schedule::Wishes bundle_wishes(const Convolution& problem, const Variant& varian
   const int64_t columns = geometry.width().output;
   // Every strip reads all weights, so heavy weights call for tall strips.
   const int64_t budget = std::clamp<int64_t>(bundle_weight_bytes(geometry), 32 << 10, 128 << 10);
-  const int64_t rows = std::clamp(budget / staged_row_bytes(geometry), divide_up(48, columns),
+  const int64_t rows = std::clamp(budget / bundled_row_bytes(geometry), divide_up(48, columns),
                                   divide_up(200, columns));
   return {
       .rows = rows,
@@ -122,7 +120,7 @@ Cycles estimate_bundled(const Convolution& problem, const Variant& variant) {
   const auto vectors =
       static_cast<double>(divide_up(geometry.outputs, multiplier_for(variant.form).lanes));
   const double staging = (has_signed_inputs(problem) ? 6 : 10) *
-                         static_cast<double>(staged_row_bytes(geometry)) /
+                         static_cast<double>(bundled_row_bytes(geometry)) /
                          (kBlockBytes * geometry.width().output);
   const double cycles_of_word = problem.expects_small_inputs ? 0.8 : 1.4;
   const double per_pixel = vectors * (words * cycles_of_word + 0.5 * geometry.taps() + 4) + staging;

@@ -7,7 +7,7 @@
 #include "kernels/conv/strips/strip_input.h"
 #include "kernels/conv/strips/window_runs.h"
 #include "kernels/conv/variants/strip_kernel.h"
-#include "kernels/prefetch.h"
+#include "kernels/target.h"
 
 namespace assay::kernels::conv {
 namespace {
@@ -65,6 +65,14 @@ Upcoming take_lines(std::span<const std::byte>& rest, int64_t lines) {
   return upcoming;
 }
 
+// Weights that are read once had better leave the outer caches to other data. Only AMD's CPUs have
+// been seen to lose no bandwidth by that.
+Fetch fetch_for(const Convolution& problem) {
+  if (!problem.streams_weights()) return Fetch::kNone;
+  const bool once = problem.reads_weights_once && problem.geometry.output_pixels() == 1;
+  return once && is_amd() ? Fetch::kBypassing : Fetch::kKeeping;
+}
+
 class DirectKernel final : public StripKernel {
  public:
   DirectKernel(const Convolution& problem, const Variant& variant, const Multiplier& multiplier)
@@ -73,6 +81,7 @@ class DirectKernel final : public StripKernel {
             make_panels(problem.geometry.groups, problem.geometry.outputs, multiplier.lanes),
             direct_wishes(problem, variant)),
         multiplier_(multiplier),
+        fetch_(fetch_for(problem)),
         input_(problem, variant.form, schedule_.strip_rows(), scratch_),
         runs_(problem, variant.form, input_.window()),
         weight_zero_point_(problem.weight_zero_point),
@@ -88,28 +97,32 @@ class DirectKernel final : public StripKernel {
       const int64_t rows = std::min(schedule_.strip_rows(), height.output - row);
       chunks_.push_back(runs_.chunks(row, rows, skips_padding(problem, variant.form)));
     }
+    // Zeros need not be read apart, since the weights start with them.
+    const bool has_own_biases = biases_apart && problem.largest_bias() != 0;
     for (const Panel& panel : schedule_.panels()) {
       repeats_.push_back(runs_.offsets_of(weights_->repeated_words(panel)));
       const int64_t offset = weights_->offset(panel);
       const int64_t bias_bytes = panel.lanes * kWordBytes;
-      packed_.push_back({biases_apart ? std::ssize(biases_) : offset, offset + bias_bytes,
+      packed_.push_back({has_own_biases ? std::ssize(biases_) : offset, offset + bias_bytes,
                          panel.vectors, repeats_.back()});
-      if (!biases_apart) continue;
+      if (!has_own_biases) continue;
       biases_.resize(biases_.size() + bias_bytes);
       pack_bias(problem, panel, &biases_[packed_.back().initial]);
     }
-    first_weights_ = weights_->constant();
-    stream_pitch_ = packed_[std::min<size_t>(packed_.size(), kChunkPixels) / kStreams].weights -
-                    packed_[0].weights;
   }
 
-  void prefetch() const override {
-    prefetch_arrays(schedule_.panels(), packed_, biases_, runs_.segments(), input_.windows(1));
-    prefetch_bytes(weights_.get(), sizeof(PanelWeights));
-    prefetch_bytes(this, sizeof(*this));
-    constexpr size_t kBytesOfStream = 512;
-    for (int stream = 0; stream < kStreams && first_weights_ != nullptr; ++stream)
-      prefetch_bytes(first_weights_ + stream * stream_pitch_, kBytesOfStream);
+  void list_parameters(CacheLines& lines) const override {
+    lines.add(this, sizeof(*this));
+    lines.add(weights_.get(), sizeof(PanelWeights));
+    lines.add_arrays(schedule_.panels().first(1), schedule_.panels().last(1), runs_.segments(),
+                     input_.windows(1));
+    const size_t spacing = std::min<size_t>(packed_.size(), kChunkPixels) / kStreams;
+    lines.add(&packed_.back(), sizeof(PackedPanel));
+    for (int stream = 0; stream < kStreams && weights_->constant() != nullptr; ++stream) {
+      const PackedPanel& first = packed_[stream * spacing];
+      lines.add(&first, sizeof(first));
+      lines.add(weights_->constant() + first.weights, kStreamLead);
+    }
   }
 
  private:
@@ -119,6 +132,7 @@ class DirectKernel final : public StripKernel {
   void run_pixel(const Task& task, const std::byte* weights, Product& product) const {
     product.initial = biases_.empty() ? weights : biases_.data();
     product.weights = weights;
+    product.fetch = fetch_;
     product.sums_pitch = schedule_.panels().front().lanes * kWordBytes;
     for (std::span<const Panel> rest = task.panels; !rest.empty();) {
       const std::span<const Panel> panels = rest.first(std::min<size_t>(rest.size(), kChunkPixels));
@@ -202,6 +216,7 @@ class DirectKernel final : public StripKernel {
   }
 
   Multiplier multiplier_;
+  Fetch fetch_;
   WideLoop wide_loop_ = variant_.has_wide_tiles ? wide_loop(output_.rule()) : nullptr;
   StripInput input_;
   WindowRuns runs_;
@@ -209,9 +224,6 @@ class DirectKernel final : public StripKernel {
   std::vector<std::vector<int32_t>> repeats_;  // Of each panel.
   std::vector<PackedPanel> packed_;
   std::vector<std::byte> biases_;  // Unless they are packed with the weights.
-  // Where a lone pixel starts to read, so that a prefetch need not wait to find out.
-  const std::byte* first_weights_;
-  int64_t stream_pitch_;
   int32_t weight_zero_point_;
   int64_t sums_at_;
   int64_t excess_at_;
