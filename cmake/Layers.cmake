@@ -6,6 +6,8 @@ function(assay_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -ffp-contract=off
     # GCC 12 reports std::string concatenation under -Wrestrict (its bug 105329).
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-psabi>
+    # In a folder compiled as one, GCC would else stop inlining early, and loading would be slower.
+    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${ASSAY_UNITY_BUILD}>>:--param=inline-unit-growth=200>
     # Rows of the operator table name only the fields that differ from the defaults.
     -Wno-missing-field-initializers
     $<$<BOOL:${ASSAY_WARNINGS_AS_ERRORS}>:-Werror>)
