@@ -86,24 +86,22 @@ def multiply_add_limit() -> float | None:
     return float(subprocess.run([program, assay.target()], check=True, capture_output=True).stdout)
 
 
-def quantized_table(chart: str | None) -> None:
-    limit = multiply_add_limit()
+def print_against_both(networks: Iterable[Network], limit: float | None = None) -> dict[str, Times]:
     results: dict[str, Times] = {}
 
-    def row(name: str) -> list[str]:
-        network = golden_network(name)
+    def row(network: Network) -> list[str]:
         runtimes = {"Assay": assay_runtime(network), "XNNPACK": xnnpack_runtime(network)}
         if openvino := openvino_runtime(network):
             runtimes["OpenVINO"] = openvino
         wrong = {who: network.wrong_share(run) for who, run in runtimes.items()}
-        times = results[name] = time_on(network, runtimes)
+        times = results[network.name] = time_on(network, runtimes)
         cells = {who: f"{microseconds(times[who])} ({wrong[who]:.1%})" for who in runtimes}
         return [
-            name,
+            network.name,
             *(cells.get(who, "does not load") for who in ("Assay", "XNNPACK", "OpenVINO")),
             f"{times['XNNPACK'] / times['Assay']:.2f}x",
             f"{faster_peer(times) / times['Assay']:.2f}x",
-            f"{network.multiply_adds() / times['Assay'] / limit:.0%}" if limit else "",
+            *([f"{network.multiply_adds() / times['Assay'] / limit:.0%}"] if limit else []),
         ]
 
     def faster_peer(times: Times) -> float:
@@ -111,9 +109,15 @@ def quantized_table(chart: str | None) -> None:
 
     print("Microseconds on one thread, and in brackets the share of outputs that are wrong.\n")
     header = ["Network", "Assay", "XNNPACK", "OpenVINO", "Over XNNPACK", "Over the faster"]
-    print_table([*header, "Of the limit"], map(row, QUANTIZED))
+    print_table([*header, "Of the limit"] if limit else header, map(row, networks))
     print_summary("Over XNNPACK", [t["XNNPACK"] / t["Assay"] for t in results.values()])
     print_summary("Over the faster peer", [faster_peer(t) / t["Assay"] for t in results.values()])
+    return results
+
+
+def quantized_table(chart: str | None) -> None:
+    limit = multiply_add_limit()
+    results = print_against_both(map(golden_network, QUANTIZED), limit)
     if limit:
         print(f"The limit is {limit / 1e9:.0f} billion multiply-adds a second.\n")
     if chart:
@@ -171,7 +175,7 @@ def print_against_xnnpack(
 
 def families_tables() -> None:
     write_models(GENERATED + INT16 + DYNAMIC)
-    print_against_xnnpack([*map(generated_network, GENERATED), *map(golden_network, STREAMING)])
+    print_against_both([*map(generated_network, GENERATED), *map(golden_network, STREAMING)])
     print_against_xnnpack(map(generated_network, INT16))
     print_against_xnnpack(
         [*map(generated_network, DYNAMIC), practice_network("slow-hybrid-conv-a")], floats=True
