@@ -1,5 +1,7 @@
 # Settings shared by everything that Assay compiles.
 function(assay_configure target)
+  set(is_united_layer
+    $<AND:$<BOOL:${ASSAY_UNITY_BUILD}>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,STATIC_LIBRARY>>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${ASSAY_GENERATED})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # Float results must not depend on which products the compiler chooses to fuse.
@@ -7,7 +9,7 @@ function(assay_configure target)
     # GCC 12 reports std::string concatenation under -Wrestrict (its bug 105329).
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-psabi>
     # In a folder compiled as one, GCC would else stop inlining early, and loading would be slower.
-    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${ASSAY_UNITY_BUILD}>>:--param=inline-unit-growth=200>
+    $<$<AND:$<CXX_COMPILER_ID:GNU>,${is_united_layer}>:--param=inline-unit-growth=200>
     # Rows of the operator table name only the fields that differ from the defaults.
     -Wno-missing-field-initializers
     $<$<BOOL:${ASSAY_WARNINGS_AS_ERRORS}>:-Werror>)
