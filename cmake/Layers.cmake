@@ -19,8 +19,10 @@ endfunction()
 # assay_precompile(<targets>... [HEADERS <more>...]) does it once for targets with the same flags.
 function(assay_precompile first)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS")
-  if(CMAKE_CXX_COMPILER_LAUNCHER)
-    return()  # Compiler caches cannot store what is built this way.
+  # Compiler caches cannot store what is built this way. And targets that share a header wait for
+  # the first one, even if the header is turned off.
+  if(CMAKE_CXX_COMPILER_LAUNCHER OR CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    return()
   endif()
   target_precompile_headers(${first} PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
     <optional> <set> <span> <string> <unordered_map> <variant> <vector> <fmt/ranges.h> ${arg_HEADERS})
