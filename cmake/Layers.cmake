@@ -1,15 +1,11 @@
 # Settings shared by everything that Assay compiles.
 function(assay_configure target)
-  set(is_united_layer
-    $<AND:$<BOOL:${ASSAY_UNITY_BUILD}>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,STATIC_LIBRARY>>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${ASSAY_GENERATED})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # Float results must not depend on which products the compiler chooses to fuse.
   target_compile_options(${target} PRIVATE -Wall -Wextra -ffp-contract=off
     # GCC 12 reports std::string concatenation under -Wrestrict (its bug 105329).
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-psabi>
-    # In a folder compiled as one, GCC would else stop inlining early, and loading would be slower.
-    $<$<AND:$<CXX_COMPILER_ID:GNU>,${is_united_layer}>:--param=inline-unit-growth=200>
     # Rows of the operator table name only the fields that differ from the defaults.
     -Wno-missing-field-initializers
     $<$<BOOL:${ASSAY_WARNINGS_AS_ERRORS}>:-Werror>)
@@ -53,5 +49,9 @@ function(assay_layer folder)
   add_library(assay_${folder} STATIC ${sources})
   assay_configure(assay_${folder})
   assay_unite(assay_${folder})
+  if(ASSAY_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # In a folder compiled as one, GCC would else stop inlining early, and loading would be slower.
+    target_compile_options(assay_${folder} PRIVATE --param=inline-unit-growth=200)
+  endif()
   target_link_libraries(assay_${folder} PUBLIC ${ARGN})
 endfunction()
