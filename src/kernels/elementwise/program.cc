@@ -42,8 +42,6 @@ Value Program::look_up(Value value) {
 }
 
 void Program::output(Value value, Element element) {
-  // A constant is only one vector long. This makes a tile of it.
-  if (instructions_[value].opcode == Opcode::kConstant) value = apply(Opcode::kOr, value, value);
   append({Opcode::kOutput, {value, kNoValue, kNoValue}, static_cast<int32_t>(outputs_.size())});
   outputs_.push_back(element);
 }

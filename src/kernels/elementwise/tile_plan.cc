@@ -81,11 +81,7 @@ class Planner {
     if (step.opcode == Opcode::kTable) return {Home::kTable, step.immediate};
     if (step.opcode == Opcode::kConstant) return add_uniform(step);
     if (step.opcode == Opcode::kInput) return place_input(step);
-    if (step.opcode == Opcode::kOutput) {
-      step.element = program_.outputs()[step.immediate];
-      const Home own{Home::kOutput, step.immediate};
-      return step.operands[0] == own ? own : add_step(step, own);
-    }
+    if (step.opcode == Opcode::kOutput) return place_output(step);
     const int32_t output = output_of_[next()];
     const bool is_output = output >= 0 && is_used_in_place(program_.outputs()[output]);
     return add_step(step, is_output ? Home{Home::kOutput, output} : acquire());
@@ -97,11 +93,22 @@ class Planner {
     const int64_t count = count_of(program_.inputs()[index].shape);
     if (count >= plan_.count)
       return is_used_in_place(step.element) ? Home{Home::kInput, index} : add_step(step, acquire());
-    if (count == 1 && output_of_[next()] < 0) return add_uniform(step);
+    if (count == 1) return add_uniform(step);
     step.opcode = Opcode::kBroadcast;
     step.immediate = static_cast<int32_t>(plan_.broadcasts.size());
     plan_.broadcasts.push_back(plan_broadcast(program_, index));
     return add_step(step, acquire());
+  }
+
+  Home place_output(TileStep step) {
+    step.element = program_.outputs()[step.immediate];
+    Home& value = step.operands[0];
+    if (value.space == Home::kUniform) {  // It is only one vector long. This makes a tile of it.
+      value = add_step({.opcode = Opcode::kOr, .operands = step.operands}, acquire());
+      release(value);
+    }
+    const Home own{Home::kOutput, step.immediate};
+    return value == own ? own : add_step(step, own);
   }
 
   Home add_uniform(TileStep step) {
