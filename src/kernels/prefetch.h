@@ -22,10 +22,11 @@ inline void prefetch_line(const void* address) {
 class CacheLines {
  public:
   void add(const void* first, size_t bytes) {
+    if (first == nullptr || bytes == 0) return;
     const auto start = reinterpret_cast<uintptr_t>(first);
-    for (size_t at = 0; at < start % kAlignment + bytes && bytes > 0; at += kAlignment) {
+    for (size_t at = 0; at < start % kAlignment + bytes; at += kAlignment) {
       const uintptr_t line = (start + at) / kAlignment;
-      if (first == nullptr || std::exchange(last_line_, line) == line) continue;
+      if (std::exchange(last_line_, line) == line) continue;
       addresses_.push_back(static_cast<const std::byte*>(first) + std::min(at, bytes - 1));
     }
   }

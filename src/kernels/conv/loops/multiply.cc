@@ -174,8 +174,8 @@ HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first,
   for (int i = 0; i < kStreams; ++i) {
     const PackedPanel& panel = first[i * spacing];
     weights[i] = layer.weights + panel.weights;
-    if constexpr (kFetch !=
-                  Fetch::kNone) {  // Else the streams would stop for these between panels.
+    if constexpr (kFetch != Fetch::kNone) {
+      // Else the streams would stop for these between panels.
       hwy::Prefetch(layer.initial + panel.initial + 2 * vector_bytes() - 1);
       hwy::Prefetch(reinterpret_cast<const std::byte*>(&panel) + 2 * sizeof(panel));
     }
@@ -205,9 +205,7 @@ HWY_INLINE void multiply_streams(const Product& layer, const PackedPanel* first,
 template <Form kForm, Fetch kFetch, size_t... kIndex>
 HWY_INLINE int64_t multiply_in_streams(const Product& layer, std::span<const PackedPanel> panels,
                                        std::index_sequence<kIndex...> /*indices*/) {
-  int64_t wide = std::ssize(panels);  // Narrow ones come last.
-  while (wide > 0 && panels[wide - 1].vectors != 2) --wide;
-  const int64_t spacing = wide / kStreams;
+  const int64_t spacing = stream_spacing(panels);
   for (int64_t i = 0; i < spacing; ++i) {
     multiply_streams<kForm, kFetch, kIndex...>(
         layer, &panels[i], spacing, layer.sums + i * layer.sums_pitch,

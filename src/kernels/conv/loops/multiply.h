@@ -112,6 +112,13 @@ inline constexpr int kStreams = 4;
 /// How many bytes ahead each is prefetched, if it comes from main memory.
 inline constexpr int64_t kStreamLead = 512;
 
+/// How many panels lie in each stream. Narrow ones come last, and are in none.
+inline int64_t stream_spacing(std::span<const PackedPanel> panels) {
+  int64_t wide = std::ssize(panels);
+  while (wide > 0 && panels[wide - 1].vectors != 2) --wide;
+  return wide / kStreams;
+}
+
 /// For a lone pixel, to which a call for each panel would cost as much as its products. `initial`
 /// and `weights` are those of the layer, and `sums_pitch` leads from panel to panel.
 using PanelsLoop = void (*)(const Product&, std::span<const PackedPanel>);

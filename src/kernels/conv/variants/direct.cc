@@ -116,7 +116,8 @@ class DirectKernel final : public StripKernel {
     lines.add(weights_.get(), sizeof(PanelWeights));
     lines.add_arrays(schedule_.panels().first(1), schedule_.panels().last(1), runs_.segments(),
                      input_.windows(1));
-    const size_t spacing = std::min<size_t>(packed_.size(), kChunkPixels) / kStreams;
+    const int64_t spacing =
+        stream_spacing({packed_.data(), std::min<size_t>(packed_.size(), kChunkPixels)});
     lines.add(&packed_.back(), sizeof(PackedPanel));
     for (int stream = 0; stream < kStreams && weights_->constant() != nullptr; ++stream) {
       const PackedPanel& first = packed_[stream * spacing];
