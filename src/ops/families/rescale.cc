@@ -9,17 +9,19 @@
 namespace assay::ops {
 namespace {
 
-enum RescaleInput { kValues, kMultiplier, kShift, kValuesZp, kResultZp };
+struct RescaleInput {
+  enum Index { kInput, kMultiplier, kShift, kInputZp, kOutputZp };
+};
 
 int64_t extended(const Operand& operand, int64_t offset, bool is_unsigned) {
   const int64_t value = operand.integer(offset);
   return is_unsigned ? static_cast<int64_t>(zero_extend(value, bits_of(operand.dtype()))) : value;
 }
 
-int64_t rescale_zero_point(const Site& site, RescaleInput input) {
+int64_t rescale_zero_point(const Site& site, RescaleInput::Index input) {
   const Operand& operand = site.input(input);
   if (!operand.known()) return 0;
-  const bool is_input = input == kValuesZp;
+  const bool is_input = input == RescaleInput::kInputZp;
   const bool is_unsigned =
       site.attributes().get(is_input ? attr::kInputUnsigned : attr::kOutputUnsigned);
   const int64_t value = extended(operand, 0, is_unsigned);
@@ -40,8 +42,8 @@ Rounding rounding_of(const Site& site) {
 }
 
 Scale scale_of(const Site& site, int64_t channel) {
-  return {static_cast<int32_t>(site.input(kMultiplier).integer(channel)),
-          static_cast<int32_t>(site.input(kShift).integer(channel))};
+  return {static_cast<int32_t>(site.input(RescaleInput::kMultiplier).integer(channel)),
+          static_cast<int32_t>(site.input(RescaleInput::kShift).integer(channel))};
 }
 
 bool is_defined(Scale scale) {
@@ -54,8 +56,8 @@ void check_modes(Check& check) {
     check.needs("EXT-INEXACTROUND");
   if (rounding_of(check) == Rounding::kDouble) check.needs("EXT-DOUBLEROUND");
 
-  const DType input = check.input(kValues).dtype(), output = check.output_type().dtype;
-  const DType multiplier = check.input(kMultiplier).dtype();
+  const DType input = check.input(RescaleInput::kInput).dtype(), output = check.output_type().dtype;
+  const DType multiplier = check.input(RescaleInput::kMultiplier).dtype();
   const bool scale32 = attributes.get(attr::kScale32);
   check.error_if(scale32 && input == DType::kInt48, "scale32 must be false for an int48 input");
   check.error_if(!scale32 && rounding_of(check) == Rounding::kDouble, "DOUBLE_ROUND needs scale32");
@@ -73,13 +75,13 @@ void check_modes(Check& check) {
 
 void check_rescale(Check& check) {
   check_modes(check);
-  const Shape& shape = check.input(kValues).shape();
+  const Shape& shape = check.input(RescaleInput::kInput).shape();
   const bool per_channel = check.attributes().get(attr::kPerChannel);
   check.error_if(per_channel && shape.empty(), "per_channel needs an input of rank 1 or more");
-  for (const RescaleInput input : {kMultiplier, kShift}) {
+  for (const RescaleInput::Index input : {RescaleInput::kMultiplier, RescaleInput::kShift}) {
     check.expect_shape(input, {per_channel ? shape.back() : 1});
   }
-  for (const RescaleInput input : {kValuesZp, kResultZp}) {
+  for (const RescaleInput::Index input : {RescaleInput::kInputZp, RescaleInput::kOutputZp}) {
     check.expect_shape(input, {1});
     rescale_zero_point(check, input);
   }
@@ -107,9 +109,9 @@ class InputDomain {
 template <class ApplyScale>
 void rescale(const Call& call, const ApplyScale& apply) {
   const graph::Attributes& attributes = call.attributes();
-  const Operand &input = call.input(kValues), &output = call.output();
-  const int64_t input_zp = rescale_zero_point(call, kValuesZp);
-  const int64_t output_zp = rescale_zero_point(call, kResultZp);
+  const Operand &input = call.input(RescaleInput::kInput), &output = call.output();
+  const int64_t input_zp = rescale_zero_point(call, RescaleInput::kInputZp);
+  const int64_t output_zp = rescale_zero_point(call, RescaleInput::kOutputZp);
   const bool from_unsigned = attributes.get(attr::kInputUnsigned);
   const int64_t lowest =
       attributes.get(attr::kOutputUnsigned) ? 0 : graph::lowest_integer(output.dtype());
@@ -117,7 +119,7 @@ void rescale(const Call& call, const ApplyScale& apply) {
   const InputDomain domain(call);
 
   for (int64_t i = 0; i < output.size(); ++i) {
-    const Scale scale = scale_of(call, i % call.input(kShift).size());
+    const Scale scale = scale_of(call, i % call.input(RescaleInput::kShift).size());
     call.require(
         is_defined(scale),
         "multiplier must not be negative and shift must be 2 to 62, but they are {} and {}",
@@ -140,17 +142,18 @@ void run_rescale(const Call& call) {
 
 Interval range_of_rescale(Bounding& node) {
   const bool from_unsigned = node.attributes().get(attr::kInputUnsigned);
-  const Interval stored = node.of(kValues);
+  const Interval stored = node.of(RescaleInput::kInput);
   const Interval values =
-      (from_unsigned ? as_unsigned(stored, bits_of(node.input(kValues).dtype())) : stored) -
-      rescale_zero_point(node, kValuesZp);
-  const int64_t output_zp = rescale_zero_point(node, kResultZp);
+      (from_unsigned ? as_unsigned(stored, bits_of(node.input(RescaleInput::kInput).dtype()))
+                     : stored) -
+      rescale_zero_point(node, RescaleInput::kInputZp);
+  const int64_t output_zp = rescale_zero_point(node, RescaleInput::kOutputZp);
   const InputDomain domain(node);
   const Rounding rounding = rounding_of(node);
   const auto lowest = static_cast<int64_t>(values.lowest),
              highest = static_cast<int64_t>(values.highest);
   Extent extent;
-  for (int64_t channel = 0; channel < node.input(kShift).size(); ++channel) {
+  for (int64_t channel = 0; channel < node.input(RescaleInput::kShift).size(); ++channel) {
     const Scale scale = scale_of(node, channel);
     if (!is_defined(scale)) {
       node.expect(false);
@@ -167,7 +170,7 @@ Interval range_of_rescale(Bounding& node) {
 }  // namespace
 
 void run_inexact_rescale(const Call& call, Extreme extreme) {
-  const auto output_zp = static_cast<double>(rescale_zero_point(call, kResultZp));
+  const auto output_zp = static_cast<double>(rescale_zero_point(call, RescaleInput::kOutputZp));
   rescale(call, [&](int64_t value, Scale scale) {
     const double exact = std::ldexp(static_cast<double>(value) * scale.multiplier, -scale.shift);
     const double error = 0.5 + (3 * std::abs(exact) + std::abs(exact + output_zp)) * 0x1p-24;
@@ -181,15 +184,15 @@ void run_inexact_rescale(const Call& call, Extreme extreme) {
 
 std::optional<RescaleSpec> constant_rescale(const graph::Graph& graph, const graph::Node& node) {
   const std::vector<Operand> inputs = constant_operands(graph, node);
-  if (!std::all_of(inputs.begin() + kMultiplier, inputs.end(),
+  if (!std::all_of(inputs.begin() + RescaleInput::kMultiplier, inputs.end(),
                    [](const Operand& input) { return input.known(); })) {
     return std::nullopt;
   }
   const Site site(graph, node, inputs);
-  RescaleSpec spec{.scales = std::vector<Scale>(inputs[kShift].size()),
+  RescaleSpec spec{.scales = std::vector<Scale>(inputs[RescaleInput::kShift].size()),
                    .rounding = rounding_of(site),
-                   .input_zp = rescale_zero_point(site, kValuesZp),
-                   .output_zp = rescale_zero_point(site, kResultZp),
+                   .input_zp = rescale_zero_point(site, RescaleInput::kInputZp),
+                   .output_zp = rescale_zero_point(site, RescaleInput::kOutputZp),
                    .scale32 = node.attributes.get(attr::kScale32),
                    .input_unsigned = node.attributes.get(attr::kInputUnsigned),
                    .output_unsigned = node.attributes.get(attr::kOutputUnsigned)};
