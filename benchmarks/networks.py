@@ -86,38 +86,58 @@ def multiply_add_limit() -> float | None:
     return float(subprocess.run([program, assay.target()], check=True, capture_output=True).stdout)
 
 
-def print_against_both(networks: Iterable[Network], limit: float | None = None) -> dict[str, Times]:
+def print_race(
+    networks: Iterable[Network],
+    *,
+    openvino: bool = False,
+    threads: int = 1,
+    floats: bool = False,
+    limit: float | None = None,
+) -> dict[str, Times]:
+    """Assay against XNNPACK, and if asked against `openvino`, which runs on one thread.
+
+    Sums of `floats` have no one right result, so their wrong outputs are not counted.
+    """
+    runners = ["Assay", "XNNPACK", *(["OpenVINO"] if openvino else [])]
+    contests = {"Over XNNPACK": ["XNNPACK"]}
+    if openvino:
+        contests["Over the faster"] = ["XNNPACK", "OpenVINO"]
+    ratios: dict[str, list[float]] = {column: [] for column in contests}
     results: dict[str, Times] = {}
 
     def row(network: Network) -> list[str]:
-        runtimes = {"Assay": assay_runtime(network), "XNNPACK": xnnpack_runtime(network)}
-        if openvino := openvino_runtime(network):
-            runtimes["OpenVINO"] = openvino
-        wrong = {who: network.wrong_share(run) for who, run in runtimes.items()}
+        makers = {"Assay": assay_runtime, "XNNPACK": xnnpack_runtime}
+        runtimes = {who: make(network, threads) for who, make in makers.items()}
+        if openvino and (runtime := openvino_runtime(network)):
+            runtimes["OpenVINO"] = runtime
+        shares = {
+            who: "" if floats else f" ({network.wrong_share(run):.1%})"
+            for who, run in runtimes.items()
+        }
         times = results[network.name] = time_on(network, runtimes)
-        cells = {who: f"{microseconds(times[who])} ({wrong[who]:.1%})" for who in runtimes}
+        cells = {who: microseconds(times[who]) + shares[who] for who in runtimes}
+        for column, peers in contests.items():
+            fastest = min(times[who] for who in peers if who in times)
+            ratios[column].append(fastest / times["Assay"])
         return [
             network.name,
-            *(cells.get(who, "does not load") for who in ("Assay", "XNNPACK", "OpenVINO")),
-            f"{times['XNNPACK'] / times['Assay']:.2f}x",
-            f"{faster_peer(times) / times['Assay']:.2f}x",
+            *(cells.get(who, "does not load") for who in runners),
+            *(f"{ratios[column][-1]:.2f}x" for column in contests),
             *([f"{network.multiply_adds() / times['Assay'] / limit:.0%}"] if limit else []),
         ]
 
-    def faster_peer(times: Times) -> float:
-        return min(seconds for who, seconds in times.items() if who != "Assay")
-
-    print("Microseconds on one thread, and in brackets the share of outputs that are wrong.\n")
-    header = ["Network", "Assay", "XNNPACK", "OpenVINO", "Over XNNPACK", "Over the faster"]
-    print_table([*header, "Of the limit"] if limit else header, map(row, networks))
-    print_summary("Over XNNPACK", [t["XNNPACK"] / t["Assay"] for t in results.values()])
-    print_summary("Over the faster peer", [faster_peer(t) / t["Assay"] for t in results.values()])
+    wrong = "" if floats else ", and in brackets the share of outputs that are wrong"
+    print(f"Microseconds on {'one thread' if threads == 1 else f'{threads} threads'}{wrong}.\n")
+    header = ["Network", *runners, *contests, *(["Of the limit"] if limit else [])]
+    print_table(header, map(row, networks))
+    for column in contests:
+        print_summary(column, ratios[column])
     return results
 
 
 def quantized_table(chart: str | None) -> None:
     limit = multiply_add_limit()
-    results = print_against_both(map(golden_network, QUANTIZED), limit)
+    results = print_race(map(golden_network, QUANTIZED), openvino=True, limit=limit)
     if limit:
         print(f"The limit is {limit / 1e9:.0f} billion multiply-adds a second.\n")
     if chart:
@@ -147,37 +167,15 @@ def draw_chart(results: Mapping[str, Times], path: str) -> None:
 
 
 def threads_and_floats_table() -> None:
-    print_against_xnnpack(map(golden_network, THREADED), threads=2)
-    print_against_xnnpack(map(golden_network, FLOAT), floats=True)
-
-
-def print_against_xnnpack(
-    networks: Iterable[Network], threads: int = 1, floats: bool = False
-) -> None:
-    """Sums of `floats` have no one right result, so their wrong outputs are not counted."""
-    ratios = []
-
-    def row(network: Network) -> list[str]:
-        makers = {"Assay": assay_runtime, "XNNPACK": xnnpack_runtime}
-        runtimes = {who: make(network, threads) for who, make in makers.items()}
-        shares = {
-            who: "" if floats else f" ({network.wrong_share(run):.1%})"
-            for who, run in runtimes.items()
-        }
-        times = time_on(network, runtimes)
-        ratios.append(times["XNNPACK"] / times["Assay"])
-        cells = (microseconds(times[who]) + shares[who] for who in runtimes)
-        return [network.name, *cells, f"{ratios[-1]:.2f}x"]
-
-    print_table(["Network", "Assay", "XNNPACK", "Over XNNPACK"], map(row, networks))
-    print_summary("Over XNNPACK", ratios)
+    print_race(map(golden_network, THREADED), threads=2)
+    print_race(map(golden_network, FLOAT), floats=True)
 
 
 def families_tables() -> None:
     write_models(GENERATED + INT16 + DYNAMIC)
-    print_against_both([*map(generated_network, GENERATED), *map(golden_network, STREAMING)])
-    print_against_xnnpack(map(generated_network, INT16))
-    print_against_xnnpack(
+    print_race([*map(generated_network, GENERATED), *map(golden_network, STREAMING)], openvino=True)
+    print_race(map(generated_network, INT16))
+    print_race(
         [*map(generated_network, DYNAMIC), practice_network("slow-hybrid-conv-a")], floats=True
     )
 
