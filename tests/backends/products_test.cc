@@ -118,12 +118,28 @@ TEST(Products, Matrices) {
     const Types types = g.random.pick({kBytes, kFloats});
     const Shape size = g.shape(4, 20);
     const ValueId right = weights(g, types.weight, {size[0], size[2], size[3]});
-    const int64_t rows = size[1] + (g.graph.values[right].is_constant() ? 0 : 3);
+    int64_t rows = size[1] + (g.graph.values[right].is_constant() ? 0 : 3);
+    if (types.input == kFloat32 && size[0] > 1) rows += 30;  // Else they may be tiny.
     return g.builder.add(Op::kMatmul,
                          {g.input(types.input, {size[0], rows, size[2]}), right,
                           zero_point(g, types.input), zero_point(g, types.weight)},
                          types.sum);
   });
+}
+
+TEST(Products, TinyFloatMatricesAreNotPacked) {
+  const KernelCounts counts = expect_engines_agree(100, [](RandomGraph& g) {
+    const int64_t batch = g.random.between(2, 40), rows = g.random.between(1, 9);
+    const int64_t depth = g.random.between(1, 12), columns = g.random.between(1, 12);
+    const Op op = g.random.pick({Op::kMatmul, Op::kMatmulT});
+    const Shape right =
+        op == Op::kMatmul ? Shape{batch, depth, columns} : Shape{batch, columns, depth};
+    return g.builder.add(op,
+                         {g.input(kFloat32, {batch, rows, depth}), weights(g, kFloat32, right),
+                          zero_point(g, kFloat32), zero_point(g, kFloat32)},
+                         kFloat32);
+  });
+  EXPECT_EQ(counts.kernels(), std::set<std::string>{"row_products"});
 }
 
 // Of up to three rows for each of the matrices.

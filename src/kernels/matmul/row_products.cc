@@ -91,7 +91,7 @@ HWY_INLINE void fetch(const Value* row, size_t count) {
 template <class Value>
 void fetch_first_matrix(const RowProducts& problem, const Value* right) {
   constexpr int64_t kMostRows = 256;
-  const bool is_across = problem.column_stride == 1;
+  const bool is_across = problem.is_across();
   const int64_t stride = is_across ? problem.depth_stride : problem.column_stride;
   for (int64_t row = 0; row < HWY_MIN(is_across ? problem.depth : problem.columns, kMostRows);
        ++row)
@@ -200,7 +200,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_rows(const RowProducts& problem, const Ar
       static_cast<const Value*>(arguments.inputs[1]) + problem.starts[first / problem.rows];
   auto* to = static_cast<typename Row::Sum*>(arguments.outputs[0]) + first * columns;
   int64_t c = 0;
-  if (problem.column_stride == 1 && (columns > 1 || problem.depth_stride != 1)) {
+  if (problem.is_across()) {
     for (; kRows == 1 && c + 8 * lanes <= columns; c += 8 * lanes)
       sum_across<kRows>(problem, rows, ahead, right + c, lanes, to + c,
                         std::make_index_sequence<kRows == 1 ? 8 : kRows>());

@@ -1,5 +1,5 @@
-// Products of a few rows with matrices that come at run time, such as a language model's cache.
-// Packing those would take longer than multiplying them where they lie.
+// Products with matrices where they lie. It is for those that are not worth packing: tiny ones, and
+// those that come at run time and meet few rows, such as a language model's cache.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +26,17 @@ struct RowProducts {
 
   /// So many rows that meet the same matrix are multiplied together.
   static constexpr int64_t kMostSharingRows = 3;
+
+  /// Whether a vector's lanes take columns, rather than places along the depth.
+  bool is_across() const { return column_stride == 1 && (columns > 1 || depth_stride != 1); }
+
+  /// Whether a matrix is done in about the time that a kernel with packed weights needs to start.
+  bool is_tiny() const {
+    constexpr int64_t kLanes = 8, kStepsToStart = 8, kMostSteps = 96;
+    const int64_t steps =
+        is_across() ? depth * divide_up(columns, kLanes) : columns * divide_up(depth, kLanes);
+    return kStepsToStart + steps <= kMostSteps / divide_up(rows, kMostSharingRows);
+  }
 
   /// Of one row in scratch memory.
   int64_t widened_bytes() const {

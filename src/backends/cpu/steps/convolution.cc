@@ -135,29 +135,32 @@ std::optional<Step> select_row_products(const Selection& selection, int index) {
   const graph::Node& node = selection.node(index);
   if (node.op != Op::kMatmul && node.op != Op::kMatmulT) return std::nullopt;
   const std::optional<Convolution> operands = describe_operands(selection, node);
-  if (!operands || operands->weights != nullptr ||
-      (operands->input != Element::kInt8 && operands->input != Element::kFloat32)) {
+  if (!operands || (operands->input != Element::kInt8 && operands->input != Element::kFloat32))
     return std::nullopt;
-  }
   const std::optional<ConvGeometry> geometry = product_geometry(selection.graph(), node);
-  if (!geometry || geometry->height().input > kMostRows) return std::nullopt;
+  if (!geometry) return std::nullopt;
 
   fusion::StridedMatrices right =
       fusion::match_strided_matrices(selection, node.inputs[Inputs::kWeight]);
   if (node.op == Op::kMatmulT) std::swap(right.row_stride, right.column_stride);
+  kernels::RowProducts products{.element = operands->input,
+                                .rows = geometry->height().input,
+                                .depth = geometry->inputs,
+                                .columns = geometry->outputs,
+                                .starts = std::move(right.starts),
+                                .depth_stride = right.row_stride,
+                                .column_stride = right.column_stride,
+                                .left_zero_point = operands->input_zero_point,
+                                .right_zero_point = operands->weight_zero_point};
+  const bool saves_packing = operands->weights == nullptr && products.rows <= kMostRows;
+  // Integers would lose more than they save, since their RESCALE would become a step of its own.
+  const bool saves_calls = operands->is_float() && geometry->batch > 1 && products.is_tiny();
+  if (!saves_packing && !saves_calls) return std::nullopt;
+
   fusion::Group step = selection.on_first_input(index);
   step.inputs.push_back(right.source);
   step.nodes.insert(step.nodes.end(), right.nodes.begin(), right.nodes.end());
-  return step_of(step, kernels::make_row_products({.element = operands->input,
-                                                   .rows = geometry->height().input,
-                                                   .depth = geometry->inputs,
-                                                   .columns = geometry->outputs,
-                                                   .starts = std::move(right.starts),
-                                                   .depth_stride = right.row_stride,
-                                                   .column_stride = right.column_stride,
-                                                   .left_zero_point = operands->input_zero_point,
-                                                   .right_zero_point = operands->weight_zero_point},
-                                                  selection.threads()));
+  return step_of(step, kernels::make_row_products(std::move(products), selection.threads()));
 }
 
 std::optional<Step> select_matmul(const Selection& selection, int index) {
