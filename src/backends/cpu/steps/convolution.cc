@@ -139,6 +139,10 @@ std::optional<Step> select_row_products(const Selection& selection, int index) {
     return std::nullopt;
   const std::optional<ConvGeometry> geometry = product_geometry(selection.graph(), node);
   if (!geometry) return std::nullopt;
+  const bool saves_packing = operands->weights == nullptr && geometry->height().input <= kMostRows;
+  // Integers would lose more than they save, since their RESCALE would become a step of its own.
+  const bool may_save_calls = operands->is_float() && geometry->batch > 1;
+  if (!saves_packing && !may_save_calls) return std::nullopt;
 
   fusion::StridedMatrices right =
       fusion::match_strided_matrices(selection, node.inputs[Inputs::kWeight]);
@@ -152,10 +156,7 @@ std::optional<Step> select_row_products(const Selection& selection, int index) {
                                 .column_stride = right.column_stride,
                                 .left_zero_point = operands->input_zero_point,
                                 .right_zero_point = operands->weight_zero_point};
-  const bool saves_packing = operands->weights == nullptr && products.rows <= kMostRows;
-  // Integers would lose more than they save, since their RESCALE would become a step of its own.
-  const bool saves_calls = operands->is_float() && geometry->batch > 1 && products.is_tiny();
-  if (!saves_packing && !saves_calls) return std::nullopt;
+  if (!saves_packing && !products.is_tiny()) return std::nullopt;
 
   fusion::Group step = selection.on_first_input(index);
   step.inputs.push_back(right.source);
