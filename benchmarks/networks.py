@@ -101,9 +101,11 @@ def print_race(
     runners = ["Assay", "XNNPACK", *(["OpenVINO"] if openvino else [])]
     contests = {"Over XNNPACK": ["XNNPACK"]}
     if openvino:
-        contests["Over the faster"] = ["XNNPACK", "OpenVINO"]
-    ratios: dict[str, list[float]] = {column: [] for column in contests}
+        contests["Over the faster peer"] = ["XNNPACK", "OpenVINO"]
     results: dict[str, Times] = {}
+
+    def ratio(times: Times, peers: Sequence[str]) -> float:
+        return min(times[who] for who in peers if who in times) / times["Assay"]
 
     def row(network: Network) -> list[str]:
         makers = {"Assay": assay_runtime, "XNNPACK": xnnpack_runtime}
@@ -116,13 +118,10 @@ def print_race(
         }
         times = results[network.name] = time_on(network, runtimes)
         cells = {who: microseconds(times[who]) + shares[who] for who in runtimes}
-        for column, peers in contests.items():
-            fastest = min(times[who] for who in peers if who in times)
-            ratios[column].append(fastest / times["Assay"])
         return [
             network.name,
             *(cells.get(who, "does not load") for who in runners),
-            *(f"{ratios[column][-1]:.2f}x" for column in contests),
+            *(f"{ratio(times, peers):.2f}x" for peers in contests.values()),
             *([f"{network.multiply_adds() / times['Assay'] / limit:.0%}"] if limit else []),
         ]
 
@@ -130,8 +129,8 @@ def print_race(
     print(f"Microseconds on {'one thread' if threads == 1 else f'{threads} threads'}{wrong}.\n")
     header = ["Network", *runners, *contests, *(["Of the limit"] if limit else [])]
     print_table(header, map(row, networks))
-    for column in contests:
-        print_summary(column, ratios[column])
+    for column, peers in contests.items():
+        print_summary(column, [ratio(times, peers) for times in results.values()])
     return results
 
 
